@@ -1,0 +1,41 @@
+// Bundles twin, so that a start reads a few files instead of hundreds.
+import { chmod, readdir, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const sources = await readdir(join(root, 'src'), { recursive: true });
+const entriesEndingIn = (suffix) =>
+  Object.fromEntries(
+    sources
+      .filter((file) => file.endsWith(suffix))
+      .map((file) => [basename(file, suffix), join('src', file)]),
+  );
+const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
+
+await rm(join(root, 'dist'), { recursive: true, force: true });
+await Promise.all([
+  build({
+    ...common,
+    entryPoints: { index: 'src/index.ts', ...entriesEndingIn('.main.ts') },
+    outdir: 'dist',
+    format: 'esm',
+    splitting: true,
+    chunkNames: 'chunks/[name]-[hash]',
+    // Native, or large and loaded by one backend only.
+    external: ['@lydell/node-pty', 'dockerode', '@kubernetes/client-node'],
+    banner: {
+      js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
+    },
+  }),
+  // Programs that run inside a machine are single files.
+  build({
+    ...common,
+    entryPoints: entriesEndingIn('.guest.ts'),
+    outdir: 'dist/guest',
+    outExtension: { '.js': '.cjs' },
+    format: 'cjs',
+  }),
+]);
+await chmod(join(root, 'dist/twin.js'), 0o755);

@@ -1,0 +1,149 @@
+import type { Readable } from 'node:stream';
+
+/** Where machines run. A backend knows nothing of capsules. */
+export interface Backend {
+  readonly name: string;
+  /** Describes the guest, cheaply. Throws a `TwinError` that names the cure when no machine can start. */
+  system(): Promise<GuestSystem>;
+  /** The record that a layer was committed with, or null when the layer is not cached. Counts as a use. */
+  findLayer(key: string): Promise<LayerRecord | null>;
+  /** Starts a machine on a private, writable copy of a stack of layers. */
+  fork(spec: ForkSpec): Promise<Machine>;
+  /** Every cached layer, for `twin cache`. */
+  listLayers(): Promise<CachedLayer[]>;
+  /** False when a machine is using the layer, which then stays. */
+  removeLayer(key: string): Promise<boolean>;
+  /** The machines that any twin process of this user started and that still run. */
+  list(): Promise<MachineInfo[]>;
+  /** Resolves once the machine is confirmed gone. */
+  stop(machineId: string): Promise<void>;
+}
+
+export interface GuestSystem {
+  /** Changes whenever layers built here would no longer be valid: backend, base system and CPU. */
+  id: string;
+  arch: 'x64' | 'arm64';
+  /** Such as `Debian GNU/Linux 12`. */
+  description: string;
+  cpus: number;
+  /** How many machines may run at once. */
+  capacity: number;
+  /** Whether programs installed on the host also run in the guest. */
+  runsHostPrograms: boolean;
+  /** Trust rules that this backend cannot enforce, as sentences for the report. */
+  caveats: string[];
+}
+
+/** A read-only host folder or file, shown at a path under `/opt/twin`. The key covers its content. */
+export interface SuppliedLayer {
+  kind: 'supplied';
+  key: string;
+  hostPath: string;
+  guestPath: string;
+}
+
+/** What one machine changed under `/tmp`. It is only ever used on the stack that it was built on. */
+export interface BuiltLayer {
+  kind: 'built';
+  key: string;
+}
+
+export type Layer = SuppliedLayer | BuiltLayer;
+
+export interface LayerRecord {
+  title: string;
+  notes: string[];
+  /** Small facts that the builder wants back, such as a version that it read. */
+  data?: Record<string, string>;
+}
+
+export interface CachedLayer {
+  key: string;
+  title: string;
+  bytes: number;
+  lastUsedMs: number;
+}
+
+/** With nothing allowed, a machine has its own loopback only. */
+export interface NetworkPolicy {
+  publicAddresses: boolean;
+  /** Base URLs of the user's configured registries, reachable wherever they resolve to. */
+  registries: string[];
+  /** `host` or `host:port`, private ones too. */
+  allowedHosts: string[];
+}
+
+export const offline: NetworkPolicy = { publicAddresses: false, registries: [], allowedHosts: [] };
+
+export interface ForkSpec {
+  /** Bottom first. */
+  layers: Layer[];
+  network: NetworkPolicy;
+  /** `build` machines can be committed; an `attempt` is thrown away. */
+  purpose: 'build' | 'attempt';
+  runId: string;
+  /** An IANA name for `/etc/localtime`. Defaults to UTC. */
+  timeZone?: string;
+  /** At most this many CPUs are visible. */
+  cpus?: number;
+  /** Stops the machine. */
+  signal?: AbortSignal;
+}
+
+export interface MachineInfo {
+  id: string;
+  runId: string;
+  state: 'running' | 'kept';
+}
+
+/**
+ * A running sandbox with `sh`, `git`, zone data and twin's Node. When the machine itself is lost, its
+ * methods throw a `TwinError` with the code `machine-lost`, and never make up an exit code.
+ */
+export interface Machine {
+  readonly id: string;
+  /** Processes that the command leaves behind live until the machine stops, and do not delay the result. */
+  run(command: Command): Promise<CommandResult>;
+  upload(upload: Upload): Promise<void>;
+  /** A tar archive of those of the absolute paths that exist, named from `/`. */
+  download(paths: string[]): Readable;
+  /** The hosts that the proxy has refused so far. */
+  refusedHosts(): string[];
+  /** Stops the machine and caches its changes, all or nothing. Replaces a layer with the same key. */
+  commit(key: string, record: LayerRecord): Promise<void>;
+  /** Safe to call twice, and after `commit`. */
+  stop(): Promise<void>;
+}
+
+export interface Command {
+  /** The program is looked up on `env.PATH`. One that is not found exits 127. */
+  argv: string[];
+  cwd: string;
+  /** The whole environment. The backend adds only proxy and CA variables, where there is a network. */
+  env: Record<string, string>;
+  timeoutMs: number;
+  umask?: number;
+  /** Runs it on a terminal instead of a pipe. */
+  terminal?: boolean;
+  /** Both streams, in the order written, unless `onStderr` takes one. Standard input is empty. */
+  onOutput?: (chunk: Buffer) => void;
+  onStderr?: (chunk: Buffer) => void;
+}
+
+export interface CommandResult {
+  exitCode: number | null;
+  signal: string | null;
+  timedOut: boolean;
+  /** The limit of twin's that ended or starved the command, if one did. */
+  exceeded?: 'memory' | 'processes' | 'output' | 'disk';
+  durationMs: number;
+}
+
+/** Applied in this order. Parent folders are created, and what is in the way is replaced. */
+export interface Upload {
+  /** Absolute paths to delete. */
+  remove?: string[];
+  /** An uncompressed tar archive to unpack under an absolute path. */
+  archive?: { into: string; tar: Readable | Buffer };
+  files?: { path: string; content: string | Buffer; mode?: number }[];
+}

@@ -1,0 +1,18 @@
+import { usageError } from '../support/errors.js';
+import type { Backend } from './backend.js';
+
+// Loaded on use, so that nobody pays for a client library that they do not need.
+const loaders: Record<string, () => Promise<Backend>> = {};
+
+export const backendNames = Object.keys(loaders);
+
+export function defaultBackendName(): string {
+  return process.env.TWIN_BACKEND || (process.platform === 'linux' ? 'local' : 'docker');
+}
+
+export async function openBackend(name: string = defaultBackendName()): Promise<Backend> {
+  const load = Object.hasOwn(loaders, name) ? loaders[name] : undefined;
+  if (!load)
+    throw usageError(`there is no backend named "${name}"`, `Use one of: ${backendNames.join(', ')}.`);
+  return load();
+}

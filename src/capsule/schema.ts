@@ -1,0 +1,112 @@
+import { z } from 'zod';
+
+export const CAPSULE_FORMAT = 1;
+
+const nullableText = z.string().nullable();
+const versionsByName = z.record(z.string(), z.string());
+
+const failureSchema = z.object({
+  signature: z.string(),
+  keyLines: z.array(z.string()),
+  outputTail: z.string(),
+  excerpt: z.string().optional().describe('The parts of the whole output that identify the failure.'),
+});
+
+const commandSchema = z.object({
+  argv: z.array(z.string()).min(1),
+  cwd: z.string(),
+  exitCode: z.number().int().nullable(),
+  signal: nullableText,
+  durationMs: z.number(),
+  outcome: z.enum(['pass', 'fail']),
+  failure: failureSchema.nullable(),
+  terminal: z.boolean().optional().describe('Whether the command ran on a terminal.'),
+  root: z.string().optional().describe("The project's absolute path, with the home folder as ~."),
+});
+
+const osSchema = z.object({
+  platform: z.string(),
+  arch: z.string(),
+  release: z.string(),
+  distro: nullableText,
+  distroVersion: nullableText,
+  libc: z.enum(['glibc', 'musl']).nullable(),
+  libcVersion: nullableText,
+  cpus: z.number().int().positive().optional(),
+  umask: z.number().int().min(0).max(0o777).optional(),
+  caseInsensitive: z.boolean().optional(),
+});
+
+const packageManagerSchema = z.object({
+  name: z.string(),
+  ecosystem: z.string(),
+  version: nullableText,
+  declared: nullableText,
+  lockfile: nullableText,
+  lockfileSha256: nullableText,
+  directory: z.string().optional().describe('Where it installs, from the repository root.'),
+});
+
+const resolvedSchema = z.object({
+  node: z.record(z.string(), z.array(z.string())).optional(),
+  python: versionsByName.optional(),
+});
+
+const embeddedFileSchema = z.object({
+  path: z.string(),
+  encoding: z.enum(['utf8', 'base64']),
+  content: z.string(),
+  executable: z.boolean().optional(),
+  redacted: z.boolean().optional(),
+});
+
+const repoSchema = z.object({
+  remote: nullableText,
+  commit: nullableText,
+  branch: nullableText,
+  dirty: z.boolean(),
+  diff: z.string(),
+  diffTruncated: z.boolean(),
+  diffRedacted: z.boolean(),
+  untracked: z.array(z.string()),
+  changedBinaries: z.array(z.string()).optional().describe('Changed files that the diff leaves out.'),
+  crlf: z.boolean().optional().describe('Whether git checked text files out with CRLF line ends.'),
+});
+
+const variableSchema = z.object({
+  state: z.enum(['set', 'empty', 'absent']),
+  value: z.string().optional(),
+  hash: z.string().optional(),
+});
+
+export const capsuleSchema = z.object({
+  twin: z.literal(CAPSULE_FORMAT),
+  createdAt: z.iso.datetime({ offset: true }),
+  generator: z.string(),
+  origin: z
+    .enum(['shell', 'mcp', 'sandbox'])
+    .optional()
+    .describe("Whose environment this is: the user's, an MCP server's, or one reconstructed on a machine."),
+  command: commandSchema,
+  os: osSchema,
+  runtimes: versionsByName,
+  tools: versionsByName,
+  packageManagers: z.array(packageManagerSchema),
+  resolved: resolvedSchema,
+  repo: repoSchema.nullable(),
+  files: z.array(embeddedFileSchema).optional().describe('Files written over the commit and the diff.'),
+  bundle: z.array(embeddedFileSchema).optional().describe('The whole project, in place of a commit.'),
+  env: z.record(z.string(), variableSchema),
+  locale: z.object({ timeZone: nullableText, locale: nullableText }),
+  redaction: z.object({
+    rulesVersion: z.number(),
+    valuesIncluded: z.array(z.string()),
+    hashedValues: z.boolean(),
+    scrubbed: z.record(z.string(), z.number()),
+  }),
+});
+
+export type Capsule = z.infer<typeof capsuleSchema>;
+export type EmbeddedFile = z.infer<typeof embeddedFileSchema>;
+export type PackageManager = z.infer<typeof packageManagerSchema>;
+export type Resolved = z.infer<typeof resolvedSchema>;

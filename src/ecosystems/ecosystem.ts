@@ -1,0 +1,104 @@
+import type { Capsule, PackageManager, Resolved } from '../capsule/schema.js';
+import type { Registries } from '../support/network/registries.js';
+
+/** All that twin knows about one language's packages. */
+export interface Ecosystem {
+  /** Also the key of its packages in a capsule's `resolved`. */
+  name: string;
+  /** What the reporter has installed. Null when neither the project nor the command uses this language. */
+  probe(host: HostProject): Promise<Probe | null>;
+  /** How to rebuild that. Null when unused. A pure function of its input; bad input is a `TwinError`. */
+  plan(input: PlanInput): Promise<InstallPlan | null>;
+  /** What the project itself asks for, with no reporter's drift. Null when unused. */
+  defaults(capsule: Capsule, files: ProjectFiles): Promise<ProjectDefaults | null>;
+  /** A package's published releases, oldest first. */
+  publishedVersions?(name: string, registries: Registries): Promise<string[]>;
+}
+
+/** The reporter's project, during capture. Probes only read, and stay offline. */
+export interface HostProject {
+  /** Absolute paths. */
+  root: string;
+  cwd: string;
+  argv: string[];
+  /** The command's environment, which is not always twin's own. */
+  env: Record<string, string | undefined>;
+  platform: NodeJS.Platform;
+  /** Runs a program from the command's `PATH` with a time limit: both streams, or null if it failed. */
+  run(argv: string[], options?: { cwd?: string; env?: Record<string, string> }): Promise<string | null>;
+}
+
+export interface Probe {
+  runtimes: Record<string, string>;
+  tools: Record<string, string>;
+  packageManagers: PackageManager[];
+  resolved: Resolved;
+  /** Why the capsule may not replay, such as dependencies that are not installed. */
+  warnings: string[];
+}
+
+/** One tree of a project. Paths are from its root, with forward slashes. */
+export interface ProjectFiles {
+  paths: readonly string[];
+  has(path: string): boolean;
+  /** A regular file's text without a byte-order mark, or null. */
+  read(path: string): Promise<string | null>;
+}
+
+export interface PlanInput {
+  /** Bisect and `capture --sandbox` pass capsules that they put together, which may name no versions. */
+  capsule: Capsule;
+  /** The tree to install. */
+  files: ProjectFiles;
+  /** The tree that the reporter ran. Where `files` differs from it, a fix may release a pin. */
+  capturedFiles: ProjectFiles;
+  /** False keeps the lockfile's versions instead of the capsule's. */
+  pin: boolean;
+  arch: 'x64' | 'arm64';
+  registries: Registries;
+  /** A fixed library to install in place of every copy. Its packed file is alone in that machine folder. */
+  replacement?: { name: string; folder: string };
+}
+
+export interface InstallPlan {
+  /** Exact versions where the capsule has them; else a range, or null for any. Earlier ones lead the `PATH`. */
+  toolchains: { name: string; version: string | null }[];
+  /** The only files of the tree that `dependencies` sees. The whole tree is written over them afterwards. */
+  inputs: string[];
+  /** Keyed by the inputs and by these steps, so anything here that varies needlessly costs an install. */
+  dependencies: Step[];
+  /** Sees the whole tree and runs again for each fix: leave it empty where possible. */
+  project: Step[];
+  /** Folders that go before the toolchains on the `PATH`, and variables, for steps and attempts alike. */
+  path: string[];
+  env: Record<string, string>;
+  /** Absolute paths that are keyed by content, and so can be carried from the baseline to later forks. */
+  compileCaches: string[];
+  /** Absolute paths where the command itself keeps downloads, as `npx` and Maven do. */
+  downloadCaches: string[];
+  notes: string[];
+}
+
+/** A line of a step's output that starts with this becomes a note in the report. */
+export const NOTE_MARKER = '::twin-note::';
+
+export interface Step {
+  id: string;
+  /** Such as `install dependencies (npm ci)`. */
+  title: string;
+  /** Written first, by absolute path. */
+  files?: Record<string, string>;
+  /** Runs with `sh -ec`, never under the captured variables. */
+  script: string;
+  /** From the repository root, which is the default. */
+  cwd?: string;
+  env?: Record<string, string>;
+}
+
+export interface ProjectDefaults {
+  /** Declared versions or ranges, by the names that capsules use. */
+  runtimes: Record<string, string>;
+  tools: Record<string, string>;
+  /** The lockfile's versions. Empty without one. */
+  resolved: Resolved;
+}

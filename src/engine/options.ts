@@ -1,0 +1,39 @@
+/** What replay, verify and bisect share. Host paths are absolute, or relative to `cwd`. */
+export interface RunOptions {
+  /** The user's current clone, a source of commits and of `twin.json`. Without it no host folder is read. */
+  cwd?: string;
+  /** A URL or a path. */
+  repo?: string;
+  attempts?: number;
+  env?: Record<string, string>;
+  setup?: string;
+  before?: string;
+  registryAuth?: boolean;
+  pin?: boolean;
+  /** `auto`, `now`, `capture` or an ISO time. */
+  clock?: string;
+  timeoutMinutes?: number;
+  backend?: string;
+  allowHost?: string[];
+  cache?: boolean;
+  /** Sent by the host when it fetches commits from this origin, and to no other. */
+  gitAuth?: { origin: string; token: string };
+}
+
+export interface ReplayOptions extends RunOptions {
+  ref?: string;
+  keep?: boolean;
+}
+
+export type Fix =
+  | { kind: 'patch'; patch: string | Uint8Array }
+  /** `repo` names a fork that holds this commit only. */
+  | { kind: 'ref'; ref: string; repo?: string }
+  | { kind: 'worktree'; folder: string }
+  | { kind: 'package'; name: string; path: string };
+
+export interface VerifyOptions extends RunOptions {
+  fix: Fix;
+  base?: string;
+  also?: string;
+}

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+
+const stepSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  ok: z.boolean(),
+  cached: z.boolean(),
+  durationMs: z.number(),
+  exitCode: z.number().nullable(),
+  outputTail: z.string().describe('The end of the output of a step that failed.'),
+});
+
+const attemptSchema = z.object({
+  exitCode: z.number().nullable(),
+  timedOut: z.boolean(),
+  durationMs: z.number(),
+  outcome: z.enum(['pass', 'fail']),
+  signature: z.string().nullable(),
+  keyLines: z.array(z.string()),
+});
+
+export const verdictSchema = z.enum([
+  'not-reproduced',
+  'reproduced',
+  'different-failure',
+  'flaky',
+  'inconclusive',
+]);
+export const outcomeSchema = z.enum(['fixed', 'still-failing', 'different-failure', 'flaky', 'inconclusive']);
+
+export const reportSchema = z.object({
+  verdict: verdictSchema,
+  outcome: outcomeSchema.optional().describe('The verdict on the fix. Only verify has one.'),
+  reason: z
+    .object({ code: z.string(), message: z.string() })
+    .optional()
+    .describe('Why twin cannot know, and what to do next.'),
+  runId: z.string(),
+  backend: z.string(),
+  machineId: z.string().nullable(),
+  kept: z.boolean(),
+  expected: z.object({
+    outcome: z.enum(['pass', 'fail']),
+    signature: z.string().nullable(),
+    keyLines: z.array(z.string()),
+  }),
+  baseline: z
+    .object({ verdict: verdictSchema, cached: z.boolean(), attempts: z.array(attemptSchema) })
+    .nullable()
+    .describe('The runs without the fix.'),
+  steps: z.array(stepSchema),
+  attempts: z.array(attemptSchema),
+  notes: z.array(z.string()),
+  commit: z.string().optional().describe('The commit that was checked.'),
+  changes: z
+    .object({
+      nowPassing: z.array(z.string()),
+      newlyFailing: z.array(z.string()),
+      changedValues: z.array(z.object({ test: z.string(), before: z.string(), after: z.string() })),
+    })
+    .optional()
+    .describe('How a different failure differs from the recorded one.'),
+  regressions: z.array(z.string()).optional().describe('Tests of the wider command that the fix breaks.'),
+  testsChanged: z.array(z.string()).optional().describe('The test files that the fix edits.'),
+});
+
+export type Report = z.infer<typeof reportSchema>;
+export type StepReport = z.infer<typeof stepSchema>;
+export type AttemptReport = z.infer<typeof attemptSchema>;
+export type Verdict = z.infer<typeof verdictSchema>;
+export type Outcome = z.infer<typeof outcomeSchema>;

@@ -1,0 +1,12 @@
+/** Where things are on every machine. Layers hold `/tmp`; nothing else is kept or sure to be writable. */
+export const guestPaths = {
+  root: '/tmp/twin',
+  repo: '/tmp/twin/repo',
+  home: '/tmp/twin/home',
+  /** Read-only folders that the host supplies, such as toolchains. */
+  supplies: '/opt/twin',
+  /** The Node that runs twin's own programs. It is not on the `PATH`. */
+  node: '/opt/twin/runtime/node',
+} as const;
+
+export const systemPath = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin'];
