@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
-import { twinVersion } from '../support/package.js';
+import { withErrorBoundary } from './boundary.js';
+import { createProgram } from './program.js';
 
-await new Command('twin').version(twinVersion).parseAsync();
+await withErrorBoundary(() => createProgram().parseAsync());

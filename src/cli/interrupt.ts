@@ -1,0 +1,30 @@
+const INTERRUPTED_EXIT = 130;
+
+const controller = new AbortController();
+let listening = false;
+let exitCode: number | undefined;
+
+/**
+ * Aborts on Ctrl-C, SIGTERM, a hang-up or a closed stdout. Once a command has asked for it, the first
+ * signal no longer ends the process: the command stops its machines and rejects, and twin exits 130.
+ */
+export function interruptSignal(): AbortSignal {
+  if (!listening) for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, onSignal);
+  listening = true;
+  return controller.signal;
+}
+
+export function interrupt(code: number): void {
+  exitCode ??= code;
+  controller.abort();
+}
+
+export function interruptExitCode(): number | undefined {
+  return exitCode;
+}
+
+function onSignal(): void {
+  if (exitCode === INTERRUPTED_EXIT) process.exit(INTERRUPTED_EXIT);
+  process.stderr.write('\nStopping. Press Ctrl-C again to quit at once.\n');
+  interrupt(INTERRUPTED_EXIT);
+}
