@@ -1,0 +1,96 @@
+import { chmod, lstat, mkdir, mkdtemp, readdir, rename, rm, utimes } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasErrorCode } from './errors.js';
+import { cachePath } from './home.js';
+
+const LOCK_STALE_MS = 10_000;
+const POLL_MS = 100;
+
+export interface CachedFolder {
+  path: string;
+  cached: boolean;
+}
+
+/**
+ * A world-readable folder that is built once, and appears whole or not at all. `build` fills a temporary
+ * folder that is then renamed, so it must not write that folder's path into anything.
+ */
+export async function cachedFolder(
+  name: string,
+  build: (tmpDir: string) => Promise<void>,
+): Promise<CachedFolder> {
+  if (!/^[^./\\][^/\\]*$/.test(name)) throw new Error(`"${name}" cannot name a cached folder`);
+  const path = cachePath('supplies', name);
+  const workshop = cachePath('building', name);
+  while (!(await touch(path))) {
+    const release = await tryLock(workshop);
+    if (!release) {
+      await sleep(POLL_MS);
+      continue;
+    }
+    try {
+      if (await touch(path)) break;
+      await buildInto(path, workshop, build);
+      return { path, cached: false };
+    } finally {
+      await release().catch(() => {});
+    }
+  }
+  return { path, cached: true };
+}
+
+async function buildInto(
+  path: string,
+  workshop: string,
+  build: (tmpDir: string) => Promise<void>,
+): Promise<void> {
+  // Whatever is here was left by a build that was killed.
+  await rm(workshop, { recursive: true, force: true });
+  await mkdir(workshop, { recursive: true });
+  const tmpDir = await mkdtemp(join(workshop, 'build-'));
+  try {
+    await build(tmpDir);
+    await openToAll(tmpDir);
+    await mkdir(cachePath('supplies'), { recursive: true });
+    await rename(tmpDir, path).catch((error) => {
+      if (!hasErrorCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
+    });
+    await touch(path);
+  } finally {
+    await rm(tmpDir, { recursive: true, force: true });
+  }
+}
+
+/** The lock only saves work. The rename is what keeps the folder whole, so a lost lock does no harm. */
+async function tryLock(path: string): Promise<(() => Promise<void>) | null> {
+  const { default: lockfile } = await import('proper-lockfile');
+  await mkdir(cachePath('building'), { recursive: true });
+  try {
+    return await lockfile.lock(path, { realpath: false, stale: LOCK_STALE_MS, onCompromised: () => {} });
+  } catch (error) {
+    if (hasErrorCode(error, 'ELOCKED')) return null;
+    throw error;
+  }
+}
+
+/** Marks a folder as just used. False when it does not exist. */
+async function touch(path: string): Promise<boolean> {
+  const now = new Date();
+  try {
+    await utimes(path, now, now);
+    return true;
+  } catch (error) {
+    if (hasErrorCode(error, 'ENOENT')) return false;
+    throw error;
+  }
+}
+
+async function openToAll(path: string): Promise<void> {
+  const stats = await lstat(path);
+  if (stats.isSymbolicLink()) return;
+  const mode = stats.isDirectory() || stats.mode & 0o100 ? 0o755 : 0o644;
+  if ((stats.mode & 0o7777) !== mode) await chmod(path, mode);
+  if (stats.isDirectory())
+    await Promise.all((await readdir(path)).map((name) => openToAll(join(path, name))));
+}
