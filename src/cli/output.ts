@@ -1,3 +1,6 @@
+import { styleText } from 'node:util';
+import { type Paint, unpainted } from '../report/text.js';
+
 /** Writes a report to stdout. */
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
@@ -14,4 +17,8 @@ export function printJson(value: unknown): void {
 /** Whether colour and spinners may be written to this stream. */
 export function isFancy(stream: NodeJS.WriteStream): boolean {
   return Boolean(stream.isTTY) && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+}
+
+export function paintFor(stream: NodeJS.WriteStream): Paint {
+  return isFancy(stream) ? (colour, text) => styleText(colour, text, { validateStream: false }) : unpainted;
 }

@@ -1,0 +1,93 @@
+import type { AttemptReport, Report, StepReport } from '../engine/report.js';
+import { indented, oneLine, type Paint, seconds, section, unpainted } from './text.js';
+import { verdictColour, verdictName, verdictSentence } from './verdict.js';
+
+const SHOWN_OUTPUT_LINES = 30;
+
+/** A replay's or a verify's report, ending in its verdict. */
+export function renderReport(report: Report, paint: Paint = unpainted): string {
+  const machine = report.machineId === null ? '' : `machine ${report.machineId}, `;
+  const heading = `${report.outcome ? 'Verify' : 'Replay'} on ${report.backend} (${machine}run ${report.runId})`;
+  const verdict = paint('bold', paint(verdictColour(report), verdictName(report)));
+  return [
+    [paint('bold', heading), ...report.steps.flatMap((step) => stepLines(step, paint))].join('\n'),
+    ...attemptSections(report, paint),
+    ...mismatchSections(report),
+    section('Now passing', bullets(report.changes?.nowPassing)),
+    section('Newly failing', bullets(report.changes?.newlyFailing)),
+    section('Failing with other values', report.changes?.changedValues.flatMap(changedValueLines) ?? []),
+    section('Broken by the fix', bullets(report.regressions)),
+    section('Tests that the fix edits', bullets(report.testsChanged)),
+    section('Notes', bullets(report.notes)),
+    `${verdict}: ${verdictSentence(report)}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function stepLine(step: StepReport, paint: Paint): string {
+  const mark = step.ok ? paint('green', '✓') : paint('red', '✗');
+  return `  ${mark} ${oneLine(step.title)}  ${paint('dim', step.cached ? 'cached' : seconds(step.durationMs))}`;
+}
+
+export function attemptLine(label: string, attempt: AttemptReport, paint: Paint): string {
+  const result = attempt.timedOut ? paint('yellow', 'TIMED OUT') : resultOf(attempt, paint);
+  return `  ${oneLine(label)}  ${result}  ${paint('dim', seconds(attempt.durationMs))}`;
+}
+
+function stepLines(step: StepReport, paint: Paint): string[] {
+  const output = step.ok ? [] : indented(step.outputTail, '      ').slice(-SHOWN_OUTPUT_LINES);
+  return [stepLine(step, paint), ...output];
+}
+
+function attemptSections({ attempts, baseline, expected }: Report, paint: Paint): string[] {
+  const numbered = (list: AttemptReport[]): string[] =>
+    list.map((attempt, index) => attemptLine(String(index + 1), attempt, paint));
+  const expectedLine = `  expected  ${resultOf(expected, paint)}`;
+  // A baseline that failed as recorded says no more than the expected line does.
+  const baselineLines = baseline && baseline.verdict !== 'reproduced' ? numbered(baseline.attempts) : [];
+  const attemptLines = numbered(attempts);
+  const lastLines = attemptLines.length > 0 ? attemptLines : baselineLines;
+  if (lastLines.length > 0) lastLines.push(expectedLine);
+  return [section('Baseline, without the fix', baselineLines), section('Attempts', attemptLines)];
+}
+
+function resultOf(run: Report['expected'], paint: Paint): string {
+  if (run.outcome === 'pass') return paint('green', 'PASS');
+  return `${paint('red', 'FAIL')} ${oneLine(run.signature ?? '')}`.trimEnd();
+}
+
+/** Both sets of key lines, where a run failed in another way than the capsule recorded. */
+function mismatchSections({ verdict, attempts, baseline, expected }: Report): string[] {
+  const inDoubt = [
+    ...(verdict === 'reproduced' ? [] : attempts),
+    ...(baseline && baseline.verdict !== 'reproduced' ? baseline.attempts : []),
+  ];
+  const other = inDoubt.find(
+    (attempt) => attempt.outcome === 'fail' && !attempt.timedOut && attempt.signature !== expected.signature,
+  );
+  if (!other) return [];
+  const quoted = (lines: string[]): string[] => lines.flatMap((line) => indented(line, '  '));
+  return [
+    section('Expected failure', quoted(expected.keyLines)),
+    section('Actual failure', quoted(other.keyLines)),
+  ];
+}
+
+function changedValueLines({
+  test,
+  before,
+  after,
+}: {
+  test: string;
+  before: string;
+  after: string;
+}): string[] {
+  return [`  - ${oneLine(test)}`, `      was  ${oneLine(before)}`, `      now  ${oneLine(after)}`];
+}
+
+function bullets(items: string[] = []): string[] {
+  return items.flatMap((item) =>
+    indented(item.trim(), '    ').map((line, index) => (index === 0 ? `  - ${line.trimStart()}` : line)),
+  );
+}

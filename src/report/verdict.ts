@@ -1,0 +1,39 @@
+import type { Outcome, Report, Verdict } from '../engine/report.js';
+import { type Colour, oneLine } from './text.js';
+
+const replaySentences: Record<Verdict, string> = {
+  reproduced: 'every attempt failed as the capsule recorded.',
+  'not-reproduced': 'the command passes in the rebuilt environment.',
+  'different-failure': 'the command fails, but not as the capsule recorded.',
+  flaky: 'the attempts disagree with each other.',
+  inconclusive: 'twin could not tell whether the failure reproduces.',
+};
+
+const verifySentences: Record<Outcome, string> = {
+  fixed: "the command passes in the reporter's environment with the fix applied.",
+  'still-failing': 'the command fails as the capsule recorded, with the fix applied.',
+  'different-failure': 'with the fix applied the command fails, but not as the capsule recorded.',
+  flaky: 'runs of the same code disagree, so the fix cannot be verified.',
+  inconclusive: 'twin could not tell whether the fix works.',
+};
+
+/** Whether the run showed what was asked for: REPRODUCED for a replay, FIXED for a verify. */
+export function succeeded(report: Report): boolean {
+  return report.outcome ? report.outcome === 'fixed' : report.verdict === 'reproduced';
+}
+
+/** Such as `STILL FAILING`. */
+export function verdictName(report: Report): string {
+  return (report.outcome ?? report.verdict).replace('-', ' ').toUpperCase();
+}
+
+export function verdictSentence(report: Report): string {
+  if (report.reason) return oneLine(report.reason.message).replace(/(?<![.?!])$/, '.');
+  if (report.regressions?.length) return 'the fix breaks tests that passed without it.';
+  return report.outcome ? verifySentences[report.outcome] : replaySentences[report.verdict];
+}
+
+export function verdictColour(report: Report): Colour {
+  if (succeeded(report)) return 'green';
+  return report.verdict === 'flaky' || report.verdict === 'inconclusive' ? 'yellow' : 'red';
+}
