@@ -45,6 +45,15 @@ const packageManagerSchema = z.object({
   lockfile: nullableText,
   lockfileSha256: nullableText,
   directory: z.string().optional().describe('Where it installs, from the repository root.'),
+  environment: z.string().optional().describe('A virtual environment inside the repository.'),
+  localPackages: z
+    .array(z.object({ name: z.string(), version: z.string(), path: z.string(), editable: z.boolean() }))
+    .optional()
+    .describe('Packages that were installed from folders of the repository.'),
+  missing: z
+    .array(z.string())
+    .optional()
+    .describe('Packages that installed ones require, and that are absent.'),
 });
 
 const resolvedSchema = z.object({
