@@ -1,9 +1,17 @@
 import { z } from 'zod';
+import { isRepositoryFile, isRepositoryPath } from './paths.js';
+import { isVariableName } from './variables.js';
 
 export const CAPSULE_FORMAT = 1;
 
-const nullableText = z.string().nullable();
-const versionsByName = z.record(z.string(), z.string());
+const text = z.string().refine((value) => !value.includes('\0'), 'must not hold a NUL character');
+const line = z.string().refine((value) => !/[\x00-\x1f]/.test(value), 'must not hold control characters');
+const nullableText = line.nullable();
+const versionsByName = z.record(line, line);
+
+const OUTSIDE = 'must be a relative path inside the repository and outside .git';
+const folderPath = z.string().refine(isRepositoryPath, OUTSIDE);
+const filePath = z.string().refine(isRepositoryFile, OUTSIDE);
 
 const failureSchema = z.object({
   signature: z.string(),
@@ -13,21 +21,24 @@ const failureSchema = z.object({
 });
 
 const commandSchema = z.object({
-  argv: z.array(z.string()).min(1),
-  cwd: z.string(),
+  argv: z
+    .array(text)
+    .min(1)
+    .refine(([program]) => program !== '', 'must name a program'),
+  cwd: folderPath,
   exitCode: z.number().int().nullable(),
   signal: nullableText,
   durationMs: z.number(),
   outcome: z.enum(['pass', 'fail']),
   failure: failureSchema.nullable(),
   terminal: z.boolean().optional().describe('Whether the command ran on a terminal.'),
-  root: z.string().optional().describe("The project's absolute path, with the home folder as ~."),
+  root: text.optional().describe("The project's absolute path, with the home folder as ~."),
 });
 
 const osSchema = z.object({
-  platform: z.string(),
-  arch: z.string(),
-  release: z.string(),
+  platform: line,
+  arch: line,
+  release: line,
   distro: nullableText,
   distroVersion: nullableText,
   libc: z.enum(['glibc', 'musl']).nullable(),
@@ -38,31 +49,28 @@ const osSchema = z.object({
 });
 
 const packageManagerSchema = z.object({
-  name: z.string(),
-  ecosystem: z.string(),
+  name: line,
+  ecosystem: line,
   version: nullableText,
   declared: nullableText,
-  lockfile: nullableText,
+  lockfile: folderPath.nullable(),
   lockfileSha256: nullableText,
-  directory: z.string().optional().describe('Where it installs, from the repository root.'),
-  environment: z.string().optional().describe('A virtual environment inside the repository.'),
+  directory: folderPath.optional().describe('Where it installs, from the repository root.'),
+  environment: folderPath.optional().describe('A virtual environment inside the repository.'),
   localPackages: z
-    .array(z.object({ name: z.string(), version: z.string(), path: z.string(), editable: z.boolean() }))
+    .array(z.object({ name: line, version: line, path: folderPath, editable: z.boolean() }))
     .optional()
     .describe('Packages that were installed from folders of the repository.'),
-  missing: z
-    .array(z.string())
-    .optional()
-    .describe('Packages that installed ones require, and that are absent.'),
+  missing: z.array(line).optional().describe('Packages that installed ones require, and that are absent.'),
 });
 
 const resolvedSchema = z.object({
-  node: z.record(z.string(), z.array(z.string())).optional(),
+  node: z.record(line, z.array(line)).optional(),
   python: versionsByName.optional(),
 });
 
 const embeddedFileSchema = z.object({
-  path: z.string(),
+  path: filePath,
   encoding: z.enum(['utf8', 'base64']),
   content: z.string(),
   executable: z.boolean().optional(),
@@ -70,8 +78,11 @@ const embeddedFileSchema = z.object({
 });
 
 const repoSchema = z.object({
-  remote: nullableText,
-  commit: nullableText,
+  remote: text.nullable(),
+  commit: z
+    .string()
+    .regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, 'must be a full commit hash')
+    .nullable(),
   branch: nullableText,
   dirty: z.boolean(),
   diff: z.string(),
@@ -84,7 +95,7 @@ const repoSchema = z.object({
 
 const variableSchema = z.object({
   state: z.enum(['set', 'empty', 'absent']),
-  value: z.string().optional(),
+  value: text.optional(),
   hash: z.string().optional(),
 });
 
@@ -105,7 +116,7 @@ export const capsuleSchema = z.object({
   repo: repoSchema.nullable(),
   files: z.array(embeddedFileSchema).optional().describe('Files written over the commit and the diff.'),
   bundle: z.array(embeddedFileSchema).optional().describe('The whole project, in place of a commit.'),
-  env: z.record(z.string(), variableSchema),
+  env: z.record(z.string().refine(isVariableName, 'is not a variable name'), variableSchema),
   locale: z.object({ timeZone: nullableText, locale: nullableText }),
   redaction: z.object({
     rulesVersion: z.number(),

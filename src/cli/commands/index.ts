@@ -1,10 +1,14 @@
 import type { Command } from 'commander';
+import { captureCommand } from './capture.js';
 import { doctorCommand } from './doctor.js';
+import { inspectCommand } from './inspect.js';
 import { logsCommand } from './logs.js';
 
 // Every start loads these files, so each one imports its heavy modules inside its action.
 export const commands: (() => Command)[] = [
   // Keep one a line, in the order of the help.
+  captureCommand,
+  inspectCommand,
   logsCommand,
   doctorCommand,
 ];

@@ -1,0 +1,10 @@
+export {
+  compareCapsules,
+  type Difference,
+  type DifferenceCategory,
+  differenceCategories,
+} from './compare.js';
+export { type LoadOptions, loadCapsule } from './load.js';
+export { MAX_CAPSULE_BYTES, parseCapsule } from './parse.js';
+export { type Capsule, capsuleSchema } from './schema.js';
+export { canonicalZone, timeZoneOf } from './time-zone.js';

@@ -1,0 +1,80 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { hasErrorCode, messageOf, TwinError } from '../support/errors.js';
+import type { AccessPolicy } from '../support/network/policy.js';
+import { capsuleTooLarge, MAX_CAPSULE_BYTES, parseCapsule } from './parse.js';
+import type { Capsule } from './schema.js';
+
+const DOWNLOAD_TIMEOUT_MS = 30_000;
+const publicOnly: AccessPolicy = { publicAddresses: true, registries: [], allowedHosts: [] };
+
+export interface LoadOptions {
+  /** Where a path starts. Without it no file is read. */
+  cwd?: string;
+  signal?: AbortSignal;
+  /** What a link may reach. Public addresses by default. */
+  policy?: AccessPolicy;
+  /** The source is the user's own choice: a link may then be private, and a path may be a pipe. */
+  typedByUser?: boolean;
+}
+
+/** Reads a capsule from a path, an `https://` link, or its own JSON. */
+export async function loadCapsule(source: string, options: LoadOptions = {}): Promise<Capsule> {
+  if (source.trimStart().startsWith('{')) return parseCapsule(source);
+  if (/^[a-z][a-z\d+.-]+:\/\//i.test(source)) return download(source, options);
+  if (options.cwd === undefined) {
+    throw unreadable('this twin reads no files of the host', "Pass the capsule's JSON or an https:// link.");
+  }
+  const label = source.length > 200 ? `${source.slice(0, 200)}…` : source;
+  return parseCapsule(await readStart(resolve(options.cwd, source), label, options), label);
+}
+
+async function readStart(path: string, label: string, { typedByUser }: LoadOptions): Promise<Buffer> {
+  try {
+    const found = await stat(path);
+    if (found.isDirectory()) throw new Error('it is a folder');
+    if (!found.isFile() && !typedByUser) throw new Error('it is not a regular file');
+    const chunks: Buffer[] = [];
+    // `end` is inclusive, so a file that is too large shows by one byte.
+    for await (const chunk of createReadStream(path, { end: MAX_CAPSULE_BYTES })) chunks.push(chunk);
+    return Buffer.concat(chunks);
+  } catch (error) {
+    const cause = hasErrorCode(error, 'ENOENT', 'ENOTDIR', 'ENAMETOOLONG')
+      ? 'no such file'
+      : messageOf(error);
+    throw unreadable(
+      `cannot read the capsule ${label}: ${cause}`,
+      'Give the path of a capsule file, or an https:// link.',
+    );
+  }
+}
+
+async function download(
+  link: string,
+  { policy = publicOnly, signal, typedByUser }: LoadOptions,
+): Promise<Capsule> {
+  const url = URL.parse(link);
+  if (url?.protocol !== 'https:') {
+    throw unreadable(
+      'a link to a capsule must be a valid https:// URL',
+      'Or download the file and pass its path.',
+    );
+  }
+  // The rest of a link may be a password or a signature.
+  const label = url.origin + url.pathname;
+  const { guardedFetch } = await import('../support/network/fetch.js');
+  const limits = { maxBytes: MAX_CAPSULE_BYTES, timeoutMs: DOWNLOAD_TIMEOUT_MS };
+  const response = await guardedFetch(url, { ...limits, policy, signal, typedByUser }).catch((error) => {
+    throw hasErrorCode(error, 'too-large') ? capsuleTooLarge(label) : error;
+  });
+  if (response.ok) return parseCapsule(response.body, label);
+  throw unreadable(
+    `cannot download the capsule ${label}: HTTP ${response.status}`,
+    'Check the link. If it needs a login, download the file and pass its path.',
+  );
+}
+
+function unreadable(message: string, hint: string): TwinError {
+  return new TwinError('capsule-unreadable', message, { hint });
+}

@@ -1,0 +1,16 @@
+import type { Capsule } from './schema.js';
+
+/** The zone that the command ran in. */
+export function timeZoneOf(capsule: Capsule): string | null {
+  return capsule.env.TZ?.value || capsule.locale.timeZone;
+}
+
+/** One spelling for all names of a zone, such as `Asia/Calcutta` and `Asia/Kolkata`. */
+export function canonicalZone(name: string): string {
+  try {
+    return new Intl.DateTimeFormat('en', { timeZone: name.replace(/^:/, '') }).resolvedOptions().timeZone;
+  } catch {
+    // A POSIX rule such as `CET-1CEST` has no other name.
+    return name;
+  }
+}

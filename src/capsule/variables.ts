@@ -1,0 +1,43 @@
+import type { Capsule } from './schema.js';
+
+/** Variables whose value, or absence, every capsule records. So is the value of any other `LC_*`. */
+export const recordedVariables = [
+  'CI',
+  'TERM',
+  'FORCE_COLOR',
+  'NO_COLOR',
+  'NODE_ENV',
+  'NODE_OPTIONS',
+  'TZ',
+  'LANG',
+  'LANGUAGE',
+  'LC_ALL',
+  'LC_COLLATE',
+  'LC_CTYPE',
+  'LC_MESSAGES',
+  'LC_MONETARY',
+  'LC_NUMERIC',
+  'LC_TIME',
+  'PYTHONHASHSEED',
+  'PYTHONDONTWRITEBYTECODE',
+  'PYTHONIOENCODING',
+  'PYTHONUTF8',
+  'GOFLAGS',
+  'CGO_ENABLED',
+  'RUST_BACKTRACE',
+];
+
+// Set on most computers, or replaced by a machine's own, so their presence explains nothing.
+const ambient =
+  /^(PATH|PATHEXT|HOME|SHELL|SHLVL|EDITOR|VISUAL|PAGER|LESS\w*|MANPATH|INFOPATH|DISPLAY|HOSTNAME|HOSTTYPE|COLORTERM|LS_?COLORS|TMP|TEMP|TMPDIR|OS|COMSPEC|WINDIR|SYSTEM(ROOT|DRIVE)|(LOCAL)?APPDATA|PROGRAM\w+|PROCESSOR_\w+|PUBLIC|PROMPT|PS\d|TERM_\w+|VIRTUAL_ENV\w*|CONDA_\w+|NVM_\w+|PYENV_\w+|GOPATH|GOROOT|(JAVA|CARGO|RUSTUP|PNPM)_HOME|TWIN_\w+)$/i;
+
+export function isVariableName(name: string): boolean {
+  return /^[A-Za-z_]\w{0,255}$/.test(name) && name !== '__proto__';
+}
+
+/** The variables that were set and could matter, but whose values the capsule does not hold. */
+export function nameOnlyVariables(env: Capsule['env']): string[] {
+  return Object.entries(env)
+    .filter(([name, { state, value }]) => state === 'set' && value === undefined && !ambient.test(name))
+    .map(([name]) => name);
+}

@@ -1,0 +1,64 @@
+import { CAPSULE_FORMAT, type Capsule } from '../capsule/schema.js';
+import type { Probe } from '../ecosystems/ecosystem.js';
+import { readCaptured } from '../failure/index.js';
+import { type Redactor, RULES_VERSION } from '../redaction/index.js';
+import { twinVersion } from '../support/package.js';
+import type { RecordedOutput } from './recorder.js';
+
+/** What is known of one run, wherever it took place. `output`, `source` and `env` are already redacted. */
+export interface CapsuleFacts extends Pick<Capsule, 'origin' | 'os' | 'env' | 'locale'> {
+  startedAt: Date;
+  run: {
+    argv: string[];
+    /** From `root`, with forward slashes. */
+    cwd: string;
+    root: string;
+    exitCode: number | null;
+    signal: string | null;
+    durationMs: number;
+    terminal: boolean;
+    output: RecordedOutput;
+  };
+  installed: Omit<Probe, 'warnings'>;
+  source: Pick<Capsule, 'repo' | 'files' | 'bundle'>;
+}
+
+export function assembleCapsule(facts: CapsuleFacts, redactor: Redactor): Capsule {
+  const { installed, source, env } = facts;
+  const argv = redactor.argv(facts.run.argv);
+  // Counted here, so that twin's own note of the project's path is not reported as a find.
+  const scrubbed = { ...redactor.counts() };
+  return {
+    twin: CAPSULE_FORMAT,
+    createdAt: facts.startedAt.toISOString(),
+    generator: `twin ${twinVersion}`,
+    origin: facts.origin,
+    command: describeCommand({ ...facts.run, argv, root: redactor.text(facts.run.root) }),
+    os: facts.os,
+    runtimes: installed.runtimes,
+    tools: installed.tools,
+    packageManagers: installed.packageManagers,
+    resolved: installed.resolved,
+    repo: source.repo,
+    ...(source.files && { files: source.files }),
+    ...(source.bundle && { bundle: source.bundle }),
+    env,
+    locale: facts.locale,
+    redaction: {
+      rulesVersion: RULES_VERSION,
+      valuesIncluded: Object.keys(env).filter((name) => env[name]?.value !== undefined),
+      hashedValues: Object.values(env).some(({ hash }) => hash !== undefined),
+      scrubbed,
+    },
+  };
+}
+
+function describeCommand(run: CapsuleFacts['run']): Capsule['command'] {
+  const { argv, cwd, exitCode, signal, terminal, root } = run;
+  const result = { argv, cwd, exitCode, signal, durationMs: Math.round(run.durationMs) };
+  if (exitCode === 0) return { ...result, outcome: 'pass', failure: null, terminal, root };
+  const output = { outputTail: run.output.tail, excerpt: run.output.excerpt };
+  const { signature, keyLines } = readCaptured({ exitCode, signal, root, failure: output });
+  const failure = { signature: signature ?? '', keyLines, ...output };
+  return { ...result, outcome: 'fail', failure, terminal, root };
+}

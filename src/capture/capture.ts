@@ -1,0 +1,73 @@
+import { realpath, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { relative, resolve, sep } from 'node:path';
+import { isRepositoryPath } from '../capsule/paths.js';
+import { createRedactor } from '../redaction/index.js';
+import { usageError } from '../support/errors.js';
+import { assembleCapsule } from './assemble.js';
+import { checkDestination } from './destination.js';
+import { checkEnvOptions, normaliseEnv, recordEnv } from './environment.js';
+import { describeLocale, describeOs } from './host.js';
+import { type CaptureOptions, type CaptureResult, DEFAULT_CAPSULE_FILE } from './options.js';
+import { probeToolchains } from './probes.js';
+import { createRecorder } from './recorder.js';
+import { findProgram, runCommand } from './run/index.js';
+import { readDotenvValues } from './source/dotenv.js';
+import { recordSource } from './source/index.js';
+import { findProject } from './source/project.js';
+import { suggestVariables } from './suggestions.js';
+
+/** Runs a command on this computer and describes the run. Writes nothing. */
+export async function capture(options: CaptureOptions): Promise<CaptureResult> {
+  const { argv, origin, signal } = options;
+  const { platform } = process;
+  const env = normaliseEnv(options.env ?? process.env, platform);
+  const cwd = await existingFolder(options.cwd);
+  const out = resolve(cwd, options.out ?? DEFAULT_CAPSULE_FILE);
+  checkEnvOptions(options);
+  const program = await findProgram(argv, cwd, env);
+  await checkDestination(out, origin);
+
+  const project = await findProject(cwd, env);
+  const { root } = project;
+  const folder = relative(root, cwd).split(sep).join('/') || '.';
+  if (!isRepositoryPath(folder)) throw usageError(`${cwd} is not a folder of the project's own files`);
+  const redactor = createRedactor({ env, dotenvValues: await readDotenvValues(project), home: homedir() });
+
+  // The source is read before the command can rewrite it, and the packages after it may have installed them.
+  const [source, os] = await Promise.all([
+    recordSource(project, { ...options, out }, redactor),
+    describeOs(root),
+  ]);
+  signal?.throwIfAborted();
+  const startedAt = new Date();
+  const recorder = createRecorder(redactor);
+  const run = await runCommand({ program, argv, cwd, env, signal, attached: origin === 'shell', recorder });
+  const variables = recordEnv(env, { ...options, platform }, redactor);
+  const [installed, suggestions] = await Promise.all([
+    probeToolchains({ root, cwd, argv, env, platform }),
+    run.exitCode === 0 ? [] : suggestVariables(project, variables),
+  ]);
+  signal?.throwIfAborted();
+
+  const capsule = assembleCapsule(
+    {
+      origin,
+      startedAt,
+      run: { ...run, argv, cwd: folder, root, output: recorder.end() },
+      os,
+      installed,
+      source,
+      env: variables,
+      locale: describeLocale(env, platform),
+    },
+    redactor,
+  );
+  return { capsule, warnings: [...source.warnings, ...installed.warnings, ...suggestions] };
+}
+
+async function existingFolder(path: string): Promise<string> {
+  const found = await stat(path).catch(() => null);
+  if (!found?.isDirectory()) throw usageError(`${path} is not a folder`, 'Name the folder to run in.');
+  return realpath(path);
+}

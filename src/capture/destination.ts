@@ -1,0 +1,49 @@
+import { access, constants, lstat, readFile, stat, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { MAX_CAPSULE_BYTES, parseCapsule } from '../capsule/parse.js';
+import type { Capsule } from '../capsule/schema.js';
+import { messageOf, TwinError, usageError } from '../support/errors.js';
+
+export function serialiseCapsule(capsule: Capsule): string {
+  return `${JSON.stringify(capsule, null, 2)}\n`;
+}
+
+export async function writeCapsule(path: string, capsule: Capsule): Promise<void> {
+  const text = serialiseCapsule(capsule);
+  // A capsule that twin would refuse to read is of no use to anyone.
+  parseCapsule(text, 'the new capsule');
+  await checkDestination(path, capsule.origin);
+  await writeFile(path, text).catch((cause) => {
+    throw new TwinError('write-failed', `could not write ${path}: ${messageOf(cause)}`, {
+      hint: 'Choose another file with --out.',
+      cause,
+    });
+  });
+}
+
+/** A person may replace any file. A call from a program may replace only a capsule. */
+export async function checkDestination(path: string, origin: Capsule['origin']): Promise<void> {
+  const existing = await stat(path).catch(() => null);
+  if (existing?.isDirectory()) throw usageError(`${path} is a folder`, 'Name a file for the capsule.');
+  await access(existing ? path : `${dirname(path)}/`, constants.W_OK).catch(() => {
+    throw usageError(
+      `cannot write ${path}: its folder is missing or read-only`,
+      'Name a file in a folder that you can write.',
+    );
+  });
+  if (origin !== 'shell' && !(await isFreeOrCapsule(path))) {
+    throw usageError(
+      `${path} exists and is not a capsule, so twin will not overwrite it`,
+      'Name another file.',
+    );
+  }
+}
+
+async function isFreeOrCapsule(path: string): Promise<boolean> {
+  const existing = await lstat(path).catch(() => null);
+  if (!existing) return true;
+  if (!existing.isFile() || existing.size > MAX_CAPSULE_BYTES) return false;
+  return readFile(path)
+    .then((bytes) => Boolean(parseCapsule(bytes)))
+    .catch(() => false);
+}

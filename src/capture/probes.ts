@@ -1,0 +1,62 @@
+import { execa } from 'execa';
+import type { HostProject, Probe } from '../ecosystems/ecosystem.js';
+import { ecosystems } from '../ecosystems/index.js';
+import { messageOf } from '../support/errors.js';
+import { probeOtherTools } from './other-tools.js';
+
+const PROBE_TIMEOUT_MS = 10_000;
+
+// Version managers would otherwise download what the project asks for, or write to its manifest.
+const offline = {
+  COREPACK_ENABLE_NETWORK: '0',
+  COREPACK_ENABLE_AUTO_PIN: '0',
+  DENO_NO_UPDATE_CHECK: '1',
+  GOPROXY: 'off',
+  MISE_OFFLINE: '1',
+  RUSTUP_AUTO_INSTALL: '0',
+  UV_OFFLINE: '1',
+  npm_config_update_notifier: 'false',
+};
+
+/** What is installed, for each language that the project or the command uses. */
+export async function probeToolchains(project: Omit<HostProject, 'run'>): Promise<Probe> {
+  const host = hostProject(project);
+  const probers = [...ecosystems, { name: 'build tool', probe: probeOtherTools }];
+  const found: Partial<Probe>[] = await Promise.all(
+    probers.map(async (prober) => {
+      try {
+        return (await prober.probe(host)) ?? {};
+      } catch (error) {
+        // The command has run by now, and its output is worth more than one list of versions.
+        return { warnings: [`Could not read the ${prober.name} versions: ${messageOf(error)}`] };
+      }
+    }),
+  );
+  return {
+    runtimes: Object.assign({}, ...found.map((probe) => probe.runtimes)),
+    tools: Object.assign({}, ...found.map((probe) => probe.tools)),
+    packageManagers: found.flatMap((probe) => probe.packageManagers ?? []),
+    resolved: Object.assign({}, ...found.map((probe) => probe.resolved)),
+    warnings: found.flatMap((probe) => probe.warnings ?? []),
+  };
+}
+
+export function hostProject(project: Omit<HostProject, 'run'>): HostProject {
+  return {
+    ...project,
+    async run([program = '', ...args], options = {}) {
+      const result = await execa(program, args, {
+        cwd: options.cwd ?? project.cwd,
+        // NODE_OPTIONS could preload the project's code, or wait for a debugger.
+        env: { ...project.env, NODE_OPTIONS: undefined, FORCE_COLOR: undefined, ...offline, ...options.env },
+        extendEnv: false,
+        stdin: 'ignore',
+        all: true,
+        reject: false,
+        timeout: PROBE_TIMEOUT_MS,
+        killSignal: 'SIGKILL',
+      });
+      return result.failed ? null : result.all;
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import { realpath } from 'node:fs/promises';
+import { execa } from 'execa';
+import type { Environment } from '../options.js';
+
+export interface GitResult {
+  ok: boolean;
+  bytes: Buffer;
+  text: string;
+  /** What git printed when it gave up. Empty for a plain "no". */
+  error: string;
+}
+
+/** The folder that a capsule describes: the repository around `cwd`, else `cwd` itself. */
+export interface Project {
+  root: string;
+  cwd: string;
+  isRepository: boolean;
+  /** Why git refused a repository that is there. */
+  gitError?: string;
+  /** Runs a git command that only reads, in `root`. Never rejects. */
+  git(args: string[], timeoutMs?: number): Promise<GitResult>;
+}
+
+const MAX_GIT_OUTPUT = 64 * 1024 * 1024;
+const settings = [
+  'core.quotePath=false',
+  'core.fsmonitor=false',
+  'core.safecrlf=false',
+  'diff.suppressBlankEmpty=false',
+].flatMap((setting) => ['-c', setting]);
+
+export async function findProject(cwd: string, env: Environment): Promise<Project> {
+  const top = await gitIn(cwd, env)(['rev-parse', '--show-toplevel']);
+  const root = top.ok ? await realpath(top.text) : cwd;
+  const gitError = /not a git repository/.test(top.error) ? undefined : top.error.split('\n')[0];
+  return { root, cwd, isRepository: top.ok, gitError, git: gitIn(root, env) };
+}
+
+/** The entries of git's `-z` output. */
+export function entriesOf({ text }: GitResult): string[] {
+  return text.split('\0').filter(Boolean);
+}
+
+function gitIn(cwd: string, userEnv: Environment): Project['git'] {
+  const kept = Object.entries(userEnv).filter(
+    ([name]) => !/^GIT_(DIFF_OPTS|\w+_PATHSPECS|TRACE\w*)$/.test(name),
+  );
+  const env = { ...Object.fromEntries(kept), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
+  return async (args, timeout) => {
+    const result = await execa('git', [...settings, ...args], {
+      cwd,
+      env,
+      extendEnv: false,
+      timeout,
+      stdin: 'ignore',
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      maxBuffer: MAX_GIT_OUTPUT,
+      reject: false,
+    });
+    const bytes = Buffer.from(result.stdout ?? '');
+    const error = (result.exitCode ?? 0) > 1 ? Buffer.from(result.stderr).toString().trim() : '';
+    return { ok: !result.failed, bytes, text: bytes.toString().replace(/\n$/, ''), error };
+  };
+}

@@ -1,0 +1,154 @@
+import type { Capsule, EmbeddedFile } from '../capsule/schema.js';
+import { listSome } from '../support/list-some.js';
+import { shellCommand } from '../support/shell.js';
+import { oneLine, seconds } from './text.js';
+
+type Row = [label: string, value: string | string[] | null | undefined | false];
+
+const LABEL_WIDTH = 12;
+const MAX_LINE = 300;
+const MAX_KEY_LINES = 20;
+
+const origins = {
+  shell: null,
+  mcp: "an MCP server's environment, which may lack the variables of the user's shell",
+  sandbox: "reconstructed on a machine, not captured on the reporter's computer",
+};
+
+/** A capsule for people. `full` is for the reporter's review, which leaves no name out. */
+export function formatCapsuleSummary(capsule: Capsule, { full = false } = {}): string {
+  const limit = full ? Number.POSITIVE_INFINITY : 12;
+  const sections: Record<string, Row[]> = {
+    Command: commandRows(capsule),
+    System: systemRows(capsule),
+    Toolchain: toolchainRows(capsule),
+    Repository: repositoryRows(capsule, limit),
+    Environment: environmentRows(capsule, limit),
+    Redaction: redactionRows(capsule),
+  };
+  return Object.entries(sections)
+    .map(([title, rows]) => {
+      const lines = rows.flatMap((row) => formatRow(row, full));
+      return [title, ...(lines.length > 0 ? lines : ['  none found'])].join('\n');
+    })
+    .join('\n\n');
+}
+
+export function shortLine(text: string, limit = MAX_LINE): string {
+  const line = oneLine(text);
+  return line.length > limit ? `${line.slice(0, limit)}…` : line;
+}
+
+function formatRow([label, value]: Row, full: boolean): string[] {
+  if (!value) return [];
+  return [value].flat().map((line, index) => {
+    const text = shortLine(line, full ? Number.POSITIVE_INFINITY : MAX_LINE);
+    return `  ${(index === 0 ? shortLine(label, 40) : '').padEnd(LABEL_WIDTH - 1)} ${text}`;
+  });
+}
+
+function commandRows({ command, createdAt, generator, origin = 'shell' }: Capsule): Row[] {
+  const ending = command.signal ?? `exit ${command.exitCode}`;
+  return [
+    ['argv', shellCommand(command.argv)],
+    ['cwd', command.cwd],
+    ['result', `${command.outcome.toUpperCase()} (${ending}) in ${seconds(command.durationMs)}`],
+    ['signature', command.failure?.signature],
+    ['key lines', command.failure?.keyLines.slice(0, MAX_KEY_LINES)],
+    ['captured', `${createdAt} by ${generator}`],
+    ['origin', origins[origin]],
+  ];
+}
+
+function systemRows({ os, locale }: Capsule): Row[] {
+  const distro = [os.distro, os.distroVersion].filter(Boolean).join(' ');
+  return [
+    ['os', `${os.platform} ${os.arch} ${os.release}${distro && ` (${distro})`}`],
+    ['libc', [os.libc, os.libcVersion].filter(Boolean).join(' ')],
+    ['time zone', locale.timeZone ?? 'unknown'],
+    ['locale', locale.locale ?? 'unknown'],
+  ];
+}
+
+function toolchainRows({ runtimes, tools, packageManagers, resolved }: Capsule): Row[] {
+  const versions = (found: Record<string, string>): string =>
+    Object.entries(found)
+      .map((entry) => entry.join(' '))
+      .join(', ');
+  const managers = packageManagers.map(
+    ({ name, version, lockfile }) =>
+      `${name} ${version ?? '(version unknown)'}, ${lockfile ?? 'no lockfile'}`,
+  );
+  return [
+    ['runtimes', versions(runtimes)],
+    ['tools', versions(tools)],
+    ['managers', managers.slice(0, 10)],
+    [
+      'installed',
+      Object.entries(resolved).map(([name, found]) => count(Object.keys(found ?? {}), `${name} package`)),
+    ],
+  ];
+}
+
+function repositoryRows({ repo, files = [], bundle }: Capsule, limit: number): Row[] {
+  const embedded: Row[] = [
+    ['bundle', bundle && [count(bundle, 'file'), ...listFiles(bundle, limit)]],
+    ['included', listFiles(files, limit)],
+  ];
+  if (!repo) return [['git', !bundle && 'not a repository'], ...embedded];
+  return [
+    ['remote', repo.remote ?? 'none'],
+    ['commit', `${repo.commit ?? 'none'} (${repo.branch ?? 'detached'})`],
+    ['diff', describeDiff(repo, limit)],
+    ['binaries', listSome(repo.changedBinaries ?? [], limit)],
+    ['untracked', listSome(repo.untracked, limit)],
+    ...embedded,
+  ];
+}
+
+function describeDiff(
+  { diff, diffRedacted, diffTruncated }: NonNullable<Capsule['repo']>,
+  limit: number,
+): string {
+  if (!diff && !diffTruncated) return 'none';
+  const paths = [...diff.matchAll(/^diff --git "?a\/(.{1,1000}?)"? "?b\//gm)].map(([, path = '']) => path);
+  const facts = [
+    count(paths, 'file'),
+    `${Buffer.byteLength(diff)} bytes`,
+    diffRedacted && 'redacted',
+    diffTruncated && 'cut',
+  ];
+  return `${facts.filter(Boolean).join(', ')}: ${listSome(paths, limit)}`;
+}
+
+function listFiles(files: EmbeddedFile[], limit: number): string[] {
+  const lines = files.slice(0, limit).map(({ path, content, encoding, redacted }) => {
+    return `${path} (${Buffer.byteLength(content, encoding)} bytes${redacted ? ', redacted' : ''})`;
+  });
+  return files.length > limit ? [...lines, `and ${files.length - limit} more`] : lines;
+}
+
+function environmentRows({ env }: Capsule, limit: number): Row[] {
+  const variables = Object.entries(env);
+  const values = variables.flatMap(([name, { value }]) => (value === undefined ? [] : `${name}=${value}`));
+  const named = (state: string): string[] =>
+    variables.filter(([, found]) => found.state === state && found.value === undefined).map(([name]) => name);
+  return [
+    ['values', values.slice(0, 2 * limit)],
+    ['name only', listSome(named('set'), limit)],
+    ['empty', listSome(named('empty'), limit)],
+    ['absent', listSome(named('absent'), 2 * limit)],
+  ];
+}
+
+function redactionRows({ redaction }: Capsule): Row[] {
+  const removed = Object.entries(redaction.scrubbed).map(([rule, times]) => `${rule} ×${times}`);
+  return [
+    ['removed', removed.join(', ') || 'nothing matched the secret rules'],
+    ['hashes', redaction.hashedValues ? 'salted, for the variables known by name' : 'none'],
+  ];
+}
+
+function count(items: unknown[], noun: string): string {
+  return `${items.length} ${noun}${items.length === 1 ? '' : 's'}`;
+}
