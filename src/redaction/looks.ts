@@ -1,0 +1,78 @@
+// What a piece of text looks like: words, chance, or a stand-in for a secret.
+
+const PIECES = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+const JUDGED_LENGTH = 120;
+
+/** The words that code, examples and messages put where a secret would stand. */
+const PLAIN_WORDS = new Set(
+  `a abc access admin an and any api app args argument array auth authorization bad bar basic be baz bearer blank
+  bool boolean buffer bytes can cannot change changeme char client config confirm cookie correct credential
+  credentials current data database db debug default demo dev development disabled dummy email empty enabled
+  encrypted enter env error example expected expired failed fake false field file filtered flag foo for from
+  github goes guest has hash hashed header here hidden id in include incorrect info input insert int integer
+  invalid is it jwt key keys label local localhost login masked me missing mock mongo must my mysql name new nil
+  no none not npm null number object of off ok old omit on option optional or origin other pass passphrase passwd
+  password passwords path placeholder plain please postgres postgresql private prod production prompt provided pw
+  pwd raw real redacted redis refresh removed replace required reset root same sample secret secrets session set
+  short should some staging stdin str string test testing text the this to todo token tokens too true type
+  undefined unknown unset use user username valid value var was weak with wrong x yes you your`.split(/\s+/),
+);
+
+export function wordsOf(text: string): string[] {
+  return (text.match(PIECES) ?? []).map((piece) => piece.toLowerCase());
+}
+
+/** The share of letters and digits that stand in words one could pronounce. */
+export function wordShare(text: string): number {
+  let all = 0;
+  let inWords = 0;
+  for (const word of wordsOf(text.slice(0, JUDGED_LENGTH))) {
+    all += word.length;
+    if (isPronounceable(word)) inWords += word.length;
+  }
+  return inWords / (all || 1);
+}
+
+export function looksRandom(text: string): boolean {
+  return /[A-Za-z]/.test(text) && wordShare(text) < 0.7;
+}
+
+/** Has more than a word or a name would: digits or symbols among its letters, or no words at all. */
+export function looksCryptic(text: string): boolean {
+  return (
+    /[A-Za-z]/.test(text) &&
+    !/\s/.test(text) &&
+    (/[\d!@#$%^&*+]/.test(text) || (text.length >= 10 && looksRandom(text)))
+  );
+}
+
+export function looksLikePath(text: string): boolean {
+  return (
+    /^(?:~?\/|\.\.?[\\/]|[A-Za-z]:\\)/.test(text) &&
+    (text.includes('.') || !/^\/[A-Za-z0-9+/=]{19,}$/.test(text) || !looksRandom(text))
+  );
+}
+
+export function isUuid(text: string): boolean {
+  return /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
+}
+
+export function hasPlainWord(text: string): boolean {
+  return wordsOf(text).some((word) => word.length > 1 && PLAIN_WORDS.has(word));
+}
+
+const REFERENCE =
+  /^(?:\$[({]|\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|env:\w+)$|[#%]\{|\{\{|\{[\w.[\]'"]*\}$|%\(?\w+[%)]s?$|<%|<[\w :.|-]+>|<[a-z-]+$|\[[A-Za-z :]+\]|%[sdvq]$)/;
+
+/** A reference, a mask or a dummy, such as `${TOKEN}`, `<your-key>`, `****` or `test-password`. */
+export function isPlaceholder(text: string): boolean {
+  if (REFERENCE.test(text) || text.includes('<redacted:')) return true;
+  return (
+    /^[ -~•●…]*$/.test(text) && wordsOf(text).every((word) => PLAIN_WORDS.has(word) || /^x+$/.test(word))
+  );
+}
+
+function isPronounceable(word: string): boolean {
+  if (word.length < 3 || word.length > 14) return false;
+  return /[aeiouy]/.test(word) && !/[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptcs]|[^aeioubdnrlst][jxzq]/.test(word);
+}
