@@ -1,4 +1,4 @@
-import type { Readable } from 'node:stream';
+import type { Duplex, Readable } from 'node:stream';
 
 /** Where machines run. A backend knows nothing of capsules. */
 export interface Backend {
@@ -15,6 +15,11 @@ export interface Backend {
   removeLayer(key: string): Promise<boolean>;
   /** The machines that any twin process of this user started and that still run. */
   list(): Promise<MachineInfo[]>;
+  /**
+   * Connects to a kept machine. Given a policy, this connection also carries the machine's traffic and
+   * holds it to its limits, for as long as it lasts.
+   */
+  attach(machineId: string, serve?: NetworkPolicy): Promise<AttachedMachine>;
   /** Resolves once the machine is confirmed gone. */
   stop(machineId: string): Promise<void>;
 }
@@ -79,8 +84,8 @@ export interface ForkSpec {
   /** Bottom first. */
   layers: Layer[];
   network: NetworkPolicy;
-  /** `build` machines can be committed; an `attempt` is thrown away. */
-  purpose: 'build' | 'attempt';
+  /** `build` machines can be committed; an `attempt` is thrown away; `keep` allows `Machine.keep`. */
+  purpose: 'build' | 'attempt' | 'keep';
   runId: string;
   /** An IANA name for `/etc/localtime`. Defaults to UTC. */
   timeZone?: string;
@@ -111,8 +116,38 @@ export interface Machine {
   refusedHosts(): string[];
   /** Stops the machine and caches its changes, all or nothing. Replaces a layer with the same key. */
   commit(key: string, record: LayerRecord): Promise<void>;
-  /** Safe to call twice, and after `commit`. */
+  /** Lets go of the machine, which then outlives this process and stops itself once idle for so long. */
+  keep(idleMs: number): Promise<void>;
+  /** Safe to call twice, and after `commit` or `keep`, when it does nothing. */
   stop(): Promise<void>;
+}
+
+/** One of any number of connections to a kept machine. It holds the process open only while in use. */
+export interface AttachedMachine extends Pick<Machine, 'id' | 'run' | 'upload' | 'download'> {
+  /** Joins the machine's one terminal session, starting it with this command if none is running. */
+  openTerminal(start: Pick<Command, 'argv' | 'cwd' | 'env' | 'umask'>, size: TerminalSize): Terminal;
+  /**
+   * Calls back soon after the machine was used, and resolves when it has been idle for too long. It then
+   * waits a short while to be stopped.
+   */
+  untilIdle(onUsed: () => void): Promise<void>;
+  /** Settles when the connection has ended, for any reason. */
+  readonly closed: Promise<void>;
+  disconnect(): void;
+}
+
+export interface TerminalSize {
+  columns: number;
+  rows: number;
+}
+
+/** One viewer of a session: the recent screen and then live output come out, and keys go in. */
+export interface Terminal {
+  /** Destroy it to detach. It ends when the session does. */
+  stream: Duplex;
+  resize(size: TerminalSize): void;
+  /** The session's exit code, once the stream has ended. */
+  exitCode(): number | null;
 }
 
 export interface Command {
@@ -125,9 +160,15 @@ export interface Command {
   umask?: number;
   /** Runs it on a terminal instead of a pipe. */
   terminal?: boolean;
-  /** Both streams, in the order written, unless `onStderr` takes one. Standard input is empty. */
+  /** Both streams, in the order written, unless `onStderr` takes one. */
   onOutput?: (chunk: Buffer) => void;
   onStderr?: (chunk: Buffer) => void;
+  /** Standard input. Without it, that is empty. */
+  input?: Readable;
+  /** Kills the command and rejects. The machine stays. */
+  signal?: AbortSignal;
+  /** Does not count as use of a kept machine. */
+  background?: boolean;
 }
 
 export interface CommandResult {

@@ -2,7 +2,9 @@ import { usageError } from '../support/errors.js';
 import type { Backend } from './backend.js';
 
 // Loaded on use, so that nobody pays for a client library that they do not need.
-const loaders: Record<string, () => Promise<Backend>> = {};
+const loaders: Record<string, () => Promise<Backend>> = {
+  local: async () => (await import('./local/index.js')).createLocalBackend(),
+};
 
 export const backendNames = Object.keys(loaders);
 

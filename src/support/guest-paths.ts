@@ -9,4 +9,12 @@ export const guestPaths = {
   node: '/opt/twin/runtime/node',
 } as const;
 
-export const systemPath = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin'];
+export const systemPath = [
+  '/usr/local/sbin',
+  '/usr/local/bin',
+  '/usr/sbin',
+  '/usr/bin',
+  '/sbin',
+  '/bin',
+  '/opt/twin/runtime/bin',
+];

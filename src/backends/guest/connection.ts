@@ -1,0 +1,169 @@
+import { type Duplex, PassThrough, Readable } from 'node:stream';
+import { messageOf, TwinError } from '../../support/errors.js';
+import { printable } from '../../support/printable.js';
+import type {
+  AttachedMachine,
+  Command,
+  CommandResult,
+  NetworkPolicy,
+  Terminal,
+  TerminalSize,
+  Upload,
+} from '../backend.js';
+import { machineLimits } from '../limits.js';
+import { type Channel, Multiplexer, resultOf } from './channels.js';
+import { fieldsOf, type HostRequest, type Launch, type Limit } from './protocol.js';
+import { exitOf, runOn } from './run.js';
+import { carryTraffic, type Traffic } from './traffic.js';
+
+/** A machine that takes longer than this over one small request is given up. */
+const patienceMs = 60_000;
+const transferMs = 15 * 60_000;
+const filesAtOnce = 64;
+const pathsAtOnce = 2000;
+
+export interface ConnectionOptions {
+  /** Carries the machine's traffic under this policy. */
+  serve?: NetworkPolicy;
+  /** Called with whether any request is open, so that an idle connection can let the process exit. */
+  onBusy?: (busy: boolean) => void;
+  /** The limit that the machine is at, if any. Asked after a command has failed. */
+  limitReached?: () => Limit | undefined;
+}
+
+/** The host's end of the stream to a machine's agent. Whatever comes up that stream may be forged. */
+export class GuestConnection implements AttachedMachine {
+  readonly closed: Promise<void>;
+  readonly outputLimit = machineLimits().outputBytes;
+  /** One function for each running command, to tell it that the machine went over a limit. */
+  readonly onExceeded = new Set<(limit: Limit) => void>();
+  private readonly multiplexer: Multiplexer;
+  private traffic: Traffic | undefined;
+
+  constructor(
+    readonly id: string,
+    stream: Duplex,
+    readonly options: ConnectionOptions = {},
+  ) {
+    this.multiplexer = new Multiplexer(stream, 'host');
+    if (options.onBusy) this.multiplexer.onBusy = options.onBusy;
+    this.closed = this.multiplexer.closed.then(() => {});
+  }
+
+  /** Resolves once the agent answers. Call it before anything else. */
+  async start(): Promise<this> {
+    if (this.options.serve) {
+      this.traffic = await carryTraffic(this.options.serve);
+      this.multiplexer.onChannel = this.traffic.accept;
+    }
+    await this.call(this.traffic?.request ?? { op: 'ping' });
+    return this;
+  }
+
+  run(command: Command): Promise<CommandResult> {
+    return runOn(this, command);
+  }
+
+  async upload({ remove = [], archive, files = [] }: Upload): Promise<void> {
+    for (const paths of batches(remove, pathsAtOnce))
+      await this.call({ op: 'remove', paths }, Buffer.alloc(0));
+    if (archive) await this.call({ op: 'unpack', into: archive.into }, archive.tar);
+    for (const batch of batches(files, filesAtOnce)) {
+      await Promise.all(
+        batch.map(({ path, content, mode }) => this.call({ op: 'write', path, mode }, Buffer.from(content))),
+      );
+    }
+  }
+
+  download(paths: string[]): Readable {
+    const channel = this.open({ op: 'pack', paths });
+    const archive = new PassThrough().once('close', () => channel.destroy());
+    channel.pipe(archive, { end: false });
+    this.within(transferMs, channel).then(
+      () => archive.end(),
+      (error) => archive.destroy(error),
+    );
+    return archive;
+  }
+
+  refusedHosts(): string[] {
+    return this.traffic?.refusedHosts() ?? [];
+  }
+
+  openTerminal(launch: Launch, size: TerminalSize): Terminal {
+    const stream = this.open({ op: 'terminal', launch, size: saneSize(size) });
+    stream.once('end', () => stream.end());
+    return {
+      stream,
+      resize: (wanted) => stream.tell(saneSize(wanted)),
+      exitCode: () => exitOf(stream.result)?.exitCode ?? null,
+    };
+  }
+
+  async untilIdle(onUsed: () => void): Promise<void> {
+    await this.answerTo(this.open({ op: 'until-idle' }).on('message', onUsed));
+  }
+
+  /** Kills whatever runs on the machine. The commands that this ends report the limit. */
+  exceed(limit: Limit): void {
+    for (const tell of this.onExceeded) tell(limit);
+    this.call({ op: 'kill-all', exceeded: limit }).catch(() => {});
+  }
+
+  disconnect(reason?: string): void {
+    this.multiplexer.close(new Error(reason ?? 'it was stopped'));
+  }
+
+  open(request: HostRequest): Channel {
+    return this.multiplexer.open(request);
+  }
+
+  async call(request: HostRequest, body?: Readable | Buffer): Promise<void> {
+    const channel = this.open(request);
+    const answered = this.within(body ? transferMs : patienceMs, channel);
+    if (!(body instanceof Readable)) {
+      channel.end(body);
+      await answered;
+      return;
+    }
+    const unreadable = new Promise((_resolve, reject) => body.once('error', reject).pipe(channel));
+    await Promise.race([answered, unreadable]).finally(() => {
+      channel.destroy();
+      body.resume();
+    });
+  }
+
+  /** The result that a channel ends with. Throws what the agent reports, or `machine-lost`. */
+  async answerTo(channel: Channel): Promise<unknown> {
+    const result = await resultOf(channel).catch((cause) => {
+      throw this.lost(messageOf(cause));
+    });
+    const { error, code } = fieldsOf(result);
+    if (typeof error !== 'string') return result;
+    const full = code === 'ENOSPC' || code === 'EDQUOT';
+    throw new TwinError(full ? 'disk-full' : 'machine-error', `machine ${this.id}: ${printable(error)}`, {
+      hint: full ? 'Free some disk space, for example with `twin cache prune`.' : undefined,
+    });
+  }
+
+  lost(why: string): TwinError {
+    return new TwinError('machine-lost', `machine ${this.id} was lost: ${why}`, {
+      hint: 'Run the command again. If it happens again, `twin doctor` checks the backend.',
+    });
+  }
+
+  private within(ms: number, channel: Channel): Promise<unknown> {
+    const timer = setTimeout(() => this.disconnect('it did not answer'), ms);
+    return this.answerTo(channel).finally(() => clearTimeout(timer));
+  }
+}
+
+function saneSize({ columns, rows }: TerminalSize): TerminalSize {
+  const within = (cells: number, usual: number): number =>
+    cells >= 1 ? Math.min(Math.floor(cells), 2000) : usual;
+  return { columns: within(columns, 80), rows: within(rows, 24) };
+}
+
+function* batches<T>(items: T[], size: number): Generator<T[]> {
+  for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
+}

@@ -1,0 +1,63 @@
+import type { CommandResult, TerminalSize } from '../backend.js';
+
+export type Limit = NonNullable<CommandResult['exceeded']>;
+
+export interface Launch {
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+  umask?: number;
+}
+
+export interface RunRequest extends Launch {
+  op: 'run';
+  terminal?: boolean;
+  hasInput: boolean;
+  background?: boolean;
+  /** An open `stderr` channel. Without one, both streams share a pipe. */
+  stderrChannel?: number;
+}
+
+export interface NetworkRequest {
+  op: 'network';
+  /** Added to every command. */
+  env: Record<string, string>;
+  /** Whether to listen at `proxyPort`. */
+  proxy: boolean;
+  /** Services on the host's loopback that appear at the same port on the machine's. */
+  forwards: { host: string; port: number }[];
+}
+
+/** What opens a channel from the host. Each ends with a result, or with `{ error, code }`. */
+export type HostRequest =
+  | RunRequest
+  | NetworkRequest
+  | { op: 'ping' }
+  | { op: 'stderr' }
+  | { op: 'remove'; paths: string[] }
+  | { op: 'write'; path: string; mode?: number }
+  | { op: 'unpack'; into: string }
+  | { op: 'pack'; paths: string[] }
+  | { op: 'kill-all'; exceeded: Limit }
+  | { op: 'keep'; idleMs: number }
+  | { op: 'until-idle' }
+  | { op: 'terminal'; launch: Launch; size: TerminalSize };
+
+/** What opens a channel from the guest. A `lookup` ends with the ports that the name may be reached at. */
+export type GuestRequest =
+  { op: 'proxy' } | { op: 'tunnel'; host: string; port: number } | { op: 'lookup'; host: string };
+
+export interface Exit {
+  exitCode: number | null;
+  signal: string | null;
+}
+
+/** Above the range that the kernel hands out, so that it is not in a test's way. */
+export const proxyPort = 61128;
+
+export const runtimeFolder = '/opt/twin/runtime';
+
+/** The fields of something that a machine sent, none of which can be trusted. */
+export function fieldsOf(value: unknown): Record<string, unknown> {
+  return typeof value === 'object' ? { ...value } : {};
+}

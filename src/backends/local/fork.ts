@@ -1,0 +1,108 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasErrorCode, TwinError } from '../../support/errors.js';
+import type { ForkSpec, GuestSystem, Machine } from '../backend.js';
+import { GuestConnection } from '../guest/connection.js';
+import { newMachineId, type Sandbox, startMachine } from '../guest/machine.js';
+import { machineLimits } from '../limits.js';
+import type { Mounter, Plan } from './command-line.js';
+import { diagnose, kernelSettings } from './cure.js';
+import { checkedZone, someCpus } from './host.js';
+import { killMachine, launch } from './launch.js';
+import { markOf, type ProcessMark } from './processes.js';
+import { withListener } from './socket.js';
+import type { Store } from './store.js';
+import { readableSupply } from './supplies.js';
+import { isDiskFull, Watchdog } from './watchdog.js';
+
+export interface Host {
+  store: Store;
+  arch: GuestSystem['arch'];
+  bubblewrap: string;
+  systemFolder: string;
+}
+
+export async function forkOn(host: Host, mounter: Mounter, spec: ForkSpec): Promise<Machine> {
+  const { store } = host;
+  const supplied = spec.layers.filter((layer) => layer.kind === 'supplied');
+  const keys = spec.layers.filter((layer) => layer.kind === 'built').map((layer) => layer.key);
+  const settings = {
+    supplies: await Promise.all(supplied.map(readableSupply)),
+    timeZone: checkedZone(spec.timeZone),
+    cpuList: someCpus(spec.cpus),
+    limits: machineLimits(),
+    keepable: spec.purpose === 'keep',
+  };
+  const id = newMachineId();
+  const folder = join(store.folders, id);
+  const lease = store.claim({ id, runId: spec.runId, state: 'running', holder: markOf(process.pid) }, keys);
+  const below = [...new Set(keys)].flatMap((key) => lease.below[key] ?? []);
+  const plan: Plan = { ...host, ...settings, mounter, folders: store.folders, id, below };
+  const start = async (fd?: number) => launch(plan, host.arch, fd);
+  const launched = await (plan.keepable ? withListener(folder, start) : start()).catch((error) => {
+    store.release(id);
+    throw error;
+  });
+  const init = await launched.init;
+  const failure = async (): Promise<TwinError> =>
+    diagnose(await launched.complaint, store.root, kernelSettings());
+  if (!init) {
+    store.release(id);
+    launched.stream.destroy();
+    throw await failure();
+  }
+
+  const watchdog = new Watchdog(init, join(folder, 'upper'), plan.limits);
+  const connection = new GuestConnection(id, launched.stream, {
+    serve: spec.network,
+    limitReached: () => watchdog.limitReached(),
+  });
+  let committed = false;
+  const sandbox: Sandbox = {
+    async commit(key, record) {
+      await killMachine(init);
+      if (isDiskFull(folder)) throw diskFull(store);
+      store.commit(lease, key, record);
+      committed = true;
+    },
+    async keep() {
+      store.renew({ ...lease, state: 'kept', holder: init, init });
+      watchdog.stop();
+      launched.letGo();
+    },
+    async destroy() {
+      watchdog.stop();
+      await killMachine(init);
+      if (!committed) store.release(id);
+    },
+  };
+  try {
+    const machine = await startMachine(connection, sandbox, spec);
+    watchdog.watch((limit) => connection.exceed(limit));
+    offerToOomKiller(init);
+    await Promise.resolve()
+      .then(() => store.renew({ ...lease, init }))
+      .catch(async (error) => {
+        await machine.stop();
+        throw error;
+      });
+    return machine;
+  } catch (error) {
+    throw hasErrorCode(error, 'machine-lost') ? await failure() : error;
+  }
+}
+
+export function diskFull(store: Pick<Store, 'root'>): TwinError {
+  return new TwinError('disk-full', `the disk that holds ${store.root} is full`, {
+    hint: 'Free some space, for example with `twin cache prune`, or point TWIN_HOME at another disk.',
+  });
+}
+
+/** If the host runs out of memory before the watchdog acts, what the agent started goes first. */
+function offerToOomKiller(init: ProcessMark): void {
+  try {
+    writeFileSync(`/proc/${init.pid}/root/proc/2/oom_score_adj`, '1000');
+  } catch {
+    // Some containers do not allow it.
+  }
+}

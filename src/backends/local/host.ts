@@ -1,0 +1,68 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { availableParallelism, totalmem } from 'node:os';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { TwinError } from '../../support/errors.js';
+import { systemPath } from '../../support/guest-paths.js';
+import { keyOf } from '../../support/hash.js';
+import type { GuestSystem } from '../backend.js';
+import { megabyte } from '../limits.js';
+import { noSandbox } from './cure.js';
+import { readProcFile } from './processes.js';
+import { machineOwner } from './user.js';
+
+const memoryForEachMachine = 1024 * megabyte;
+
+export function describeHost(): GuestSystem {
+  const { platform, arch } = process;
+  if (platform !== 'linux' || (arch !== 'x64' && arch !== 'arm64')) {
+    throw noSandbox(
+      `it needs Linux on x64 or arm64, and this is ${platform} on ${arch}`,
+      'Run twin on Linux.',
+    );
+  }
+  const release = existsSync('/etc/os-release') ? readFileSync('/etc/os-release', 'utf8') : '';
+  const field = (name: string): string | undefined =>
+    new RegExp(`^${name}="?([^"\n]*)`, 'm').exec(release)?.[1];
+  const description = [field('NAME') ?? 'Linux', field('VERSION_ID') ?? []].flat().join(' ');
+  const cpus = availableParallelism();
+  return {
+    id: keyOf('local', description, arch, machineOwner),
+    arch,
+    description,
+    cpus,
+    capacity: Math.max(1, Math.min(cpus, Math.floor(totalmem() / memoryForEachMachine))),
+    runsHostPrograms: true,
+    caveats: [],
+  };
+}
+
+/** Folders that a project fills are passed over: whatever is found here runs outside any sandbox. */
+export function findBubblewrap(): string {
+  const folders = [...(process.env.PATH?.split(delimiter) ?? []), ...systemPath];
+  const found = folders
+    .filter((folder) => isAbsolute(folder) && !folder.includes('node_modules'))
+    .map((folder) => join(folder, 'bwrap'))
+    .find((path) => existsSync(path));
+  if (found) return found;
+  throw noSandbox(
+    'bubblewrap is not installed',
+    'Install it: `sudo apt-get install bubblewrap`, or `dnf`, `pacman` or `zypper` likewise.',
+  );
+}
+
+export function checkedZone(name = 'UTC'): string {
+  if (/^[\w+-]+(\/[\w+-]+)*$/.test(name)) return name;
+  throw new TwinError('invalid-zone', `${JSON.stringify(name)} is not the name of a time zone`);
+}
+
+/** Some of the CPUs that twin may use, from a random start so that machines spread over them. */
+export function someCpus(count: number | undefined): string | undefined {
+  if (!count || count >= availableParallelism()) return undefined;
+  const ranges = /^Cpus_allowed_list:\s*(\S+)/m.exec(readProcFile('/proc/self/status'))?.[1] ?? '0';
+  const cpus = ranges.split(',').flatMap((range) => {
+    const [first = 0, last = first] = range.split('-').map(Number);
+    return Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
+  });
+  const start = Math.floor(Math.random() * cpus.length);
+  return [...cpus, ...cpus].slice(start, start + count).join(',');
+}

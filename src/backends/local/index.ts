@@ -1,0 +1,127 @@
+import { join } from 'node:path';
+import { hasErrorCode, TwinError } from '../../support/errors.js';
+import { keyOf } from '../../support/hash.js';
+import { cachePath } from '../../support/home.js';
+import { readJson, writeJson } from '../../support/json-file.js';
+import {
+  type AttachedMachine,
+  type Backend,
+  type ForkSpec,
+  type Machine,
+  type NetworkPolicy,
+  offline,
+} from '../backend.js';
+import { GuestConnection } from '../guest/connection.js';
+import { machineLimits } from '../limits.js';
+import type { Mounter } from './command-line.js';
+import { diskFull, forkOn, type Host } from './fork.js';
+import { describeHost, findBubblewrap } from './host.js';
+import { killMachine } from './launch.js';
+import { isRunning, thisBoot } from './processes.js';
+import { connectTo } from './socket.js';
+import { Store } from './store.js';
+import { systemFolder } from './system-folder.js';
+import { Watchdog } from './watchdog.js';
+
+/** Machines are bubblewrap sandboxes on this host, and layers are overlay folders in the cache. */
+export function createLocalBackend(): Backend {
+  const root = cachePath('local');
+  const store = new Store(root);
+  let prepared: Promise<Host> | undefined;
+
+  async function fork(spec: ForkSpec): Promise<Machine> {
+    spec.signal?.throwIfAborted();
+    try {
+      prepared ??= prepare(store);
+      return await forkEitherWay(await prepared, spec);
+    } catch (error) {
+      prepared = undefined;
+      throw hasErrorCode(error, 'ENOSPC', 'EDQUOT') ? diskFull(store) : error;
+    }
+  }
+
+  return {
+    name: 'local',
+    async system() {
+      const system = describeHost();
+      if (!provenMounter(store, findBubblewrap())) {
+        await (await fork({ layers: [], network: offline, purpose: 'attempt', runId: 'probe' })).stop();
+      }
+      return system;
+    },
+    fork,
+    findLayer: async (key) => store.findLayer(key),
+    listLayers: () => store.listLayers(),
+    removeLayer: async (key) => store.removeLayer(key),
+    async list() {
+      store.sweep();
+      const visible = store.leases().filter(({ init }) => init && isRunning(init));
+      return visible.map(({ id, runId, state }) => ({ id, runId, state }));
+    },
+    attach: (id, serve) => attach(store, id, serve),
+    async stop(id) {
+      const lease = store.leases().find((each) => each.id === id);
+      if (lease?.init) await killMachine(lease.init);
+      // A running machine's folder is its owner's to give up.
+      store.sweep();
+    },
+  };
+}
+
+async function prepare(store: Store): Promise<Host> {
+  const { arch } = describeHost();
+  const bubblewrap = findBubblewrap();
+  store.sweep();
+  return { store, arch, bubblewrap, systemFolder: await systemFolder(store, arch) };
+}
+
+/** `mount` stops faster and suits any bubblewrap, but AppArmor may allow namespaces to bubblewrap alone. */
+async function forkEitherWay(host: Host, spec: ForkSpec): Promise<Machine> {
+  const proven = provenMounter(host.store, host.bubblewrap);
+  const mounters: Mounter[] = proven === 'bubblewrap' ? ['bubblewrap', 'mount'] : ['mount', 'bubblewrap'];
+  let failure: unknown;
+  for (const mounter of mounters) {
+    try {
+      const machine = await forkOn(host, mounter, spec);
+      if (mounter !== proven) remember(host, mounter);
+      return machine;
+    } catch (error) {
+      if (!hasErrorCode(error, 'no-sandbox')) throw error;
+      failure ??= error;
+    }
+  }
+  throw failure;
+}
+
+/** The way that a sandbox has started since the last boot, if one has. */
+function provenMounter(store: Store, bubblewrap: string): Mounter | null {
+  const proof = readJson<{ key: string; mounter: Mounter }>(join(store.root, 'proof.json'));
+  return proof?.key === keyOf(thisBoot, bubblewrap) ? proof.mounter : null;
+}
+
+function remember({ store, bubblewrap }: Host, mounter: Mounter): void {
+  try {
+    writeJson(join(store.root, 'proof.json'), { key: keyOf(thisBoot, bubblewrap), mounter });
+  } catch {
+    // It only saves a probe.
+  }
+}
+
+async function attach(store: Store, id: string, serve: NetworkPolicy | undefined): Promise<AttachedMachine> {
+  const init = store.leases().find((lease) => lease.id === id && lease.state === 'kept')?.init;
+  const folder = join(store.folders, id);
+  const socket = init && (await connectTo(folder).catch(() => undefined));
+  if (!init || !socket) {
+    throw new TwinError('machine-lost', `machine ${id} is not running`, {
+      hint: '`twin list` shows those that are.',
+    });
+  }
+  const onBusy = (busy: boolean): void => void (busy ? socket.ref() : socket.unref());
+  const connection = await new GuestConnection(id, socket, { serve, onBusy }).start();
+  if (serve) {
+    const watchdog = new Watchdog(init, join(folder, 'upper'), machineLimits());
+    watchdog.watch((limit) => connection.exceed(limit));
+    connection.closed.then(() => watchdog.stop());
+  }
+  return connection;
+}

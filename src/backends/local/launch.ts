@@ -1,0 +1,96 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { TwinError } from '../../support/errors.js';
+import { systemPath } from '../../support/guest-paths.js';
+import type { GuestSystem } from '../backend.js';
+import { joinStreams } from '../guest/join-streams.js';
+import { commandLine, fds, type Plan } from './command-line.js';
+import { isRunning, kill, markOf, type ProcessMark } from './processes.js';
+import { seccompFilter } from './seccomp.js';
+
+const maxComplaintLength = 4000;
+const stopMs = 60_000;
+
+export interface Launched {
+  stream: Duplex;
+  /** The machine's first process, whose end is the end of all the others. Null if none started. */
+  init: Promise<ProcessMark | null>;
+  /** What the sandbox printed, once it has ended. */
+  complaint: Promise<string>;
+  /** Lets this process exit while the sandbox runs on. */
+  letGo(): void;
+}
+
+export function launch(plan: Plan, arch: GuestSystem['arch'], listenerFd: number | undefined): Launched {
+  const {
+    argv: [program = '', ...args],
+    sandboxArguments,
+  } = commandLine(plan);
+  const child = spawn(program, args, {
+    // Even with --clearenv, a machine can read the variables that bubblewrap itself was given.
+    env: { PATH: systemPath.join(':') },
+    cwd: '/',
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe', 'pipe', listenerFd ?? 'ignore'],
+    detached: true,
+  });
+  let printed = '';
+  const complaint = new Promise<string>((resolve) => {
+    child.once('error', (error) => resolve(error.message)).once('close', () => resolve(printed.trim()));
+  });
+  const stderr = pipeOf(child, 2).on('data', (chunk) => {
+    printed = (printed + chunk).slice(0, maxComplaintLength);
+  });
+  pipeOf(child, fds.arguments)
+    .resume()
+    .end(`${sandboxArguments.join('\0')}\0`);
+  pipeOf(child, fds.seccomp).resume().end(seccompFilter(arch));
+  return {
+    stream: joinStreams(pipeOf(child, 1), pipeOf(child, 0)),
+    init: readInit(pipeOf(child, fds.info)),
+    complaint,
+    letGo() {
+      child.unref();
+      for (const pipe of [stderr, pipeOf(child, fds.arguments), pipeOf(child, fds.seccomp)]) pipe.destroy();
+    },
+  };
+}
+
+/** Resolves once every process of the machine is gone. */
+export async function killMachine(init: ProcessMark): Promise<void> {
+  kill(init);
+  const deadline = Date.now() + stopMs;
+  for (let pause = 1; isRunning(init); pause = Math.min(pause + 1, 50)) {
+    if (Date.now() > deadline) {
+      throw new TwinError('stop-failed', `a machine's process ${init.pid} was killed but has not ended`, {
+        hint: 'It may be waiting for a disk. Try `twin stop` again.',
+      });
+    }
+    await sleep(pause);
+  }
+}
+
+function readInit(info: Socket): Promise<ProcessMark | null> {
+  return new Promise((resolve) => {
+    let text = '';
+    info.on('close', () => resolve(null));
+    info.on('data', (chunk) => {
+      text += chunk;
+      const pid = text.includes('}') && /"child-pid": *(\d+)/.exec(text)?.[1];
+      if (!pid) return;
+      resolve(markOf(Number(pid)));
+      info.destroy();
+    });
+  });
+}
+
+function pipeOf(child: ChildProcess, fd: number): Socket {
+  const pipe = child.stdio?.[fd];
+  if (!(pipe instanceof Socket)) {
+    throw new TwinError('no-sandbox', 'no sandbox can start: twin has too many open files', {
+      hint: 'Raise the limit with `ulimit -n`, or run fewer things at once.',
+    });
+  }
+  return pipe.on('error', () => {});
+}

@@ -1,0 +1,219 @@
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from 'node:fs';
+import { basename, join } from 'node:path';
+import { TwinError } from '../../support/errors.js';
+import { sha256 } from '../../support/hash.js';
+import { listFolder, readJson, writeJson } from '../../support/json-file.js';
+import type { CachedLayer, LayerRecord } from '../backend.js';
+import { isHidden, isRunning, type ProcessMark, thisBoot } from './processes.js';
+import { folderBytes, tidyLater } from './tidy.js';
+import { machineOwner } from './user.js';
+
+const hiddenLeaseMs = 24 * 60 * 60_000;
+
+/** A layer is the folder of the machine that built it. Writing this entry is the whole commit. */
+interface LayerEntry {
+  key: string;
+  folder: string;
+  /** The folders that it was built on, by key. A key's folder can be replaced; these cannot. */
+  below: Record<string, string>;
+  record: LayerRecord;
+  boot: string;
+}
+
+/** A running machine's claim on its own folder and those below it. */
+export interface Lease {
+  id: string;
+  runId: string;
+  state: 'running' | 'kept';
+  /** The claim ends with this process: twin's, or the machine's first once it is kept. */
+  holder: ProcessMark;
+  init?: ProcessMark;
+  below: Record<string, string>;
+  since: number;
+}
+
+/** The layers and machines of one cache. Any number of processes share it, with no locks. */
+export class Store {
+  readonly folders: string;
+  private readonly trash: string;
+
+  constructor(readonly root: string) {
+    this.folders = join(root, 'folders');
+    this.trash = join(root, 'trash');
+    for (const name of ['folders', 'layers', 'leases', 'systems', 'trash']) {
+      mkdirSync(join(root, name), { recursive: true, mode: 0o700 });
+    }
+    // A machine's own user is let in below the private root, through a mount.
+    chmodSync(this.folders, 0o755);
+  }
+
+  findLayer(key: string): LayerRecord | null {
+    const entry = this.entry(key);
+    if (entry) utimesSync(this.entryPath(key), new Date(), new Date());
+    return entry?.record ?? null;
+  }
+
+  async listLayers(): Promise<CachedLayer[]> {
+    const layers: CachedLayer[] = [];
+    for (const { key, folder, record } of this.entries()) {
+      const used = statSync(this.entryPath(key), { throwIfNoEntry: false });
+      const sizeFile = join(this.folders, folder, 'size.json');
+      const bytes = readJson<number>(sizeFile) ?? (await this.measure(folder, sizeFile));
+      if (used) layers.push({ key, title: record.title, bytes, lastUsedMs: used.mtimeMs });
+    }
+    return layers;
+  }
+
+  /** The layers that were built on it go too. */
+  removeLayer(key: string): boolean {
+    if (this.leases().some((lease) => Object.hasOwn(lease.below, key))) return false;
+    const above = this.entries().filter((entry) => Object.hasOwn(entry.below, key));
+    for (const each of [...above.map((entry) => entry.key), key])
+      rmSync(this.entryPath(each), { force: true });
+    this.collect();
+    return true;
+  }
+
+  /** Claims a stack, bottom first, and makes the folder that a machine on it writes to. */
+  claim(machine: Omit<Lease, 'below' | 'since'>, keys: string[]): Lease {
+    const lease = { ...machine, below: this.resolve(keys), since: Date.now() };
+    this.renew(lease);
+    try {
+      // What was removed or replaced before the lease was written did not see it.
+      if (JSON.stringify(this.resolve(keys)) !== JSON.stringify(lease.below))
+        return this.claim(machine, keys);
+      for (const [name, mode] of [
+        ['', 0o755],
+        ['empty', 0o755],
+        ['work', 0o700],
+        ['upper', 0o1777],
+      ] as const) {
+        const path = join(this.folders, lease.id, name);
+        mkdirSync(path);
+        chmodSync(path, mode);
+        if (machineOwner !== null && name) chownSync(path, machineOwner, machineOwner);
+      }
+      return lease;
+    } catch (error) {
+      this.release(lease.id);
+      throw error;
+    }
+  }
+
+  renew(lease: Lease): void {
+    writeJson(this.leasePath(lease.id), lease);
+  }
+
+  commit(lease: Lease, key: string, record: LayerRecord): void {
+    const replaces = existsSync(this.entryPath(key));
+    const entry: LayerEntry = { key, folder: lease.id, below: lease.below, record, boot: thisBoot };
+    writeJson(this.entryPath(key), entry);
+    rmSync(this.leasePath(lease.id), { force: true });
+    tidyLater('sync', join(this.folders, lease.id));
+    if (replaces) this.collect();
+  }
+
+  /** Gives up a machine that was not committed. */
+  release(id: string): void {
+    this.discard(join(this.folders, id));
+    rmSync(this.leasePath(id), { force: true });
+  }
+
+  leases(): Lease[] {
+    return this.readAll<Lease>('leases').filter(isHeld);
+  }
+
+  /** Clears up after processes that were killed. */
+  sweep(): void {
+    const lapsed = this.readAll<Lease>('leases').filter((lease) => !isHeld(lease));
+    if (lapsed.length > 0) this.collect();
+    for (const { id } of lapsed) rmSync(this.leasePath(id), { force: true });
+    if (listFolder(this.trash).length > 0) tidyLater('empty', this.trash);
+  }
+
+  discard(path: string): void {
+    try {
+      renameSync(path, join(this.trash, basename(path)));
+    } catch {
+      // Another process took it, or the disk is too full even for a rename and it is removed in place.
+      if (existsSync(path)) tidyLater('remove', path);
+    }
+    tidyLater('empty', this.trash);
+  }
+
+  /** Leases are read on both sides of the entries, since a folder passes from each to the other. */
+  private collect(): void {
+    const folders = listFolder(this.folders);
+    const owners = [...this.leases(), ...this.entries(), ...this.leases()];
+    const used = new Set(
+      owners.flatMap((owner) => ['id' in owner ? owner.id : owner.folder, ...Object.values(owner.below)]),
+    );
+    for (const folder of folders) if (!used.has(folder)) this.discard(join(this.folders, folder));
+  }
+
+  private resolve(keys: string[]): Record<string, string> {
+    const pinned = new Map<string, string>();
+    for (const key of keys.toReversed()) {
+      if (pinned.has(key)) continue;
+      const entry = this.entry(key);
+      if (!entry) {
+        throw new TwinError('layer-missing', 'a cached layer was removed while this run needed it', {
+          hint: 'Run the command again, and it is rebuilt.',
+        });
+      }
+      for (const [below, folder] of [[key, entry.folder] as const, ...Object.entries(entry.below)]) {
+        if (!pinned.has(below)) pinned.set(below, folder);
+      }
+    }
+    return Object.fromEntries(keys.map((key) => [key, pinned.get(key) ?? '']));
+  }
+
+  /** After a power cut, only folders that had reached the disk are believed. */
+  private entry(key: string): LayerEntry | null {
+    const entry = readJson<LayerEntry>(this.entryPath(key));
+    if (!entry) return null;
+    const has = (folder: string, name: string): boolean => existsSync(join(this.folders, folder, name));
+    const whole = [entry.folder, ...Object.values(entry.below)].every((folder) => has(folder, 'upper'));
+    return whole && (entry.boot === thisBoot || has(entry.folder, 'synced')) ? entry : null;
+  }
+
+  private entries(): LayerEntry[] {
+    return this.readAll<LayerEntry>('layers');
+  }
+
+  private async measure(folder: string, sizeFile: string): Promise<number> {
+    const bytes = await folderBytes(join(this.folders, folder, 'upper'));
+    try {
+      writeJson(sizeFile, bytes);
+    } catch {
+      // On a full disk, the size is measured again next time.
+    }
+    return bytes;
+  }
+
+  private readAll<T>(kind: string): T[] {
+    const names = listFolder(join(this.root, kind)).filter((name) => name.endsWith('.json'));
+    return names.flatMap((name) => readJson<T>(join(this.root, kind, name)) ?? []);
+  }
+
+  private entryPath(key: string): string {
+    return join(this.root, 'layers', `${sha256(key).slice(0, 32)}.json`);
+  }
+
+  private leasePath(id: string): string {
+    return join(this.root, 'leases', `${id}.json`);
+  }
+}
+
+function isHeld({ holder, since }: Lease): boolean {
+  return isHidden(holder) ? Date.now() - since < hiddenLeaseMs : isRunning(holder);
+}

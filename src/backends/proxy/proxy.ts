@@ -1,0 +1,103 @@
+import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { hasErrorCode, messageOf } from '../../support/errors.js';
+import { parseEndpoint, portOf } from '../../support/network/address.js';
+import { connectAllowed } from '../../support/network/connect.js';
+import type { NetworkPolicy } from '../backend.js';
+import { splice } from '../guest/channels.js';
+
+const hopHeaders = ['host', 'connection', 'keep-alive', 'proxy-connection', 'proxy-authorization', 'upgrade'];
+
+/** A machine's only way out. It listens nowhere: connections are handed to it. */
+export class Gateway {
+  private readonly server = createServer({ requestTimeout: 0 });
+
+  constructor(
+    private readonly policy: NetworkPolicy,
+    private readonly onRefused: (host: string) => void,
+  ) {
+    this.server.on('request', (incoming, response) => this.forward(incoming, response));
+    this.server.on('connect', (incoming, client, head) => this.connect(incoming.url ?? '', client, head));
+  }
+
+  /** Serves a client that speaks the HTTP proxy protocol. */
+  accept(client: Duplex): void {
+    this.server.emit('connection', client);
+  }
+
+  /** Serves a client that believes it has reached the host itself. */
+  tunnel(host: string, port: number, client: Duplex): void {
+    this.open(host, port, client).then(
+      (upstream) => splice(client, upstream),
+      () => client.destroy(),
+    );
+  }
+
+  private async connect(authority: string, client: Duplex, head: Buffer): Promise<void> {
+    const target = parseEndpoint(authority);
+    try {
+      if (!target?.port) throw new Error('CONNECT needs a host and a port');
+      const upstream = await this.open(target.host, target.port, client);
+      client.write('HTTP/1.1 200 Connection established\r\n\r\n');
+      upstream.write(head);
+      splice(client, upstream);
+    } catch (error) {
+      const status = isRefusal(error) ? '403 Refused by twin' : '502 Bad Gateway';
+      client.resume().end(`HTTP/1.1 ${status}\r\nConnection: close\r\n\r\n${messageOf(error)}\n`);
+    }
+  }
+
+  private async forward(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    try {
+      const url = URL.parse(incoming.url ?? '');
+      if (url?.protocol !== 'http:')
+        throw new Error('this proxy takes http:// URLs, and CONNECT for the rest');
+      const upstream = await this.open(url.hostname, portOf(url), response, url.protocol);
+      response.once('close', () => upstream.destroy());
+      const answer = await new Promise<IncomingMessage>((resolve, reject) => {
+        const outgoing = request(url, {
+          method: incoming.method,
+          headers: endToEnd(incoming),
+          createConnection: () => upstream,
+        });
+        incoming.pipe(outgoing.on('response', resolve).on('error', reject));
+      });
+      await pipeline(answer, response.writeHead(answer.statusCode ?? 502, endToEnd(answer)));
+    } catch (error) {
+      if (response.headersSent) response.destroy();
+      else response.writeHead(isRefusal(error) ? 403 : 502).end(`${messageOf(error)}\n`);
+    }
+  }
+
+  private async open(
+    host: string,
+    port: number,
+    client: Duplex | ServerResponse,
+    protocol?: string,
+  ): Promise<Socket> {
+    const gone = new AbortController();
+    const abort = (): void => gone.abort();
+    if (client.destroyed) abort();
+    client.once('close', abort);
+    try {
+      const upstream = await connectAllowed(host, port, this.policy, { signal: gone.signal, protocol });
+      upstream.allowHalfOpen = true;
+      return upstream.on('error', () => {});
+    } catch (error) {
+      if (isRefusal(error)) this.onRefused(host);
+      throw error;
+    } finally {
+      client.off('close', abort);
+    }
+  }
+}
+
+function isRefusal(error: unknown): boolean {
+  return hasErrorCode(error, 'address-refused');
+}
+
+function endToEnd({ headersDistinct }: IncomingMessage): Record<string, string[] | undefined> {
+  return Object.fromEntries(Object.entries(headersDistinct).filter(([name]) => !hopHeaders.includes(name)));
+}

@@ -1,0 +1,57 @@
+import { parseEndpoint, portOf } from '../../support/network/address.js';
+import type { NetworkPolicy } from '../backend.js';
+import { type NetworkRequest, proxyPort, runtimeFolder } from '../guest/protocol.js';
+
+const proxyVariables = [
+  'http_proxy',
+  'https_proxy',
+  'HTTP_PROXY',
+  'HTTPS_PROXY',
+  // Yarn 2 and later read none of the usual ones.
+  'YARN_HTTP_PROXY',
+  'YARN_HTTPS_PROXY',
+];
+const caVariables = [
+  'NODE_EXTRA_CA_CERTS',
+  'SSL_CERT_FILE',
+  'REQUESTS_CA_BUNDLE',
+  'CURL_CA_BUNDLE',
+  'PIP_CERT',
+  'CARGO_HTTP_CAINFO',
+  'GIT_SSL_CAINFO',
+];
+const loopbackNames = ['localhost', '127.0.0.1', '::1'];
+const webPorts = [80, 443];
+
+/** How a machine is set up to use the proxy. */
+export function networkRequest(policy: NetworkPolicy): NetworkRequest {
+  const named = namedEndpoints(policy);
+  const isLoopback = (host: string): boolean => loopbackNames.includes(host) || /^127\.[\d.]+$/.test(host);
+  const forwards = named.flatMap(({ host, port }) => (port && isLoopback(host) ? [{ host, port }] : []));
+  // A loopback host that is allowed at every port can only be told from the machine's own by the proxy.
+  const direct = loopbackNames.filter((name) => !named.some(({ host, port }) => host === name && !port));
+  const noProxy = [...direct, '0.0.0.0'].join(',');
+  const env = {
+    ...Object.fromEntries(proxyVariables.map((name) => [name, `http://127.0.0.1:${proxyPort}`])),
+    ...Object.fromEntries(caVariables.map((name) => [name, `${runtimeFolder}/ca.pem`])),
+    no_proxy: noProxy,
+    NO_PROXY: noProxy,
+  };
+  return { op: 'network', proxy: true, env, forwards };
+}
+
+/** The ports at which a name is worth trying. The address rule decides when a connection is made. */
+export function portsFor(host: string, policy: NetworkPolicy): number[] {
+  const named = namedEndpoints(policy).filter((endpoint) => endpoint.host === host);
+  const ports = named.flatMap(({ port }) => port ?? webPorts);
+  return [...new Set(policy.publicAddresses ? [...ports, ...webPorts] : ports)];
+}
+
+function namedEndpoints({
+  registries,
+  allowedHosts,
+}: NetworkPolicy): { host: string; port: number | null }[] {
+  const urls = registries.flatMap((registry) => URL.parse(registry) ?? []);
+  const authorities = urls.map((url) => `${url.hostname}:${portOf(url)}`);
+  return [...authorities, ...allowedHosts].flatMap((text) => parseEndpoint(text) ?? []);
+}
