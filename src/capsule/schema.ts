@@ -117,7 +117,11 @@ export const capsuleSchema = z.object({
   files: z.array(embeddedFileSchema).optional().describe('Files written over the commit and the diff.'),
   bundle: z.array(embeddedFileSchema).optional().describe('The whole project, in place of a commit.'),
   env: z.record(z.string().refine(isVariableName, 'is not a variable name'), variableSchema),
-  locale: z.object({ timeZone: nullableText, locale: nullableText }),
+  locale: z.object({
+    timeZone: nullableText,
+    locale: nullableText,
+    missing: z.array(line).optional().describe('OS locales that the variables name and the system lacks.'),
+  }),
   redaction: z.object({
     rulesVersion: z.number(),
     valuesIncluded: z.array(z.string()),

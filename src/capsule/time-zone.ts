@@ -2,7 +2,9 @@ import type { Capsule } from './schema.js';
 
 /** The zone that the command ran in. */
 export function timeZoneOf(capsule: Capsule): string | null {
-  return capsule.env.TZ?.value || capsule.locale.timeZone;
+  const value = capsule.env.TZ?.value?.replace(/^:/, '');
+  // A path such as /etc/localtime names a zone only on the reporter's computer.
+  return value && !value.startsWith('/') ? value : capsule.locale.timeZone;
 }
 
 /** One spelling for all names of a zone, such as `Asia/Calcutta` and `Asia/Kolkata`. */

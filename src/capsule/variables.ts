@@ -41,3 +41,13 @@ export function nameOnlyVariables(env: Capsule['env']): string[] {
     .filter(([name, { state, value }]) => state === 'set' && value === undefined && !ambient.test(name))
     .map(([name]) => name);
 }
+
+/** The OS locales that these variables name, apart from those that every system has. */
+export function localeNames(env: Record<string, string | undefined>): string[] {
+  const values = Object.entries(env).flatMap(
+    ([name, value]) => (/^(LANG|LC_\w+)$/.test(name) && value) || [],
+  );
+  return [...new Set(values)].filter((value) =>
+    /^[a-z]{2,3}_[A-Z]{2}(\.[\w-]{1,20})?(@[a-z]{1,20})?$/.test(value),
+  );
+}

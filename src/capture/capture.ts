@@ -35,9 +35,10 @@ export async function capture(options: CaptureOptions): Promise<CaptureResult> {
   const redactor = createRedactor({ env, dotenvValues: await readDotenvValues(project), home: homedir() });
 
   // The source is read before the command can rewrite it, and the packages after it may have installed them.
-  const [source, os] = await Promise.all([
+  const [source, os, locale] = await Promise.all([
     recordSource(project, { ...options, out }, redactor),
     describeOs(root),
+    describeLocale(env, platform),
   ]);
   signal?.throwIfAborted();
   const startedAt = new Date();
@@ -59,7 +60,7 @@ export async function capture(options: CaptureOptions): Promise<CaptureResult> {
       installed,
       source,
       env: variables,
-      locale: describeLocale(env, platform),
+      locale,
     },
     redactor,
   );

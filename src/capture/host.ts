@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { execa } from 'execa';
 import type { Capsule } from '../capsule/schema.js';
+import { localeNames } from '../capsule/variables.js';
 import type { Environment } from './options.js';
 
 type SystemName = Pick<Capsule['os'], 'distro' | 'distroVersion' | 'libc' | 'libcVersion'>;
@@ -51,7 +52,11 @@ export function nameSystem({ platform, identity, ldd = '' }: SystemFacts): Syste
 }
 
 /** The zone and locale that the command sees, which its own variables may set apart from twin's. */
-export function describeLocale(env: Environment, platform: NodeJS.Platform): Capsule['locale'] {
+export async function describeLocale(
+  env: Environment,
+  platform: NodeJS.Platform,
+): Promise<Capsule['locale']> {
+  const missing = platform === 'linux' ? await findMissingLocales(env) : [];
   const own = new Intl.DateTimeFormat().resolvedOptions();
   const chosen = platform === 'win32' ? undefined : env.LC_ALL || env.LC_MESSAGES || env.LANG;
   const named = /^[a-z]{2,3}(_[A-Z]{2})?\b/.exec(chosen ?? '')?.[0].replace('_', '-');
@@ -59,7 +64,23 @@ export function describeLocale(env: Environment, platform: NodeJS.Platform): Cap
   return {
     timeZone: timeZone && timeZone !== 'Etc/Unknown' ? timeZone : null,
     locale: named ?? (chosen ? 'en-US' : own.locale),
+    ...(missing.length > 0 && { missing }),
   };
+}
+
+/** A locale that is named but not installed is a cause of failures in its own right. */
+async function findMissingLocales(env: Environment): Promise<string[]> {
+  const names = localeNames(env);
+  const results = await Promise.all(
+    names.map((name) =>
+      execa('/usr/bin/locale', ['charmap'], {
+        env: { LC_ALL: name, LOCPATH: env.LOCPATH },
+        extendEnv: false,
+        reject: false,
+      }),
+    ),
+  );
+  return names.filter((_, index) => results[index]?.stderr?.includes('Cannot set LC_CTYPE'));
 }
 
 async function readSystemFacts(): Promise<SystemFacts> {

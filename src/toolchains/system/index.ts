@@ -1,0 +1,3 @@
+export { clockEnv, provideClock } from './clock.js';
+export { provideLocales } from './locales.js';
+export type { SystemSupply } from './supply.js';
