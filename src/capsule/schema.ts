@@ -67,6 +67,11 @@ const packageManagerSchema = z.object({
 const resolvedSchema = z.object({
   node: z.record(line, z.array(line)).optional(),
   python: versionsByName.optional(),
+  go: versionsByName.optional().describe('The version of each Go module that the build requires.'),
+  rust: z
+    .record(z.string(), z.array(z.string()))
+    .optional()
+    .describe('The versions of each crate in Cargo.lock, or git:<commit>.'),
 });
 
 const embeddedFileSchema = z.object({

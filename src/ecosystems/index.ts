@@ -1,3 +1,6 @@
 import type { Ecosystem } from './ecosystem.js';
+import { goEcosystem } from './go/index.js';
+import { javaEcosystem } from './java/index.js';
+import { rustEcosystem } from './rust/index.js';
 
-export const ecosystems: Ecosystem[] = [];
+export const ecosystems: Ecosystem[] = [goEcosystem, rustEcosystem, javaEcosystem];

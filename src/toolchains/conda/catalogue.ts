@@ -90,6 +90,13 @@ const java: CatalogueEntry = {
   },
 };
 
+/** A second JDK, for a Gradle build that compiles with another one than it runs on. */
+const gradleJdk: CatalogueEntry = {
+  ...java,
+  env: (home) => ({ GRADLE_TOOLCHAIN_JDK: home }),
+  versionCommand: `"$GRADLE_TOOLCHAIN_JDK"/bin/${java.versionCommand}`,
+};
+
 const maven: CatalogueEntry = { package: 'maven', dependencies: false, versionCommand: 'mvn --version' };
 
 const gradle: CatalogueEntry = {
@@ -98,4 +105,6 @@ const gradle: CatalogueEntry = {
   versionCommand: String.raw`gradle --version | sed -E 's/^(Gradle [0-9]+\.[0-9]+)$/\1.0/'`,
 };
 
-export const catalogue = new Map(Object.entries({ python, go, rustc, java, maven, gradle }));
+export const catalogue = new Map(
+  Object.entries({ python, go, rustc, java, maven, gradle, 'gradle-jdk': gradleJdk }),
+);

@@ -1,0 +1,150 @@
+import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { guestPaths } from '../../support/guest-paths.js';
+import { publicRegistries } from '../../support/network/registries.js';
+import { guestProgram } from '../../support/package.js';
+import { shellCommand } from '../../support/shell.js';
+import { findUsage, isUsed } from '../builds/usage.js';
+import type { InstallPlan, PlanInput, Step } from '../ecosystem.js';
+import { type PinRequest, preferredCrates } from './pins.js';
+import { precompileScript } from './precompile.js';
+import {
+  cargoTool,
+  declaredRust,
+  findWorkspaces,
+  gitDependencies,
+  isVendored,
+  type Manifests,
+  readLocked,
+  readManifests,
+  settingsFiles,
+  targetFiles,
+} from './workspace.js';
+
+const CARGO_HOME = `${guestPaths.home}/.cargo`;
+const OWN = `${guestPaths.root}/cargo`;
+const PLACEHOLDER = 'compile_error!("placeholder");\n';
+
+/** There is no rustup on a machine, and the toolchain is already the one that `+name` chose. */
+const CARGO_WITHOUT_RUSTUP = `#!/bin/sh
+case "$1" in +*) shift ;; esac
+exec "$(dirname "$(command -v rustc)")/cargo" "$@"
+`;
+
+export async function planRust(input: PlanInput): Promise<InstallPlan | null> {
+  const { capsule, files } = input;
+  const usage = await findUsage(capsule.command, files, cargoTool);
+  if (!isUsed(usage, capsule, 'rustc')) return null;
+  const found = await findWorkspaces(usage.folders, files);
+  const vendored = await Promise.all(found.map((workspace) => isVendored(workspace, files)));
+  const workspaces = found.filter((_workspace, index) => !vendored[index]);
+  const manifests: Manifests = workspaces.length > 0 ? await readManifests(files) : new Map();
+  const requests = await Promise.all(
+    workspaces.map((workspace) => pinRequest(workspace, workspace === found[0], manifests, input)),
+  );
+  const [main] = workspaces;
+  const restoresLock = main !== undefined && requests[0] && files.has(posix.join(main, 'Cargo.lock'));
+  const version = capsule.runtimes.rustc ?? (await declaredRust(found[0], input.capturedFiles));
+  const placeholders = targetFiles(manifests, files);
+  const precompile = main !== undefined && precompileScript(capsule.command.argv);
+  return {
+    toolchains: [{ name: 'rustc', version }],
+    inputs: [
+      ...[...manifests.keys()].map((folder) => posix.join(folder, 'Cargo.toml')),
+      ...workspaces.map((workspace) => posix.join(workspace, 'Cargo.lock')).filter((path) => files.has(path)),
+      ...new Set([...workspaces, ...usage.folders].flatMap((folder) => settingsFiles(folder, files))),
+    ],
+    dependencies: [
+      setUpStep(input.registries.cargo, placeholders),
+      ...workspaces.map((workspace, index) => fetchStep(workspace, requests[index] ?? null, index)),
+      ...(precompile ? [precompileStep(precompile, usage.folders[0] ?? '.')] : []),
+      ...(placeholders.length > 0 ? [cleanUpStep(placeholders)] : []),
+    ],
+    project: restoresLock
+      ? [{ id: 'cargo-pins', title: 'pin crates', cwd: main, script: `cp ${OWN}/0.lock Cargo.lock` }]
+      : [],
+    path: [`${OWN}/bin`],
+    // The nearest stable release stands in for a nightly one, and must accept its features.
+    env: version?.includes('-nightly') ? { RUSTC_BOOTSTRAP: '1' } : {},
+    compileCaches: [],
+    downloadCaches: [`${CARGO_HOME}/registry`, `${CARGO_HOME}/git`],
+    notes: [],
+  };
+}
+
+/** Null when the tree's own lockfile already says it all. A capsule's crates are those of the main workspace. */
+async function pinRequest(
+  workspace: string,
+  isMain: boolean,
+  manifests: Manifests,
+  { capsule, files, capturedFiles, pin }: PlanInput,
+): Promise<PinRequest | null> {
+  const locked = await readLocked(workspace, files);
+  const captured = pin && isMain ? (capsule.resolved.rust ?? {}) : {};
+  if (Object.keys(captured).length === 0) {
+    return locked ? null : { crates: {}, strict: false, before: capsule.createdAt.slice(0, 10) };
+  }
+  const [lockedBefore, manifestsBefore] = await Promise.all([
+    readLocked(workspace, capturedFiles),
+    readManifests(capturedFiles),
+  ]);
+  const crates = preferredCrates(
+    captured,
+    { locked: lockedBefore, gitDependencies: gitDependencies(manifestsBefore) },
+    { locked, gitDependencies: gitDependencies(manifests) },
+  );
+  if (isDeepStrictEqual(crates, locked)) return null;
+  const strict = isDeepStrictEqual([manifests, locked], [manifestsBefore, lockedBefore]);
+  return { crates, strict, before: null };
+}
+
+function setUpStep(registry: string, placeholders: string[]): Step {
+  const mirror = `[source.crates-io]\nreplace-with = "mirror"\n[source.mirror]\nregistry = ${JSON.stringify(`sparse+${registry}`)}\n`;
+  return {
+    id: 'cargo-set-up',
+    title: 'set up cargo',
+    files: {
+      ...Object.fromEntries(placeholders.map((path) => [`${guestPaths.repo}/${path}`, PLACEHOLDER])),
+      [`${OWN}/bin/cargo`]: CARGO_WITHOUT_RUSTUP,
+      [`${CARGO_HOME}/config.toml`]:
+        registry === publicRegistries.cargo ? '[registries.crates-io]\nprotocol = "sparse"\n' : mirror,
+    },
+    script: `chmod +x ${OWN}/bin/cargo`,
+  };
+}
+
+function fetchStep(workspace: string, request: PinRequest | null, index: number): Step {
+  const saved = `${OWN}/${index}`;
+  const where = workspace === '.' ? '' : ` in ${workspace}`;
+  const step = {
+    id: `cargo-fetch${index || ''}`,
+    title: `install dependencies (cargo fetch)${where}`,
+    cwd: workspace,
+  };
+  if (request) {
+    return {
+      ...step,
+      files: { [`${OWN}/pin.cjs`]: guestProgram('cargo-pin'), [`${saved}.json`]: JSON.stringify(request) },
+      script: `${guestPaths.node} ${OWN}/pin.cjs ${saved}.json\ncargo fetch\ncp Cargo.lock ${saved}.lock`,
+    };
+  }
+  // The checkout brings a stale lockfile back, and cargo must then mend it from what was fetched here.
+  const stayOffline = `grep -q offline ${CARGO_HOME}/config.toml || printf '[net]\\noffline = true\\n' >> ${CARGO_HOME}/config.toml`;
+  return {
+    ...step,
+    env: { CARGO_NET_OFFLINE: 'false' },
+    script: `cargo fetch --locked 2>${saved}.log || { cargo fetch; ${stayOffline}; }`,
+  };
+}
+
+function precompileStep(script: string, folder: string): Step {
+  return { id: 'cargo-build', title: 'compile dependencies (cargo build)', cwd: folder, script };
+}
+
+function cleanUpStep(placeholders: string[]): Step {
+  return {
+    id: 'cargo-clean-up',
+    title: 'remove placeholder sources',
+    script: shellCommand(['rm', '-f', '--', ...placeholders]),
+  };
+}
