@@ -1,11 +1,8 @@
 import { chmod, lstat, mkdir, mkdtemp, readdir, rename, rm, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { withBuildLock } from './build-lock.js';
 import { hasErrorCode } from './errors.js';
 import { cachePath } from './home.js';
-
-const LOCK_STALE_MS = 10_000;
-const POLL_MS = 100;
 
 export interface CachedFolder {
   path: string;
@@ -22,22 +19,12 @@ export async function cachedFolder(
 ): Promise<CachedFolder> {
   if (!/^[^./\\][^/\\]*$/.test(name)) throw new Error(`"${name}" cannot name a cached folder`);
   const path = cachePath('supplies', name);
-  const workshop = cachePath('building', name);
-  while (!(await touch(path))) {
-    const release = await tryLock(workshop);
-    if (!release) {
-      await sleep(POLL_MS);
-      continue;
-    }
-    try {
-      if (await touch(path)) break;
-      await buildInto(path, workshop, build);
-      return { path, cached: false };
-    } finally {
-      await release().catch(() => {});
-    }
-  }
-  return { path, cached: true };
+  if (await touch(path)) return { path, cached: true };
+  return withBuildLock(name, async () => {
+    const cached = await touch(path);
+    if (!cached) await buildInto(path, cachePath('building', name), build);
+    return { path, cached };
+  });
 }
 
 async function buildInto(
@@ -59,18 +46,6 @@ async function buildInto(
     await touch(path);
   } finally {
     await rm(tmpDir, { recursive: true, force: true });
-  }
-}
-
-/** The lock only saves work. The rename is what keeps the folder whole, so a lost lock does no harm. */
-async function tryLock(path: string): Promise<(() => Promise<void>) | null> {
-  const { default: lockfile } = await import('proper-lockfile');
-  await mkdir(cachePath('building'), { recursive: true });
-  try {
-    return await lockfile.lock(path, { realpath: false, stale: LOCK_STALE_MS, onCompromised: () => {} });
-  } catch (error) {
-    if (hasErrorCode(error, 'ELOCKED')) return null;
-    throw error;
   }
 }
 

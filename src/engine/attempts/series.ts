@@ -1,0 +1,79 @@
+import pLimit from 'p-limit';
+import { compareReadings, type Reading } from '../../failure/index.js';
+import type { Session } from '../session.js';
+import { startStep } from '../steps.js';
+import { showingOf } from '../verdict.js';
+import { type Attempt, runAttempt } from './attempt.js';
+import type { Setting } from './setting.js';
+
+export interface Series {
+  label: string;
+  count: number;
+  /** The failure to look for. */
+  failure: Reading | null;
+}
+
+/**
+ * Runs attempts side by side. Crowding can make one time out or fail in another way, so such a one is
+ * run again alone. It cannot make the captured failure appear, so one that shows it always counts.
+ */
+export async function runSeries(session: Session, setting: Setting, series: Series): Promise<Attempt[]> {
+  const { label, count, failure } = series;
+  if (count <= 0) return [];
+  startStep(session, `run the ${label}${count > 1 ? ` (${count} times)` : ''}`);
+  const width = Math.min(count, widthFor(session));
+  const attempts = await sideBySide(width, count, () =>
+    runAttempt(session, setting, { label, live: width === 1 }),
+  );
+  if (width === 1) return attempts;
+  const settled: Attempt[] = [];
+  const failsAlone: Reading[] = [];
+  for (let at = 0; at < count && !settled.some(isTimedOut); at++) {
+    const attempt = attempts[at];
+    if (attempt && stands(attempt, failure, failsAlone)) {
+      settled.push(attempt);
+      continue;
+    }
+    const alone = await runAttempt(session, setting, { label: `${label}, alone` });
+    if (showingOf(failure, alone) === 'different-failure') failsAlone.push(alone.reading);
+    settled.push(alone);
+  }
+  return settled;
+}
+
+/** An allowed host is a service that attempts would share, so then they take turns. */
+export function widthFor({ options, system }: Session): number {
+  return options.allowHost?.length ? 1 : Math.max(1, system.capacity);
+}
+
+function stands(attempt: Attempt, failure: Reading | null, failsAlone: Reading[]): boolean {
+  const showing = showingOf(failure, attempt);
+  if (showing !== 'different-failure') return showing !== 'unfinished';
+  return failsAlone.some((alone) => compareReadings(alone, attempt.reading).result === 'same-failure');
+}
+
+/** Starts no more after a timeout or an error, and never leaves a run going behind an error. */
+async function sideBySide(width: number, count: number, start: () => Promise<Attempt>): Promise<Attempt[]> {
+  const limit = pLimit(width);
+  let hasStalled = false;
+  const run = async (): Promise<Attempt | null> => {
+    if (hasStalled) return null;
+    try {
+      const attempt = await start();
+      if (isTimedOut(attempt)) hasStalled = true;
+      return attempt;
+    } catch (error) {
+      hasStalled = true;
+      throw error;
+    }
+  };
+  const results = await Promise.allSettled(Array.from({ length: count }, () => limit(run)));
+  return results.flatMap((result) => {
+    if (result.status === 'rejected') throw result.reason;
+    return result.value ?? [];
+  });
+}
+
+function isTimedOut(attempt: Attempt): boolean {
+  return attempt.report.timedOut;
+}

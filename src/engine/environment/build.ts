@@ -1,0 +1,116 @@
+import type { NetworkPolicy, Upload } from '../../backends/backend.js';
+import type { Capsule } from '../../capsule/schema.js';
+import type { InstallPlan } from '../../ecosystems/ecosystem.js';
+import { ecosystems } from '../../ecosystems/index.js';
+import { networkPolicy, type Session } from '../session.js';
+import type { Snapshot } from '../source/snapshot.js';
+import { orFailStep, recordStep, startStep } from '../steps.js';
+import { recipeFor, type Stage } from './recipe.js';
+import { runStep } from './run-step.js';
+import { type Stack, stackLayer } from './stack.js';
+import { supplyToolchains, type Toolchains, toolchainEnv, toolchainStack } from './toolchains.js';
+
+/** What to rebuild: whose versions, on which state of the project. */
+export interface Subject {
+  capsule: Capsule;
+  snapshot: Snapshot;
+  /** The state that the reporter ran, against which pins are released. */
+  captured: Snapshot;
+  /** A commit near the snapshot, to check out. */
+  anchor: Snapshot;
+  /** Toolchains to keep, whatever the snapshot asks for: a fix is judged on the baseline's. */
+  toolchains?: Toolchains;
+}
+
+/** A rebuilt environment, ready to fork. */
+export interface Environment {
+  subject: Subject;
+  stack: Stack;
+  /** Sent to each fork. They hold buffers, so they can be sent many times. */
+  uploads: Upload[];
+  env: Record<string, string>;
+  toolchains: Toolchains;
+  compileCaches: string[];
+  downloadCaches: string[];
+  /** What code that sees this source may reach. */
+  projectNetwork: NetworkPolicy;
+}
+
+export async function buildEnvironment(session: Session, subject: Subject): Promise<Environment> {
+  const { capsule, snapshot, anchor } = subject;
+  const planning = { id: 'plan', title: "read the project's manifests" };
+  const plans = await orFailStep(session, planning, () => plansFor(session, subject));
+  for (const note of [...snapshot.notes, ...plans.flatMap((plan) => plan.notes)]) session.notes.add(note);
+  const requests = plans.flatMap((plan) => plan.toolchains);
+  const toolchains = await supplyToolchains(session, requests, subject.toolchains);
+  const env = toolchainEnv(toolchains, plans);
+  const holdsNothingPrivate =
+    snapshot.anonymous && anchor.anonymous && Object.keys(session.options.env ?? {}).length === 0;
+  const projectNetwork = networkPolicy(session, holdsNothingPrivate);
+  const recipe = recipeFor({
+    plans,
+    snapshot,
+    anchor,
+    crlf: capsule.repo?.crlf === true,
+    setup: session.options.setup,
+    dependenciesNetwork: networkPolicy(session, true),
+    projectNetwork,
+  });
+  let stack = toolchainStack(session, toolchains);
+  for (const stage of recipe.stages)
+    stack = await buildStage(session, stack, stage, { LANG: 'C.UTF-8', ...env });
+  return {
+    subject,
+    stack,
+    uploads: await recipe.forkUploads(),
+    env,
+    toolchains,
+    compileCaches: plans.flatMap((plan) => plan.compileCaches),
+    downloadCaches: plans.flatMap((plan) => plan.downloadCaches),
+    projectNetwork,
+  };
+}
+
+async function plansFor(session: Session, { capsule, snapshot, captured }: Subject): Promise<InstallPlan[]> {
+  const input = {
+    capsule,
+    files: snapshot.tree,
+    capturedFiles: captured.tree,
+    pin: session.options.pin !== false,
+    arch: session.system.arch,
+    registries: session.registries,
+  };
+  const plans = await Promise.all(ecosystems.map((ecosystem) => ecosystem.plan(input)));
+  return plans.filter((plan) => plan !== null);
+}
+
+async function buildStage(
+  session: Session,
+  below: Stack,
+  stage: Stage,
+  env: Record<string, string>,
+): Promise<Stack> {
+  const { steps } = stage;
+  const elapsed = startStep(session, stage.title);
+  const { stack, record, state } = await orFailStep(session, stage, () =>
+    stackLayer(session, below, {
+      title: steps[0]?.title ?? stage.title,
+      inputs: [stage.content, steps, steps.length > 0 ? env : null],
+      network: stage.network,
+      async fill(machine) {
+        for (const upload of await stage.uploads()) await machine.upload(upload);
+        const notes: string[] = [];
+        for (const step of steps) notes.push(...(await runStep(session, machine, step, env)));
+        return { notes };
+      },
+    }),
+  );
+  for (const note of record.notes) session.notes.add(note);
+  if (state === 'cached') {
+    for (const { id, title } of steps.length > 0 ? steps : [stage])
+      recordStep(session, { id, title, cached: true });
+  } else if (state === 'built' && steps.length === 0) {
+    recordStep(session, { id: stage.id, title: stage.title, durationMs: elapsed() });
+  }
+  return stack;
+}

@@ -1,0 +1,89 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import { type Machine, offline } from '../../backends/backend.js';
+import { TwinError } from '../../support/errors.js';
+import type { Session } from '../session.js';
+import type { Environment } from './build.js';
+import { findOnStack, type Stack, stackLayer } from './stack.js';
+
+const MAX_CARRIED_BYTES = 4 * 1024 ** 3;
+
+/** Cache folders that one run of the command filled, and that later forks start with. */
+export interface CacheSpec {
+  title: string;
+  /** Covers all that ran on the machine that filled them. */
+  origin: string;
+  paths: string[];
+}
+
+export interface Carried extends CacheSpec {
+  /** A stack that holds them. */
+  stack: Stack;
+}
+
+export async function findCarried(
+  session: Session,
+  on: Environment,
+  spec: CacheSpec,
+): Promise<Carried | null> {
+  const found = await findOnStack(session, on.stack, layerInputs(spec));
+  return found && { ...spec, stack: found.stack };
+}
+
+/** Saves the folders as an archive, which the host passes on and never opens. */
+export async function spool(session: Session, machine: Machine, paths: string[]): Promise<string> {
+  const file = session.store.scratchPath();
+  await pipeline(machine.download(paths), limited, createWriteStream(file));
+  return file;
+}
+
+/** Makes a layer of a spooled archive. Nothing else that the command wrote comes along. */
+export async function keepSpooled(
+  session: Session,
+  on: Environment,
+  spec: CacheSpec,
+  file: string,
+): Promise<Carried> {
+  try {
+    const { stack } = await stackLayer(session, on.stack, {
+      ...layerInputs(spec),
+      title: spec.title,
+      async fill(machine) {
+        await machine.upload({ archive: { into: '/', tar: createReadStream(file) } });
+        return {};
+      },
+    });
+    return { ...spec, stack };
+  } finally {
+    await rm(file, { force: true });
+  }
+}
+
+/** The environment with those caches in it, copied over when it has other layers than their first home. */
+export async function withCarried(session: Session, on: Environment, carried: Carried): Promise<Environment> {
+  const { stack } = (await findCarried(session, on, carried)) ?? (await copy(session, on, carried));
+  return { ...on, stack };
+}
+
+async function copy(session: Session, on: Environment, carried: Carried): Promise<Carried> {
+  const { context, signal } = session;
+  const fork = { layers: carried.stack.layers, network: offline, runId: context.runId, signal };
+  const machine = await session.backend.fork({ ...fork, purpose: 'attempt' });
+  const file = await spool(session, machine, carried.paths).finally(() => machine.stop());
+  return keepSpooled(session, on, carried, file);
+}
+
+function layerInputs({ title, origin, paths }: CacheSpec): { inputs: unknown; network: typeof offline } {
+  return { inputs: [title, origin, paths], network: offline };
+}
+
+async function* limited(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  let bytes = 0;
+  for await (const chunk of chunks) {
+    bytes += chunk.length;
+    if (bytes > MAX_CARRIED_BYTES)
+      throw new TwinError('cache-too-large', 'the command left over 4 GB of caches');
+    yield chunk;
+  }
+}

@@ -1,0 +1,84 @@
+import type { NetworkPolicy, Upload } from '../../backends/backend.js';
+import { offline } from '../../backends/backend.js';
+import type { InstallPlan, Step } from '../../ecosystems/ecosystem.js';
+import { keepOnly } from '../source/edit-tree.js';
+import type { Snapshot } from '../source/snapshot.js';
+import { differenceBetween, gitFolderUpload, treeUpload } from '../source/transfer.js';
+import type { StepName } from '../steps.js';
+
+/** One layer of a recipe: files are uploaded, then steps run. */
+export interface Stage extends StepName {
+  /** Stands for the uploads in the layer's key. */
+  content: unknown;
+  uploads(): Promise<Upload[]>;
+  steps: Step[];
+  network: NetworkPolicy;
+}
+
+export interface RecipeInput {
+  plans: InstallPlan[];
+  snapshot: Snapshot;
+  /** The commit to check out. The snapshot goes on top as a difference, so many share one checkout. */
+  anchor: Snapshot;
+  crlf: boolean;
+  setup: string | undefined;
+  dependenciesNetwork: NetworkPolicy;
+  projectNetwork: NetworkPolicy;
+}
+
+export interface Recipe {
+  stages: Stage[];
+  /** What each fork still needs: a difference too small to be worth a layer. */
+  forkUploads(): Promise<Upload[]>;
+}
+
+export function recipeFor(input: RecipeInput): Recipe {
+  const { plans, snapshot, anchor, crlf, setup } = input;
+  const difference = differenceBetween(anchor.tree, snapshot.tree, crlf);
+  const differenceUploads = async (): Promise<Upload[]> =>
+    difference.isEmpty ? [] : [await difference.upload()];
+  const projectSteps = [
+    ...plans.flatMap((plan) => plan.project),
+    ...(setup ? [{ id: 'setup', title: `set up (${setup})`, script: setup }] : []),
+  ];
+  const stages = [
+    ...plans.filter((plan) => plan.dependencies.length > 0).map((plan) => dependenciesStage(plan, input)),
+    checkoutStage(input),
+  ];
+  if (projectSteps.length === 0 && difference.isSmall) return { stages, forkUploads: differenceUploads };
+  stages.push({
+    id: 'write-changes',
+    title: 'write the changed files',
+    content: snapshot.tree.id,
+    uploads: differenceUploads,
+    steps: projectSteps,
+    network: projectSteps.length > 0 ? input.projectNetwork : offline,
+  });
+  return { stages, forkUploads: async () => [] };
+}
+
+function dependenciesStage(
+  plan: InstallPlan,
+  { snapshot: { tree }, dependenciesNetwork }: RecipeInput,
+): Stage {
+  const paths = [...new Set(plan.inputs)].filter((path) => tree.has(path)).sort();
+  return {
+    id: 'install-dependencies',
+    title: 'install dependencies',
+    content: paths.map((path) => [path, tree.entries.get(path)]),
+    uploads: async () => (paths.length > 0 ? [treeUpload(await keepOnly(tree, paths), false)] : []),
+    steps: plan.dependencies,
+    network: dependenciesNetwork,
+  };
+}
+
+function checkoutStage({ anchor, crlf }: RecipeInput): Stage {
+  return {
+    id: 'check-out',
+    title: `check out ${anchor.commit.slice(0, 12)}`,
+    content: [anchor.commit, anchor.tree.id, crlf],
+    uploads: async () => [await gitFolderUpload(anchor, crlf), treeUpload(anchor.tree, crlf)],
+    steps: [],
+    network: offline,
+  };
+}

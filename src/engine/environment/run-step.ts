@@ -1,0 +1,65 @@
+import { posix } from 'node:path';
+import type { CommandResult, Machine } from '../../backends/backend.js';
+import { NOTE_MARKER, type Step } from '../../ecosystems/ecosystem.js';
+import { guestPaths } from '../../support/guest-paths.js';
+import { printable } from '../../support/printable.js';
+import type { Session } from '../session.js';
+import { recordStep, setupFailed, startStep } from '../steps.js';
+
+const STEP_TIMEOUT_MINUTES = 30;
+const KEPT_CHARACTERS = 64_000;
+const MAX_NOTES = 20;
+const MAX_NOTE_CHARACTERS = 500;
+
+/** Runs one set-up step, and returns its notes. A failure ends the run as INCONCLUSIVE. */
+export async function runStep(
+  session: Session,
+  machine: Machine,
+  step: Step,
+  env: Record<string, string>,
+): Promise<string[]> {
+  const elapsed = startStep(session, step.title);
+  const files = Object.entries(step.files ?? {}).map(([path, content]) => ({ path, content }));
+  if (files.length > 0) await machine.upload({ files });
+  const decoder = new TextDecoder();
+  const notes: string[] = [];
+  let tail = '';
+  let unfinishedLine = '';
+  const result = await machine.run({
+    argv: ['sh', '-ec', step.script],
+    cwd: posix.join(guestPaths.repo, step.cwd ?? '.'),
+    env: { ...env, ...step.env },
+    timeoutMs: Math.max(STEP_TIMEOUT_MINUTES, session.options.timeoutMinutes ?? 0) * 60_000,
+    onOutput(chunk) {
+      const text = decoder.decode(chunk, { stream: true });
+      session.context.emit({ type: 'output', text: printable(text) });
+      tail = (tail + text).slice(-KEPT_CHARACTERS);
+      const lines = (unfinishedLine + text).split('\n');
+      unfinishedLine = (lines.pop() ?? '').slice(0, KEPT_CHARACTERS);
+      for (const line of lines) {
+        if (!line.startsWith(NOTE_MARKER) || notes.length >= MAX_NOTES) continue;
+        notes.push(printable(line.slice(NOTE_MARKER.length, MAX_NOTE_CHARACTERS)).trim());
+      }
+    },
+  });
+  const ok = result.exitCode === 0 && !result.timedOut;
+  const { id, title } = step;
+  recordStep(session, {
+    id,
+    title,
+    ok,
+    exitCode: result.exitCode,
+    durationMs: elapsed(),
+    outputTail: ok ? '' : tail,
+  });
+  if (ok) return notes;
+  for (const note of notes) session.notes.add(note);
+  throw setupFailed(title, adviceFor(result, machine.refusedHosts()));
+}
+
+function adviceFor({ timedOut, exceeded }: CommandResult, refusedHosts: string[]): string | undefined {
+  if (timedOut) return 'It ran out of time. Check the registry, or raise --timeout past 30 minutes.';
+  if (exceeded) return `It went past the machine's limit on ${exceeded}.`;
+  if (refusedHosts.length > 0) return 'It was refused a host; if you trust that one, pass --allow-host.';
+  return undefined;
+}

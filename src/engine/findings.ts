@@ -1,0 +1,87 @@
+import type { Capsule } from '../capsule/schema.js';
+import { compareReadings, type Reading, readCaptured } from '../failure/index.js';
+import { listOf } from '../support/list-of.js';
+import { printable } from '../support/printable.js';
+import type { Attempt } from './attempts/attempt.js';
+import { gapNotes } from './fidelity/index.js';
+import { Inconclusive } from './inconclusive.js';
+import type { Report, Verdict } from './report.js';
+import type { Session } from './session.js';
+import { namesMentionedIn } from './source/mentions.js';
+import type { Tree } from './source/tree.js';
+
+/** What a run has found so far. It is filled in as the run goes, so an early end still reports it. */
+export interface Findings
+  extends Partial<Pick<Report, 'baseline' | 'commit' | 'changes' | 'regressions' | 'testsChanged'>> {
+  attempts: Attempt[];
+  /** The reporter's tree, once it is known. */
+  tree?: Tree;
+  keptMachineId?: string;
+}
+
+/** A stored signature may come from another algorithm, so the failure is always read from the output. */
+export function capturedFailure({ command }: Capsule): Reading | null {
+  return command.outcome === 'fail' ? readCaptured(command) : null;
+}
+
+/** Runs `decide` and writes the report, also when it ends as inconclusive. */
+export async function reportOn(
+  session: Session,
+  capsule: Capsule,
+  findings: Findings,
+  decide: () => Promise<Verdict>,
+): Promise<Report> {
+  const ending = await decide().then(
+    (verdict) => ({ verdict }),
+    (error) => {
+      if (error instanceof Inconclusive) return { verdict: 'inconclusive' as const, reason: error.reason };
+      throw error;
+    },
+  );
+  const { attempts, tree, keptMachineId, baseline = null, ...details } = findings;
+  const failure = capturedFailure(capsule);
+  return {
+    ...ending,
+    runId: session.context.runId,
+    backend: session.backend.name,
+    machineId: keptMachineId ?? session.lastMachineId,
+    kept: keptMachineId !== undefined,
+    expected: {
+      outcome: capsule.command.outcome,
+      signature: failure?.signature ?? null,
+      keyLines: failure?.keyLines ?? [],
+    },
+    baseline,
+    steps: session.steps,
+    attempts: attempts.map((attempt) => attempt.report),
+    notes: (await notesOn(session, capsule, tree)).map(printable),
+    ...details,
+  };
+}
+
+export function changesBetween(failure: Reading, attempts: Attempt[]): Report['changes'] {
+  const different = attempts
+    .map((attempt) => compareReadings(failure, attempt.reading))
+    .find((comparison) => comparison.result === 'different-failure');
+  if (!different) return undefined;
+  const { nowPassing, newlyFailing, changedValues } = different;
+  return { nowPassing, newlyFailing, changedValues };
+}
+
+async function notesOn(session: Session, capsule: Capsule, tree: Tree | undefined): Promise<string[]> {
+  const refused = [...session.refusedHosts];
+  const gaps = await gapNotes({
+    capsule,
+    system: session.system,
+    supplied: Object.keys(session.options.env ?? {}),
+    mentioned: async (names) => (tree ? namesMentionedIn(tree, names) : new Set()),
+    paths: tree?.paths ?? [],
+  });
+  return [
+    ...session.notes,
+    ...(refused.length > 0
+      ? [`The machine was refused these hosts: ${listOf(refused)}. --allow-host lets one through.`]
+      : []),
+    ...gaps,
+  ];
+}

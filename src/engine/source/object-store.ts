@@ -1,0 +1,166 @@
+import { appendFile, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { PassThrough } from 'node:stream';
+import { execa } from 'execa';
+import { hasErrorCode, TwinError } from '../../support/errors.js';
+
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+
+// A tree's own attributes may not hide or rewrite its files, and scripts must start on Linux.
+const ATTRIBUTES = '* -export-ignore -export-subst\n*.sh eol=lf\ngradlew eol=lf\nmvnw eol=lf\n';
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  env?: Record<string, string | undefined>;
+  cwd?: string;
+  timeoutMs?: number;
+}
+
+/** git said no. The message is git's own. */
+export class GitError extends TwinError {
+  constructor(message: string) {
+    super('git-failed', message);
+  }
+}
+
+/**
+ * A bare repository of twin's own, which sees none of the user's git settings. It borrows the objects
+ * of other repositories, so trees are put together without copying those or writing to them.
+ */
+export class ObjectStore {
+  private readonly borrowed = new Set<string>();
+  private scratchFiles = 0;
+
+  private constructor(
+    readonly folder: string,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
+
+  static async temporary(signal?: AbortSignal): Promise<ObjectStore> {
+    return ObjectStore.create(await mkdtemp(join(tmpdir(), 'twin-source-')), signal);
+  }
+
+  /** Written by hand: `git init` would cost a process on every verdict. */
+  static async create(folder: string, signal?: AbortSignal): Promise<ObjectStore> {
+    await Promise.all(
+      ['objects/info', 'refs', 'info'].map((name) => mkdir(join(folder, name), { recursive: true })),
+    );
+    await Promise.all([
+      writeFile(join(folder, 'HEAD'), 'ref: refs/heads/main\n'),
+      writeFile(join(folder, 'config'), '[core]\nbare = true\nfsync = none\n[gc]\nauto = 0\n'),
+      writeFile(join(folder, 'info/attributes'), ATTRIBUTES),
+    ]);
+    return new ObjectStore(folder, signal);
+  }
+
+  get objects(): string {
+    return join(this.folder, 'objects');
+  }
+
+  async borrow(objects: string): Promise<void> {
+    if (this.borrowed.has(objects)) return;
+    this.borrowed.add(objects);
+    await appendFile(join(this.objects, 'info/alternates'), `${objects}\n`);
+  }
+
+  /** A new name inside the store, for an index or another file that goes with it. */
+  scratchPath(): string {
+    return join(this.folder, `scratch-${this.scratchFiles++}`);
+  }
+
+  async text(args: string[], options?: GitOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().trimEnd();
+  }
+
+  bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
+    return runGit(
+      args,
+      { cwd: this.folder, ...options, env: { ...this.env(), ...options.env } },
+      this.signal,
+    );
+  }
+
+  async succeeds(args: string[], options?: GitOptions): Promise<boolean> {
+    return (await unlessGitRefuses(this.bytes(args, options))) !== null;
+  }
+
+  /** Ends only once git has succeeded, so that a cut archive is never taken for a whole one. */
+  stream(args: string[]): Readable {
+    const output = new PassThrough();
+    const git = execa('git', args, {
+      cwd: this.folder,
+      env: this.env(),
+      extendEnv: false,
+      stdin: 'ignore',
+      buffer: { stdout: false },
+      cancelSignal: this.signal,
+    });
+    git.stdout.pipe(output, { end: false });
+    output.once('close', () => git.kill());
+    git.then(
+      () => output.end(),
+      (error) => output.destroy(new GitError(String(error.stderr || error.shortMessage))),
+    );
+    return output;
+  }
+
+  async remove(): Promise<void> {
+    await rm(this.folder, { recursive: true, force: true });
+  }
+
+  private env(): Record<string, string | undefined> {
+    const { PATH, SystemRoot } = process.env;
+    return {
+      PATH,
+      SystemRoot,
+      HOME: this.folder,
+      GIT_DIR: this.folder,
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_ATTR_NOSYSTEM: '1',
+      GIT_LITERAL_PATHSPECS: '1',
+      GIT_TERMINAL_PROMPT: '0',
+      LC_ALL: 'C',
+    };
+  }
+}
+
+/** Runs git with exactly the given variables. */
+export async function runGit(args: string[], options: GitOptions, signal?: AbortSignal): Promise<Buffer> {
+  const result = await execa('git', args, {
+    cwd: options.cwd,
+    env: options.env,
+    extendEnv: false,
+    input: options.input ?? '',
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    maxBuffer: MAX_OUTPUT_BYTES,
+    timeout: options.timeoutMs,
+    cancelSignal: signal,
+    reject: false,
+  });
+  signal?.throwIfAborted();
+  if (hasErrorCode(result, 'ENOENT')) {
+    throw new TwinError('git-missing', 'git is not on the PATH', { hint: 'Install git and try again.' });
+  }
+  if (result.failed)
+    throw new GitError(Buffer.from(result.stderr).toString().trim() || `${result.shortMessage}`);
+  return Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.byteLength);
+}
+
+export async function unlessGitRefuses<T>(work: Promise<T>): Promise<T | null> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof GitError) return null;
+    throw error;
+  }
+}
+
+/** The user's variables, less those that would point git at another repository, as they do in a hook. */
+export function userGitEnv(): Record<string, string | undefined> {
+  const pointers = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES))$/;
+  const kept = Object.entries(process.env).filter(([name]) => !pointers.test(name));
+  return { ...Object.fromEntries(kept), GIT_TERMINAL_PROMPT: '0' };
+}

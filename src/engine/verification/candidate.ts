@@ -1,0 +1,58 @@
+import type { Capsule } from '../../capsule/schema.js';
+import { usageError } from '../../support/errors.js';
+import { Inconclusive } from '../inconclusive.js';
+import type { Fix } from '../options.js';
+import type { Session } from '../session.js';
+import type { Place } from '../source/locate.js';
+import { applySavedPatch, type PatchText, readPatch } from '../source/patch.js';
+import { commitAt, commitFrom, type Snapshot, withLinkedTree, workTreeAt } from '../source/snapshot.js';
+import { hostStep } from '../steps.js';
+
+/** A fix that has been read and found well-formed. */
+export type Candidate = { kind: 'patch'; patch: PatchText } | { kind: 'tree'; snapshot: Snapshot };
+
+export const APPLY_FIX = { id: 'apply-fix', title: 'apply candidate fix' };
+
+export async function readCandidate(session: Session, capsule: Capsule, fix: Fix): Promise<Candidate> {
+  switch (fix.kind) {
+    case 'patch':
+      return { kind: 'patch', patch: readPatch(fix.patch) };
+    case 'worktree':
+      return { kind: 'tree', snapshot: await workTreeAt(session, fix.folder) };
+    case 'ref':
+      return { kind: 'tree', snapshot: await fixCommit(session, capsule, fix) };
+    case 'package':
+      throw usageError('--package is not available');
+  }
+}
+
+/** Where a fix comes from may also hold the commit that it was made on. */
+export function placesOf(candidate: Candidate): Place[] {
+  const { clone, url } = candidate.kind === 'tree' ? candidate.snapshot.parent : { clone: null, url: null };
+  if (clone) return [{ kind: 'clone', folder: clone.root }];
+  return url ? [{ kind: 'remote', url }] : [];
+}
+
+export function withPatch(session: Session, start: Snapshot, patch: PatchText): Promise<Snapshot> {
+  const failure = new Inconclusive(
+    'patch-does-not-apply',
+    "the patch does not apply on top of the reporter's tree; git's error is shown with the step. If it was made on another commit, pass that one as --base.",
+  );
+  const apply = async (): Promise<Snapshot> => {
+    const movesSubmodule = /^[+-]Subproject commit /m.test(patch);
+    const patched = movesSubmodule
+      ? await withLinkedTree(session, start, await applySavedPatch(start.linked, patch))
+      : { ...start, tree: await applySavedPatch(start.tree, patch) };
+    return { ...patched, anonymous: false };
+  };
+  return hostStep(session, APPLY_FIX, apply, failure);
+}
+
+function fixCommit(
+  session: Session,
+  capsule: Capsule,
+  { ref, repo }: { ref: string; repo?: string },
+): Promise<Snapshot> {
+  if (repo === undefined) return commitAt(session, capsule, ref);
+  return commitFrom(session, ref, [{ kind: 'repo', location: repo }], null);
+}

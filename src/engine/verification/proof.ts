@@ -1,0 +1,64 @@
+import { compareReadings, type FileChange, type Reading, type Reason } from '../../failure/index.js';
+import type { Attempt } from '../attempts/attempt.js';
+import { runSeries } from '../attempts/series.js';
+import type { Setting } from '../attempts/setting.js';
+import { Inconclusive } from '../inconclusive.js';
+import type { Session } from '../session.js';
+import { showingOf } from '../verdict.js';
+import { editedInstalledFile } from './file-changes.js';
+import { namingSetting } from './naming.js';
+import type { FixedTree } from './whole-tree.js';
+
+const PLAIN_SOURCE = /\.([cm]?[jt]sx?|py|java|kt)$/;
+const DECIDES_WHAT_RUNS = /conf|setup|test|spec|rc\.|(^|\/)(\.|scripts?\/)/i;
+
+export interface Pass {
+  setting: Setting;
+  failure: Reading;
+  attempts: Attempt[];
+  fixed: FixedTree;
+  changes: FileChange[];
+  audit: { testsChanged: string[]; reason?: Reason };
+}
+
+/**
+ * Throws unless the passing attempts show that what failed now works. Returns the extra run that printed
+ * the tests' names when that one failed as recorded, which makes the fix flaky.
+ */
+export async function proveNotHollow(session: Session, pass: Pass): Promise<Attempt | null> {
+  const { failure, attempts, fixed, changes, audit } = pass;
+  const comparisons = attempts.map((attempt) => compareReadings(failure, attempt.reading));
+  refuse(comparisons.find((comparison) => comparison.result === 'hollow-pass')?.reason ?? audit.reason);
+  const installed = editedInstalledFile(fixed.before.tree, changes);
+  if (installed) {
+    throw new Inconclusive(
+      'edits-installed-package',
+      `the fix writes ${installed}, which the next install would undo. Change the dependency's version, or verify the fixed library with --package.`,
+    );
+  }
+  let passedByName = comparisons.every((comparison) => comparison.passedByName);
+  const naming = passedByName || countsSuffice(pass) ? null : namingSetting(pass.setting, failure);
+  const [named] = naming
+    ? await runSeries(session, naming, { label: 'fix, with test names', count: 1, failure })
+    : [];
+  if (named) {
+    const showing = showingOf(failure, named);
+    if (showing === 'same-failure') return named;
+    const comparison = compareReadings(failure, named.reading);
+    if (showing === 'hollow-pass') refuse(comparison.reason);
+    passedByName = showing === 'passed' && comparison.passedByName;
+  }
+  await fixed.confirm?.(passedByName);
+  return null;
+}
+
+/** With no test or setting touched, the same tests exist, and the counts show that none was skipped. */
+function countsSuffice({ fixed, changes, audit }: Pass): boolean {
+  const isPlainEdit = ({ path, before, after }: FileChange): boolean =>
+    before !== null && after !== null && PLAIN_SOURCE.test(path) && !DECIDES_WHAT_RUNS.test(path);
+  return !fixed.confirm && audit.testsChanged.length === 0 && changes.every(isPlainEdit);
+}
+
+function refuse(reason: Reason | undefined): void {
+  if (reason) throw new Inconclusive(reason.code, reason.message);
+}

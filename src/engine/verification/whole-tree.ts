@@ -1,0 +1,95 @@
+import { failingTestsAbsent, type Reading } from '../../failure/index.js';
+import { listOf } from '../../support/list-of.js';
+import type { Attempt } from '../attempts/attempt.js';
+import { runOnceOrRecall } from '../attempts/baseline.js';
+import { type Setting, settingOn } from '../attempts/setting.js';
+import { Inconclusive } from '../inconclusive.js';
+import type { Session } from '../session.js';
+import { looksLikeSameProject } from '../source/kinship.js';
+import { distanceIn } from '../source/local-clone.js';
+import { carryReporterChanges } from '../source/reporter-changes.js';
+import type { Snapshot } from '../source/snapshot.js';
+import { hostStep } from '../steps.js';
+import { cutShort, showingOf } from '../verdict.js';
+import { APPLY_FIX } from './candidate.js';
+import { namingSetting } from './naming.js';
+
+/** The tree whose run decides the verdict. */
+export interface FixedTree {
+  snapshot: Snapshot;
+  /** What it is compared with, to see what the fix changed. */
+  before: Snapshot;
+  /** Called after a pass, with whether the failing tests passed by name. Throws when that is not enough. */
+  confirm?(passedByName: boolean): Promise<void>;
+}
+
+/** A whole tree leaves out the reporter's diff, which often holds the failing test itself. */
+export async function decidingTree(
+  session: Session,
+  baseline: Setting,
+  failure: Reading,
+  fix: Snapshot,
+): Promise<FixedTree> {
+  const { capsule, anchor, snapshot: reporters } = baseline.environment.subject;
+  const carried = await hostStep(session, APPLY_FIX, () => carryReporterChanges(session, fix, capsule));
+  const isHeld = carried.missing.length === 0 && carried.snapshot.tree.id === fix.tree.id;
+  if (isHeld) return { snapshot: fix, before: reporters };
+  const bare = await settingOn(session, baseline, anchor);
+  const label = "commit without the reporter's diff";
+  const without = await runOnceOrRecall(session, bare, label);
+  const showing = showingOf(failure, without);
+  if (showing === 'unfinished') throw cutShort([without], `the run of the ${label}`);
+  if (showing === 'same-failure') return { snapshot: fix, before: anchor };
+  if (carried.missing.length === 0) {
+    session.notes.add("The failure needs the reporter's diff, so the fix was run with that diff on top.");
+    return { snapshot: carried.snapshot, before: reporters };
+  }
+  session.notes.add(`The reporter's diff no longer applies to the fix: ${listOf(carried.missing)}.`);
+  return {
+    snapshot: carried.snapshot,
+    before: reporters,
+    async confirm(passedByName) {
+      if (passedByName && (await lacksFailingTests(session, bare, failure, without))) return;
+      throw new Inconclusive(
+        'reporter-diff-dropped',
+        "the failure needs the reporter's diff, which does not apply to the fix, and twin did not see the reporter's own failing tests pass. Add those tests to the fix, or verify it as a patch on top of the reporter's diff.",
+      );
+    },
+  };
+}
+
+/** Refuses a tree of another project. Returns how far apart the two commits are, where that is known. */
+export async function checkKinship(
+  own: Snapshot,
+  other: Snapshot,
+  what: string,
+): Promise<[number, number] | null> {
+  if (own.commit === other.commit) return null;
+  const { clone } = other.parent;
+  const distance = clone && (await distanceIn(clone, own.commit, other.commit));
+  if (distance || (await looksLikeSameProject(own.tree, other.tree))) return distance;
+  throw new Inconclusive(
+    'other-project',
+    `${what} is a tree of another project than the capsule's. Name a commit or a clone of the reporter's project.`,
+  );
+}
+
+export function distanceNote([behind, ahead]: [number, number]): string {
+  const commits = (count: number): string => `${count} commit${count === 1 ? '' : 's'}`;
+  const lag = behind > 0 ? ` and ${commits(behind)} behind` : '';
+  return `The fix is ${commits(ahead)} ahead of${lag} the capsule's commit. The verdict covers all of that; --base judges the fix against a later commit.`;
+}
+
+/** A test that the commit had before the diff may be an older, weaker version of the reporter's. */
+async function lacksFailingTests(
+  session: Session,
+  bare: Setting,
+  failure: Reading,
+  run: Attempt,
+): Promise<boolean> {
+  if (failingTestsAbsent(failure, run.reading)) return true;
+  const naming = namingSetting(bare, failure);
+  if (!naming) return false;
+  const named = await runOnceOrRecall(session, naming, "commit without the reporter's diff, with test names");
+  return !named.report.timedOut && failingTestsAbsent(failure, named.reading);
+}

@@ -1,0 +1,144 @@
+import type { Capsule } from '../capsule/schema.js';
+import { auditFix, type Reading } from '../failure/index.js';
+import { usageError } from '../support/errors.js';
+import { type Attempt, wasCutOffline } from './attempts/attempt.js';
+import { type Baseline, recallOrFindFailure, withControlRuns } from './attempts/baseline.js';
+import { withFreshDownloads } from './attempts/caches.js';
+import { runSeries } from './attempts/series.js';
+import { type Setting, settingFor, settingOn } from './attempts/setting.js';
+import { capturedFailure, changesBetween, type Findings, reportOn } from './findings.js';
+import type { VerifyOptions } from './options.js';
+import type { RunContext } from './progress.js';
+import type { Report, Verdict } from './report.js';
+import { attemptsOf, type Session, withSession } from './session.js';
+import { cutShort, outcomeOf, showingOf, verdictOn } from './verdict.js';
+import { type Candidate, placesOf, readCandidate, withPatch } from './verification/candidate.js';
+import { fileChanges } from './verification/file-changes.js';
+import { proveNotHollow } from './verification/proof.js';
+import { regressionsOf } from './verification/regressions.js';
+import { startAtBase, startAtCapture } from './verification/start.js';
+import { checkKinship, decidingTree, distanceNote, type FixedTree } from './verification/whole-tree.js';
+
+interface Verification {
+  session: Session;
+  capsule: Capsule;
+  options: VerifyOptions;
+  recorded: Reading;
+  findings: Findings;
+}
+
+/** Decides whether a fix cures the captured failure, in the reporter's environment. */
+export async function verify(capsule: Capsule, options: VerifyOptions, context: RunContext): Promise<Report> {
+  const recorded = capturedFailure(capsule);
+  if (!recorded)
+    throw usageError('the capsule recorded a passing run; there is no failure to verify a fix for');
+  return withSession(options, context, async (session) => {
+    const findings: Findings = { attempts: [], testsChanged: [] };
+    const verification = { session, capsule, options, recorded, findings };
+    const { verdict, ...report } = await reportOn(session, capsule, findings, () => decide(verification));
+    return { verdict, outcome: outcomeOf(verdict), ...report };
+  });
+}
+
+async function decide(verification: Verification): Promise<Verdict> {
+  const { session, capsule, options, recorded, findings } = verification;
+  const candidate = await readCandidate(session, capsule, options.fix);
+  const { subject, whyNot } = await (options.base === undefined
+    ? startAtCapture(session, capsule, placesOf(candidate))
+    : startAtBase(session, capsule, options.base, placesOf(candidate)));
+  findings.tree = subject.snapshot.tree;
+  findings.commit = (candidate.kind === 'tree' ? candidate.snapshot : subject.anchor).commit;
+  if (candidate.kind === 'tree') {
+    const distance = await checkKinship(subject.anchor, candidate.snapshot, 'the fix');
+    if (distance && options.base === undefined) session.notes.add(distanceNote(distance));
+  }
+
+  const search = { label: 'baseline', failure: recorded, count: 1 };
+  const baseline = await recallOrFindFailure(session, await settingFor(session, subject), search);
+  const first = noteBaseline(verification, baseline);
+  if (first === 'flaky') return first;
+  if (first !== 'reproduced') throw whyNot(first, baseline.attempts);
+
+  const { verdict, setting } = await tryFix(verification, baseline, candidate);
+  if (verdict !== 'not-reproduced') return verdict;
+
+  const controlled = await withControlRuns(session, baseline, { ...search, count: attemptsOf(session) });
+  const control = noteBaseline(verification, controlled);
+  if (control === 'inconclusive') throw whyNot(control, controlled.attempts);
+  if (control !== 'reproduced') return 'flaky';
+
+  if (options.also)
+    findings.regressions = await regressionsOf(session, options.also, baseline.setting, setting);
+  return findings.regressions?.length ? 'different-failure' : verdict;
+}
+
+function noteBaseline(
+  { session, recorded, findings }: Verification,
+  { attempts, cached }: Baseline,
+): Verdict {
+  const verdict = verdictOn(recorded, attempts);
+  findings.baseline = { verdict, cached, attempts: attempts.map((attempt) => attempt.report) };
+  if (verdict === 'flaky')
+    session.notes.add('Without the fix the runs disagree, so a pass with it would prove nothing.');
+  return verdict;
+}
+
+async function tryFix(
+  { session, recorded, findings }: Verification,
+  baseline: Baseline,
+  candidate: Candidate,
+): Promise<{ verdict: Verdict; setting: Setting }> {
+  // The baseline's own output is whole and unredacted, where the capsule's may be neither.
+  const failure = baseline.attempts[0]?.reading ?? recorded;
+  const fixed = await fixedTree(session, baseline.setting, failure, candidate);
+  const changes = await fileChanges(fixed.before.tree, fixed.snapshot.tree);
+  const { argv } = baseline.setting.conditions;
+  const audited = (after: Reading): ReturnType<typeof auditFix> =>
+    auditFix({ before: failure, after, argv, changes });
+  findings.testsChanged = audited(failure).testsChanged;
+
+  const { setting, attempts } = await runFix(
+    session,
+    await settingOn(session, baseline.setting, fixed.snapshot),
+    failure,
+  );
+  findings.attempts = attempts;
+  findings.changes = changesBetween(failure, attempts);
+  const verdict = verdictOn(failure, attempts);
+  const [pass] = attempts;
+  if (verdict === 'inconclusive' || !pass) throw cutShort(attempts);
+  if (verdict !== 'not-reproduced') return { verdict, setting };
+
+  const audit = audited(pass.reading);
+  const relapse = await proveNotHollow(session, { setting, failure, attempts, fixed, changes, audit });
+  if (relapse) findings.attempts = [...attempts, relapse];
+  return { verdict: relapse ? 'flaky' : verdict, setting };
+}
+
+async function fixedTree(
+  session: Session,
+  baseline: Setting,
+  failure: Reading,
+  candidate: Candidate,
+): Promise<FixedTree> {
+  if (candidate.kind === 'tree') return decidingTree(session, baseline, failure, candidate.snapshot);
+  const before = baseline.environment.subject.snapshot;
+  return { snapshot: await withPatch(session, before, candidate.patch), before };
+}
+
+/** A fix can change what the command downloads for itself, a version in `pom.xml` for one. */
+async function runFix(
+  session: Session,
+  start: Setting,
+  failure: Reading,
+): Promise<{ setting: Setting; attempts: Attempt[] }> {
+  const series = { label: 'fix', count: attemptsOf(session), failure };
+  const attempts = await runSeries(session, start, series);
+  const lacksDownloads = attempts.every(
+    (run) => wasCutOffline(run) && showingOf(failure, run) === 'different-failure',
+  );
+  const setting = lacksDownloads ? await withFreshDownloads(session, start) : null;
+  return setting
+    ? { setting, attempts: await runSeries(session, setting, series) }
+    : { setting: start, attempts };
+}
