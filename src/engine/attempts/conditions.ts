@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { type NetworkPolicy, offline, type SuppliedLayer } from '../../backends/backend.js';
 import type { Capsule } from '../../capsule/schema.js';
 import { guestPaths } from '../../support/guest-paths.js';
-import { localesOf, provideLocales } from '../../toolchains/system/index.js';
-import { capturedEnv, translateCommand } from '../fidelity/index.js';
+import { provideLocales } from '../../toolchains/system/index.js';
+import { capturedEnv, localesOf, translateCommand } from '../fidelity/index.js';
 import type { Session } from '../session.js';
 import { orFailStep } from '../steps.js';
 
@@ -39,7 +39,7 @@ export async function conditionsFor(
   const values = capturedEnv(capsule, overrides);
   const step = { id: 'build-locales', title: 'build the locales' };
   const { notes, ...locales } = await orFailStep(session, step, () =>
-    provideLocales(localesOf(values.env), session),
+    provideLocales(localesOf(capsule, values.env), session),
   );
   for (const note of [...command.notes, ...values.notes, ...notes]) session.notes.add(note);
   const { cpus, umask } = capsule.os;
