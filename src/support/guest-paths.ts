@@ -7,6 +7,8 @@ export const guestPaths = {
   supplies: '/opt/twin',
   /** The Node that runs twin's own programs. It is not on the `PATH`. */
   node: '/opt/twin/runtime/node',
+  /** The project's Node, with `bin/` and `include/`. */
+  projectNode: '/opt/twin/node',
 } as const;
 
 export const systemPath = [

@@ -1,0 +1,63 @@
+import { type Manifest, own, textsOf } from './manifest.js';
+
+const TOOL_OF_PROGRAM: Record<string, string> = {
+  node: 'node',
+  nodejs: 'node',
+  npm: 'npm',
+  npx: 'npm',
+  pnpm: 'pnpm',
+  pnpx: 'pnpm',
+  pn: 'pnpm',
+  yarn: 'yarn',
+  yarnpkg: 'yarn',
+  bun: 'bun',
+  bunx: 'bun',
+};
+const OTHER_LANGUAGE =
+  /^(?:python[\d.]*|py|pytest|tox|nox|uvx?|poetry|pip3?|go|cargo|rustc|javac?|mvnw?|gradlew?|ruby|bundle|deno)$/;
+const FOLDER_OPTION = /^(?:--prefix|--cwd|--dir|-C)(?:=(.*))?$/;
+
+export function programOf(word: string): string {
+  return (word.split(/[\\/]/).at(-1) ?? '').replace(/\.(?:cmd|exe|bat|ps1)$/i, '');
+}
+
+export function toolOf(word: string): string | undefined {
+  return own(TOOL_OF_PROGRAM, programOf(word));
+}
+
+/** `unknown` is a script or a tool such as make, which may run anything. */
+export function languageOf(argv: string[]): 'javascript' | 'other' | 'unknown' {
+  const [program = ''] = argv;
+  if (toolOf(program) || /node_modules[\\/]/.test(program)) return 'javascript';
+  if (OTHER_LANGUAGE.test(programOf(program))) return 'other';
+  return argv.flatMap(wordsOf).some(toolOf) ? 'javascript' : 'unknown';
+}
+
+/** The folder that a package manager is sent to, as in `npm --prefix web test` or `cd web && npm test`. */
+export function folderArgument(argv: string[]): string {
+  const words = toolOf(argv[0] ?? '') ? argv : argv.flatMap(wordsOf);
+  const start = words.findIndex((word) => word === 'cd' || (toolOf(word) ?? 'node') !== 'node');
+  if (start < 0) return '.';
+  if (words[start] === 'cd') return words[start + 1] ?? '.';
+  for (let index = start; index < words.length && words[index] !== '--'; index++) {
+    const option = FOLDER_OPTION.exec(words[index] ?? '');
+    if (option) return (option[1] ?? words[index + 1] ?? '.').replaceAll('\\', '/');
+  }
+  return '.';
+}
+
+/** The tools that these commands name, directly or through the package scripts that they lead to. */
+export function toolsNamed(commands: string[], manifests: Manifest[]): Set<string> {
+  const scripts = manifests.map((manifest) => textsOf(manifest.scripts));
+  const words = new Set(commands.flatMap(wordsOf));
+  for (const word of words) {
+    const names = [word, `pre${word}`, `post${word}`];
+    const texts = scripts.flatMap((byName) => names.flatMap((name) => own(byName, name) ?? []));
+    for (const found of texts.flatMap(wordsOf)) words.add(found);
+  }
+  return new Set([...words].flatMap((word, index) => (index > 0 && word.includes('/') ? [] : (toolOf(word) ?? []))));
+}
+
+function wordsOf(text: string): string[] {
+  return text.split(/[\s;&|()'"`]+/).filter(Boolean);
+}

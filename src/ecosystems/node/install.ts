@@ -1,0 +1,93 @@
+import semver from 'semver';
+import { guestPaths } from '../../support/guest-paths.js';
+import { shellCommand } from '../../support/shell.js';
+import type { Step } from '../ecosystem.js';
+import type { Inputs } from './inputs.js';
+import type { Specs } from './manifest.js';
+import type { Dialect, Project } from './project.js';
+
+/** twin's own files on a machine. */
+export const WORK_FOLDER = `${guestPaths.root}/node`;
+const DOWNLOADS = `${WORK_FOLDER}/downloads`;
+
+interface Commands {
+  /** Installs the lockfile as it is, or fails. */
+  frozen: string;
+  /** Resolves what the lockfile lacks. */
+  open: string;
+  env: Specs;
+}
+
+const COMMANDS: Record<Dialect, Commands> = {
+  npm: { frozen: 'npm ci', open: 'npm install --no-save', env: {} },
+  pnpm: {
+    frozen: 'pnpm install --frozen-lockfile',
+    open: 'pnpm install --no-frozen-lockfile',
+    env: { XDG_CACHE_HOME: DOWNLOADS, pnpm_config_strict_dep_builds: 'false' },
+  },
+  yarn: {
+    frozen: 'yarn install --frozen-lockfile',
+    open: 'yarn install --pure-lockfile',
+    env: { YARN_CACHE_FOLDER: DOWNLOADS, YARN_IGNORE_ENGINES: 'true', YARN_NO_PROGRESS: 'true' },
+  },
+  berry: {
+    frozen: 'yarn install --immutable',
+    open: 'yarn install',
+    env: { YARN_ENABLE_MIRROR: '0', YARN_ENABLE_IMMUTABLE_INSTALLS: '0', YARN_ENABLE_INLINE_BUILDS: '1' },
+  },
+  bun: { frozen: 'bun install --frozen-lockfile', open: 'bun install', env: { BUN_INSTALL_CACHE_DIR: DOWNLOADS } },
+};
+
+export interface InstallOptions {
+  inputs: Inputs;
+  /** The lockfile is missing or stale. */
+  resolving: boolean;
+  /** npm can keep to a date by itself, which saves replacing packages afterwards. */
+  before: string | null;
+}
+
+export function installStep(project: Project, { inputs, resolving, before }: InstallOptions): Step {
+  const { frozen, open } = COMMANDS[project.dialect];
+  const dated = project.dialect === 'npm' && before ? [`${open} ${shellCommand([`--before=${before}`])}`] : [];
+  const tries = resolving || !project.lockfile ? [...dated, open] : [frozen, open];
+  // A lockfile may have been made with looser peer rules, which the reporter's own settings held.
+  if (project.dialect === 'npm') tries.push(`${open} --legacy-peer-deps`);
+  const title = tries[0] === frozen ? frozen : `${project.manager} install`;
+  return {
+    id: 'node-install',
+    title: `install dependencies (${title})`,
+    cwd: project.folder,
+    files: inputs.files,
+    ...inBuildEnvironment(project, [
+      tries.join(' || '),
+      ...(inputs.standIns.length > 0 ? [shellCommand(['rm', '-f', '--', ...inputs.standIns])] : []),
+    ]),
+  };
+}
+
+/** Runs shell lines with what installs and native builds need, and leaves no downloads behind. */
+export function inBuildEnvironment(project: Project, lines: string[]): Pick<Step, 'script' | 'env'> {
+  const leftovers = [DOWNLOADS, `${guestPaths.home}/.yarn/berry/metadata`, `${guestPaths.home}/.local/share/pnpm/store/*/files`];
+  const gyp = `${guestPaths.supplies}/npm/lib/node_modules/npm`;
+  const berryProxy = ['HTTP', 'HTTPS'].map((scheme) => `[ -z "$${scheme}_PROXY" ] || export YARN_${scheme}_PROXY="$${scheme}_PROXY"`);
+  return {
+    script: [
+      `export PATH="$PATH:${gyp}/node_modules/@npmcli/run-script/lib/node-gyp-bin:${gyp}/bin/node-gyp-bin"`,
+      ...(project.dialect === 'berry' ? berryProxy : []),
+      ...lines,
+      `rm -rf ${leftovers.join(' ')}`,
+    ].join('\n'),
+    env: {
+      npm_config_cache: DOWNLOADS,
+      npm_config_audit: 'false',
+      npm_config_fund: 'false',
+      npm_config_engine_strict: 'false',
+      npm_config_nodedir: guestPaths.projectNode,
+      npm_config_node_gyp: `${gyp}/node_modules/node-gyp/bin/node-gyp.js`,
+      // As root, old versions would run scripts as a user that a machine does not have.
+      ...(project.dialect === 'npm' && semver.major(project.version) < 7 && { npm_config_unsafe_perm: 'true' }),
+      HUSKY: '0',
+      ...COMMANDS[project.dialect].env,
+    },
+  };
+}

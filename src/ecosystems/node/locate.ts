@@ -1,0 +1,111 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import type { ProjectFiles } from '../ecosystem.js';
+import { folderArgument, toolOf } from './command.js';
+import { listOf, type Manifest, parseManifest, projectSpecs, recordOf, splitSpec, textOf } from './manifest.js';
+
+export type Manager = 'npm' | 'pnpm' | 'yarn' | 'bun';
+export type Tree = Pick<ProjectFiles, 'has' | 'read'>;
+
+/** In the order that each manager prefers them. */
+export const LOCKFILES: Record<Manager, string[]> = {
+  pnpm: ['pnpm-lock.yaml'],
+  yarn: ['yarn.lock'],
+  bun: ['bun.lock', 'bun.lockb'],
+  npm: ['npm-shrinkwrap.json', 'package-lock.json'],
+};
+
+export function isManager(name: string | undefined): name is Manager {
+  return name !== undefined && Object.hasOwn(LOCKFILES, name);
+}
+
+/** The folders with a `package.json` from the command's up to the root, nearest first. */
+export function packageFolders(tree: Tree, cwd: string, argv: string[]): string[] {
+  const sentTo = posix.join(cwd, folderArgument(argv));
+  const folders = [posix.join(tree.has(posix.join(sentTo, 'package.json')) ? sentTo : cwd, '.')];
+  for (const folder of folders) if (folder !== '.') folders.push(posix.dirname(folder));
+  return folders.filter((folder) => !folder.startsWith('..') && tree.has(posix.join(folder, 'package.json')));
+}
+
+/** Where the reporter would install: the nearest real package, or the workspace that it belongs to. */
+export async function installFolder(tree: Tree, folders: string[]): Promise<string | undefined> {
+  let found: string | undefined;
+  for (const folder of folders) {
+    const manifest = await readManifest(tree, folder);
+    const isMember = await workspaceMatcher(tree, folder, manifest);
+    if (found) {
+      if (isMember?.(posix.relative(`/${folder}`, `/${found}`))) return folder;
+    } else if (managersWithLockfile(tree, folder).length > 0 && (isMember || !isNestedInWorkspace(tree, folders, folder))) {
+      return folder;
+    } else if (isMember || Object.keys(projectSpecs(manifest)).length > 0) found = folder;
+  }
+  return found ?? folders[0];
+}
+
+// pnpm ignores a lockfile left in a member's folder.
+function isNestedInWorkspace(tree: Tree, folders: string[], folder: string): boolean {
+  return folders.slice(folders.indexOf(folder) + 1).some((outer) => tree.has(posix.join(outer, 'pnpm-workspace.yaml')));
+}
+
+/** Tells whether a folder, given from this one, is one of its workspaces. Null when it declares none. */
+export async function workspaceMatcher(
+  tree: Tree,
+  folder: string,
+  manifest: Manifest,
+): Promise<((member: string) => boolean) | null> {
+  const { packages } = await readYaml(tree, posix.join(folder, 'pnpm-workspace.yaml'));
+  const patterns = listOf(packages ?? recordOf(manifest.workspaces).packages ?? manifest.workspaces);
+  const cleaned = (list: string[]): string[] => list.map((pattern) => posix.join(pattern.replace(/^!/, ''), '.').replace(/\/$/, ''));
+  const included = cleaned(patterns.filter((pattern) => !pattern.startsWith('!')));
+  if (included.length === 0) return null;
+  const ignore = ['**/node_modules/**', ...cleaned(patterns.filter((pattern) => pattern.startsWith('!')))];
+  return picomatch(included.filter(Boolean), { ignore });
+}
+
+/** The manager that the project asks for, where nothing shows which one the reporter used. */
+export function likelyManager(tree: Tree, folder: string, manifest: Manifest, argv: string[]): Manager {
+  const locked = managersWithLockfile(tree, folder);
+  const used = toolOf(argv[0] ?? '');
+  const candidates = [
+    declaredManager(manifest)?.name,
+    locked.find((name) => name === used),
+    locked[0],
+    tree.has(posix.join(folder, 'pnpm-workspace.yaml')) ? 'pnpm' : undefined,
+    used,
+  ];
+  return candidates.find(isManager) ?? 'npm';
+}
+
+/** The `packageManager` field, without its hash. */
+export function declaredManager(manifest: Manifest): { name: string; version: string | null } | null {
+  const field = textOf(manifest.packageManager);
+  if (!field) return null;
+  const { name, range } = splitSpec(field);
+  return { name, version: range?.match(/^\d[^+]*/)?.[0] ?? null };
+}
+
+export function lockfileOf(tree: Tree, folder: string, manager: Manager): string | undefined {
+  return LOCKFILES[manager].map((name) => posix.join(folder, name)).find((path) => tree.has(path));
+}
+
+/** Empty when it is missing or broken, which the package manager then reports. */
+export async function readManifest(tree: Tree, folder: string): Promise<Manifest> {
+  return parseManifest((await tree.read(posix.join(folder, 'package.json'))) ?? '') ?? {};
+}
+
+export async function readYaml(tree: Tree, path: string): Promise<Record<string, unknown>> {
+  const text = tree.has(path) ? await tree.read(path) : null;
+  if (text === null) return {};
+  const { parse } = await import('yaml');
+  try {
+    return recordOf(parse(text, { schema: 'failsafe', merge: true, logLevel: 'error' }));
+  } catch {
+    return {};
+  }
+}
+
+function managersWithLockfile(tree: Tree, folder: string): Manager[] {
+  return Object.keys(LOCKFILES)
+    .filter(isManager)
+    .filter((manager) => lockfileOf(tree, folder, manager));
+}

@@ -1,0 +1,75 @@
+import semver from 'semver';
+import { isRecord, type Manifest, own, projectSpecs, recordOf, type Specs, splitSpec, textsOf } from './manifest.js';
+import type { Dialect } from './project.js';
+import type { Override } from './requests.js';
+
+const MAX_NESTING = 20;
+
+/** The overrides that this version of this manager obeys. Those written for another are left out. */
+export function readOverrides(dialect: Dialect, version: string, root: Manifest, settings: Manifest): Override[] {
+  const overrides = {
+    npm: () => (semver.gte(version, '8.3.0') ? nested(root.overrides, ['**']) : []),
+    pnpm: () => pnpmOverrides(version, root, settings),
+    yarn: () => Object.entries(textsOf(root.resolutions)).map(yarnResolution),
+    berry: () => Object.entries(textsOf(root.resolutions)).map(berryResolution),
+    bun: () => bunOverrides(root),
+  }[dialect]();
+  const direct = projectSpecs(root);
+  return overrides.flatMap((override) => {
+    const spec = override.spec.startsWith('$') ? own(direct, override.spec.slice(1)) : override.spec;
+    return spec === undefined || (dialect === 'npm' && spec === '*') ? [] : { ...override, spec };
+  });
+}
+
+function nested(rules: unknown, under: string[]): Override[] {
+  if (under.length > MAX_NESTING) return [];
+  const entries = Object.entries(recordOf(rules)).filter(([key]) => key !== '.');
+  const deeper = entries.flatMap(([key, value]) => nested(value, [...under, key, '**']));
+  const here = entries.flatMap(([key, value]) => {
+    const spec = isRecord(value) ? value['.'] : value;
+    return typeof spec === 'string' ? override(under, key, spec) : [];
+  });
+  return [...deeper, ...here];
+}
+
+function pnpmOverrides(version: string, root: Manifest, settings: Manifest): Override[] {
+  const inManifest = semver.lt(version, '11.0.0') ? { ...textsOf(root.resolutions), ...textsOf(recordOf(root.pnpm).overrides) } : {};
+  const inSettings = semver.gte(version, '10.5.0') ? textsOf(settings.overrides) : {};
+  const rules: Specs = Object.keys(inSettings).length > 0 ? inSettings : inManifest;
+  const overrides = Object.entries(rules).map(([key, spec]) => {
+    // A `>` that follows a space, `|` or `@` belongs to a range.
+    const [first = '', child] = key.split(/(?<=[^ |@])>/);
+    return child === undefined ? override(['**'], first, spec) : override(['**', first], child, spec);
+  });
+  return overrides.sort((a, b) => b.under.length - a.under.length || Number(!a.when) - Number(!b.when));
+}
+
+/** Yarn 1 matches the whole path from the root, and never overrides the root's own dependencies. */
+function yarnResolution([path, spec]: [string, string]): Override {
+  const under = segments(path);
+  const name = under.pop() ?? '';
+  return { under: under.every((part) => part === '**') ? ['**', '*'] : under, name, when: null, spec };
+}
+
+function berryResolution([path, spec]: [string, string]): Override {
+  const parts = segments(path.replace(/^\*\*\//, '').replaceAll('@npm:', '@'));
+  const key = parts.pop() ?? '';
+  return { ...override(['**', ...parts], key, spec), literal: true };
+}
+
+function bunOverrides(root: Manifest): Override[] {
+  const rules = root.overrides ? root.overrides : root.resolutions;
+  return Object.entries(recordOf(rules)).flatMap(([key, value]) => {
+    const spec = isRecord(value) ? value['.'] : value;
+    return typeof spec === 'string' ? { under: ['**'], name: key.replace(/^\*\*\//, ''), when: null, spec } : [];
+  });
+}
+
+function override(under: string[], key: string, spec: string): Override {
+  const { name, range } = splitSpec(key);
+  return { under, name, when: range, spec };
+}
+
+function segments(path: string): string[] {
+  return path.match(/(?:@[^/]+\/)?[^/]+/g) ?? [];
+}

@@ -1,0 +1,79 @@
+import { mkdir } from 'node:fs/promises';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import semver from 'semver';
+import { TwinError } from '../errors.js';
+import { fetchFromRegistry } from '../network/fetch.js';
+import type { Registries } from '../network/registries.js';
+import { hasIntegrity, isPackageName, type Packument, packumentUrl, tarballUrl } from './packument.js';
+
+export interface DownloadContext {
+  registries: Registries;
+  signal?: AbortSignal;
+}
+
+/** A package's versions, oldest first. Empty when the registry does not know it. */
+export async function npmVersions(name: string, context: DownloadContext): Promise<string[]> {
+  const { versions } = await fetchPackument(name, context);
+  return semver.sort(Object.keys(versions).filter((version) => semver.valid(version) === version));
+}
+
+/** Unpacks one version into a folder, checked against the registry's hash. None of its scripts run. */
+export async function unpackNpmPackage(
+  { name, version }: { name: string; version: string },
+  into: string,
+  context: DownloadContext,
+  wanted?: (path: string) => boolean,
+): Promise<void> {
+  const published = (await fetchPackument(name, context)).versions[version];
+  if (!published) throw new TwinError('not-published', `the npm registry has no ${name}@${version}`);
+  const tarball = await download(tarballUrl(name, published, context.registries), context);
+  if (!hasIntegrity(tarball, published)) throw corrupt(`${name}@${version}`);
+  await unpack(tarball, into, wanted);
+}
+
+export async function download(url: string, context: DownloadContext): Promise<Buffer> {
+  const { ok, status, body } = await fetchFromRegistry(url, context);
+  if (!ok) throw refused(url, status);
+  return body;
+}
+
+export function corrupt(what: string): TwinError {
+  return new TwinError('checksum', `the download of ${what} does not match its checksum`, {
+    hint: 'Try again, and check the mirror if it happens twice.',
+  });
+}
+
+/** Unpacks the regular files under an archive's one top folder. */
+export async function unpack(archive: Buffer, into: string, wanted?: (path: string) => boolean): Promise<void> {
+  const { x: extract } = await import('tar');
+  await mkdir(into, { recursive: true });
+  await pipeline(
+    Readable.from([archive]),
+    extract({
+      cwd: into,
+      strip: 1,
+      strict: true,
+      preserveOwner: false,
+      filter: (path, entry) =>
+        'type' in entry && entry.type === 'File' && (wanted?.(path.slice(path.indexOf('/') + 1)) ?? true),
+    }),
+  );
+}
+
+async function fetchPackument(name: string, context: DownloadContext): Promise<Packument> {
+  if (!isPackageName(name)) throw new TwinError('bad-package', `${JSON.stringify(name)} is not an npm package`);
+  const url = packumentUrl(name, context.registries);
+  const headers = { accept: 'application/vnd.npm.install-v1+json, application/json' };
+  const { ok, status, body } = await fetchFromRegistry(url, { ...context, headers });
+  if (status === 404) return { versions: {} };
+  if (!ok) throw refused(url, status);
+  return { versions: {}, ...JSON.parse(body.toString()) };
+}
+
+function refused(url: string, status: number): TwinError {
+  const { origin, pathname } = new URL(url);
+  return new TwinError('download', `${origin}${pathname} answered ${status}`, {
+    hint: 'Check the registry or mirror that you have configured.',
+  });
+}
