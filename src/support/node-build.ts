@@ -5,7 +5,14 @@ import semver from 'semver';
 import { type CachedFolder, cachedFolder } from './cached-folder.js';
 import { hasErrorCode, TwinError, usageError } from './errors.js';
 import { keyOf, sha256 } from './hash.js';
-import { corrupt, type DownloadContext, download, npmVersions, unpack, unpackNpmPackage } from './npm/download.js';
+import {
+  corrupt,
+  type DownloadContext,
+  download,
+  npmVersions,
+  unpack,
+  unpackNpmPackage,
+} from './npm/download.js';
 
 export interface NodeBuildContext extends DownloadContext {
   arch: 'x64' | 'arm64';
@@ -32,19 +39,23 @@ export function nodeVersions(context: NodeBuildContext): Promise<string[]> {
 export function hostNodeBuild(): Promise<CachedFolder> | null {
   const settings = Object.entries(process.config.variables);
   const borrowsLibraries = settings.some(
-    ([name, value]) => (name.startsWith('node_shared') && String(value) === 'true') || /icu-system/.test(`${value}`),
+    ([name, value]) =>
+      (name.startsWith('node_shared') && String(value) === 'true') || /icu-system/.test(`${value}`),
   );
   const binary = realpathSync(process.execPath);
   const headers = join(binary, '../../include/node');
   if (process.platform !== 'linux' || borrowsLibraries || !existsSync(headers)) return null;
   const { size, mtimeMs } = statSync(binary);
-  return cachedFolder(`node-${process.versions.node}-host-${keyOf(binary, size, mtimeMs)}`, async (folder) => {
-    await mkdir(join(folder, 'bin'));
-    await Promise.all([
-      copyFile(binary, join(folder, 'bin/node'), constants.COPYFILE_FICLONE),
-      cp(headers, join(folder, 'include/node'), { recursive: true, dereference: true, filter: isForLinux }),
-    ]);
-  });
+  return cachedFolder(
+    `node-${process.versions.node}-host-${keyOf(binary, size, mtimeMs)}`,
+    async (folder) => {
+      await mkdir(join(folder, 'bin'));
+      await Promise.all([
+        copyFile(binary, join(folder, 'bin/node'), constants.COPYFILE_FICLONE),
+        cp(headers, join(folder, 'include/node'), { recursive: true, dereference: true, filter: isForLinux }),
+      ]);
+    },
+  );
 }
 
 async function fromFirstSource<T>(use: (source: NodeSource) => Promise<T>): Promise<T> {
@@ -69,7 +80,13 @@ const official: NodeSource = {
     const file = `node-v${version}-linux-${context.arch}.tar.gz`;
     const sums = await download(mirrorUrl(`v${version}/SHASUMS256.txt`), context);
     const archive = await download(mirrorUrl(`v${version}/${file}`), context);
-    if (!sums.toString().split(/\r?\n/).includes(`${sha256(archive)}  ${file}`)) throw corrupt(file);
+    if (
+      !sums
+        .toString()
+        .split(/\r?\n/)
+        .includes(`${sha256(archive)}  ${file}`)
+    )
+      throw corrupt(file);
     await unpack(archive, into, isRuntimeFile);
   },
 };

@@ -1,7 +1,9 @@
 import { condaProvider } from './conda/index.js';
+import { nodeProvider } from './node.js';
+import { nodeManagersProvider } from './node-managers.js';
 import type { ToolchainProvider } from './toolchain.js';
 
-const providers: ToolchainProvider[] = [condaProvider];
+const providers: ToolchainProvider[] = [nodeProvider, nodeManagersProvider, condaProvider];
 
 export function providerOf(name: string): ToolchainProvider | undefined {
   return providers.find((provider) => provider.names.includes(name));

@@ -53,7 +53,12 @@ function packageOf(name: string, version: string, { system }: ToolchainContext):
 }
 
 /** Lays the folder out as a global install does: other tools look for npm under `lib/node_modules`. */
-async function build(name: string, version: string, folder: string, context: ToolchainContext): Promise<void> {
+async function build(
+  name: string,
+  version: string,
+  folder: string,
+  context: ToolchainContext,
+): Promise<void> {
   const home = `lib/node_modules/${name}`;
   await unpackNpmPackage({ name: packageOf(name, version, context), version }, join(folder, home), context);
   const manifest = JSON.parse(await readFile(join(folder, home, 'package.json'), 'utf8'));

@@ -10,13 +10,19 @@ export const nodeProvider: ToolchainProvider = {
   names: ['node'],
   async provide(name, wanted, context) {
     const { system } = context;
-    const suitsHost = system.runsHostPrograms && semver.satisfies(process.versions.node, checkedRange(name, wanted));
+    const suitsHost =
+      system.runsHostPrograms && semver.satisfies(process.versions.node, checkedRange(name, wanted));
     const own = suitsHost && (await hostNodeBuild());
     if (own) return toolchain(process.versions.node, own, []);
     const { version, notes } = await chooseVersion({
       name,
       wanted,
-      scope: [system.arch, process.env.TWIN_NODE_SOURCE, process.env.NODEJS_ORG_MIRROR, context.registries.npm],
+      scope: [
+        system.arch,
+        process.env.TWIN_NODE_SOURCE,
+        process.env.NODEJS_ORG_MIRROR,
+        context.registries.npm,
+      ],
       versions: () => nodeVersions(buildContext(context)),
     });
     return toolchain(version, await nodeBuild(version, buildContext(context)), notes);

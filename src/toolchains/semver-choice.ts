@@ -22,7 +22,9 @@ export async function chooseVersion(request: Request): Promise<{ version: string
   const { name, wanted } = request;
   const range = checkedRange(name, wanted);
   const file = cachePath('versions', `${name}-${keyOf(range, request.scope)}.json`);
-  const known: { version: string; at: number } | null = await readFile(file, 'utf8').then(JSON.parse).catch(() => null);
+  const known: { version: string; at: number } | null = await readFile(file, 'utf8')
+    .then(JSON.parse)
+    .catch(() => null);
   let version = known?.version;
   if (!known || (known.version !== range && Date.now() - known.at > RECHECK_MS)) {
     const versions = await request.versions().catch((error) => {

@@ -47,7 +47,9 @@ export async function hostToolchains(versions) {
 export async function stageCase(folder, { good = false, toolchains = hostToolchains } = {}) {
   const spec = readCase(folder);
   const [repo, home, out] = [scratch(), scratch(), scratch()];
-  const network = Object.fromEntries(Object.entries(process.env).filter(([name]) => NETWORK_SETTINGS.test(name)));
+  const network = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => NETWORK_SETTINGS.test(name)),
+  );
   const bare = async (side) => ({ ...(await toolchains(versionsOf(spec, side))), HOME: home });
   const prepare = async (commands, side) => {
     const env = { ...network, ...(await bare(side)) };
@@ -57,7 +59,13 @@ export async function stageCase(folder, { good = false, toolchains = hostToolcha
     const file = join(out, name);
     const env = { ...(await bare(side)), ...side.env, ...(await buildLocales(spec.osLocales)) };
     const included = Object.keys(side.env).filter((variable) => spec.minimalCause?.includes(variable));
-    const args = ['capture', '--yes', '-o', file, ...included.flatMap((variable) => ['--include-env', variable])];
+    const args = [
+      'capture',
+      '--yes',
+      '-o',
+      file,
+      ...included.flatMap((variable) => ['--include-env', variable]),
+    ];
     const result = await twin([...args, '--', ...spec.command], {
       cwd: join(repo, spec.cwd),
       env: { ...env, ...(await clockAt(side.clock)) },
@@ -82,7 +90,9 @@ export async function stageCase(folder, { good = false, toolchains = hostToolcha
 
 /** The JSON report of a command on a staged case. */
 export async function reportOn({ repo, capsule }, command, ...args) {
-  const { stdout, stderr } = await twin([command, capsule, '--json', '--attempts', '1', ...args], { cwd: repo });
+  const { stdout, stderr } = await twin([command, capsule, '--json', '--attempts', '1', ...args], {
+    cwd: repo,
+  });
   expect(stdout, stderr).not.toBe('');
   return JSON.parse(stdout);
 }
@@ -99,7 +109,9 @@ export async function expectVerdicts(staged) {
 }
 
 function versionsOf(spec, side) {
-  const runtimes = Object.fromEntries(RUNTIMES.filter((name) => side[name]).map((name) => [name, side[name]]));
+  const runtimes = Object.fromEntries(
+    RUNTIMES.filter((name) => side[name]).map((name) => [name, side[name]]),
+  );
   const npm = side.node && { npm: semver.major(side.node) < 20 ? '8.19.4' : '10.9.2' };
   return { ...runtimes, ...npm, ...spec.tools, ...side.tools };
 }
@@ -119,5 +131,7 @@ async function clockAt(time) {
   if (!time) return {};
   const { stdout } = await execa('faketime', ['--exclude-monotonic', time, 'env']);
   const variables = stdout.split('\n').map((line) => line.split(/=(.*)/, 2));
-  return Object.fromEntries(variables.filter(([name]) => /^(?:LD_PRELOAD|FAKETIME|.*DONT_FAKE_MONOTONIC)$/.test(name)));
+  return Object.fromEntries(
+    variables.filter(([name]) => /^(?:LD_PRELOAD|FAKETIME|.*DONT_FAKE_MONOTONIC)$/.test(name)),
+  );
 }

@@ -55,7 +55,9 @@ export function toolsNamed(commands: string[], manifests: Manifest[]): Set<strin
     const texts = scripts.flatMap((byName) => names.flatMap((name) => own(byName, name) ?? []));
     for (const found of texts.flatMap(wordsOf)) words.add(found);
   }
-  return new Set([...words].flatMap((word, index) => (index > 0 && word.includes('/') ? [] : (toolOf(word) ?? []))));
+  return new Set(
+    [...words].flatMap((word, index) => (index > 0 && word.includes('/') ? [] : (toolOf(word) ?? []))),
+  );
 }
 
 function wordsOf(text: string): string[] {

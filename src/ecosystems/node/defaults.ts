@@ -25,12 +25,19 @@ export async function defaults(capsule: Capsule, files: ProjectFiles): Promise<P
   const version = await askedVersion(files, folder, manager);
   if (version) found[manager === 'bun' ? 'runtimes' : 'tools'][manager] = version;
   const lock = (await readLockfile(files, folder, manager))?.parsed;
-  if (lock) found.resolved.node = Object.fromEntries([...lock.versions].map(([name, versions]) => [name, versions.toSorted()]));
+  if (lock)
+    found.resolved.node = Object.fromEntries(
+      [...lock.versions].map(([name, versions]) => [name, versions.toSorted()]),
+    );
   return found;
 }
 
 /** Candidates, the most exact source first. */
-async function declaredRuntime(files: ProjectFiles, folder: string, runtime: 'node' | 'bun'): Promise<(string | undefined)[]> {
+async function declaredRuntime(
+  files: ProjectFiles,
+  folder: string,
+  runtime: 'node' | 'bun',
+): Promise<(string | undefined)[]> {
   const read = (name: string): Promise<string | null> => files.read(posix.join(folder, name));
   const [manifest, toolVersions, ...texts] = await Promise.all([
     readManifest(files, folder),

@@ -7,10 +7,32 @@ import { binsOf, type Manifest, projectSpecs, recordOf, textOf, textsOf } from '
 import type { Project } from './project.js';
 import { projectScopes } from './settings.js';
 
-const SETTINGS = ['.npmrc', '.yarnrc', '.yarnrc.yml', 'bunfig.toml', 'pnpm-workspace.yaml', '.pnpmfile.cjs', '.pnpmfile.mjs', 'pnpmfile.js'];
+const SETTINGS = [
+  '.npmrc',
+  '.yarnrc',
+  '.yarnrc.yml',
+  'bunfig.toml',
+  'pnpm-workspace.yaml',
+  '.pnpmfile.cjs',
+  '.pnpmfile.mjs',
+  'pnpmfile.js',
+];
 const YARN_FOLDERS = ['.yarn/releases', '.yarn/plugins', '.yarn/patches', '.yarn/cache'];
 /** Fields that no install reads, and that fixes often edit. */
-const IRRELEVANT = ['scripts', 'description', 'jest', 'mocha', 'ava', 'babel', 'browserslist', 'c8', 'nyc', 'tap', 'eslintConfig', 'prettier'];
+const IRRELEVANT = [
+  'scripts',
+  'description',
+  'jest',
+  'mocha',
+  'ava',
+  'babel',
+  'browserslist',
+  'c8',
+  'nyc',
+  'tap',
+  'eslintConfig',
+  'prettier',
+];
 
 export interface Inputs {
   /** Files of the tree that the install sees as they are. */
@@ -25,7 +47,12 @@ export interface Inputs {
 
 export async function installInputs(project: Project, registries: NpmRegistries): Promise<Inputs> {
   const { files: tree, folder: home, lockfile } = project;
-  const named = [...SETTINGS, ...YARN_FOLDERS, ...namedInSettings(project), ...(await namedInYarnrc(project))];
+  const named = [
+    ...SETTINGS,
+    ...YARN_FOLDERS,
+    ...namedInSettings(project),
+    ...(await namedInYarnrc(project)),
+  ];
   const roots = [...named.map((path) => posix.join(home, path)), ...(await localPackages(project))];
   const paths = new Set(filesUnder(tree.paths, roots));
   const files: Record<string, string> = {};
@@ -52,7 +79,9 @@ export async function installInputs(project: Project, registries: NpmRegistries)
   }
   if (lockfile) {
     const ownScopes = Object.keys(projectScopes(project));
-    const text = lockfile.parsed ? withRegistryLinks(lockfile.text, { registries, ownScopes }) : lockfile.text;
+    const text = lockfile.parsed
+      ? withRegistryLinks(lockfile.text, { registries, ownScopes })
+      : lockfile.text;
     if (text === lockfile.text) paths.add(lockfile.path);
     else write(lockfile.path, text);
   }
@@ -60,31 +89,45 @@ export async function installInputs(project: Project, registries: NpmRegistries)
 }
 
 export function patchedDependencies({ root, settings }: Project): Record<string, string> {
-  return textsOf(settings.patchedDependencies ?? recordOf(root.pnpm).patchedDependencies ?? root.patchedDependencies);
+  return textsOf(
+    settings.patchedDependencies ?? recordOf(root.pnpm).patchedDependencies ?? root.patchedDependencies,
+  );
 }
 
 function namedInSettings(project: Project): string[] {
   const { settings, npmrc } = project;
   const plugins = Array.isArray(settings.plugins) ? settings.plugins : [];
-  const paths = [settings.yarnPath, settings.cacheFolder, settings.pnpmfile, npmrc.pnpmfile, npmrc.cafile, ...plugins.map((plugin) => recordOf(plugin).path ?? plugin)];
+  const paths = [
+    settings.yarnPath,
+    settings.cacheFolder,
+    settings.pnpmfile,
+    npmrc.pnpmfile,
+    npmrc.cafile,
+    ...plugins.map((plugin) => recordOf(plugin).path ?? plugin),
+  ];
   return [...paths.flatMap((path) => textOf(path) ?? []), ...Object.values(patchedDependencies(project))];
 }
 
 async function namedInYarnrc({ files, folder }: Project): Promise<string[]> {
   const text = (await files.read(posix.join(folder, '.yarnrc'))) ?? '';
-  return [...text.matchAll(/^"?yarn-(?:path|offline-mirror)"? +"?([^"\r\n]+)/gm)].map(([, path = '']) => path);
+  return [...text.matchAll(/^"?yarn-(?:path|offline-mirror)"? +"?([^"\r\n]+)/gm)].map(
+    ([, path = '']) => path,
+  );
 }
 
 /** The folders, tarballs and patches that specs name by path, and those that such folders name in turn. */
 async function localPackages(project: Project): Promise<string[]> {
   const { files, folder: home, workspaces, requests, dialect } = project;
-  const members = new Map(workspaces.map(({ folder, manifest }) => [textOf(manifest.name), posix.join(home, folder)]));
+  const members = new Map(
+    workspaces.map(({ folder, manifest }) => [textOf(manifest.name), posix.join(home, folder)]),
+  );
   const isMember = (path: string): boolean => [...members.values()].includes(path);
   const found = new Set<string>();
   const addSpecs = (folder: string, specs: string[]): void => {
     for (const spec of specs) {
       const patches = spec.startsWith('patch:') ? (spec.split('#')[1]?.split('::')[0]?.split('&') ?? []) : [];
-      for (const patch of patches) found.add(patch.startsWith('~/') ? posix.join(home, patch.slice(2)) : posix.join(folder, patch));
+      for (const patch of patches)
+        found.add(patch.startsWith('~/') ? posix.join(home, patch.slice(2)) : posix.join(folder, patch));
       const [, protocol, path] = /^(?:(file|link|portal):|(?=\.\.?\/))(.*)/.exec(spec) ?? [];
       if (path === undefined) continue;
       const target = posix.join(folder, path, '.').replace(/\/$/, '');
@@ -93,7 +136,10 @@ async function localPackages(project: Project): Promise<string[]> {
       if (!(isLink && isMember(target))) found.add(target);
     }
   };
-  addSpecs(home, requests.overrides.map(({ spec }) => spec));
+  addSpecs(
+    home,
+    requests.overrides.map(({ spec }) => spec),
+  );
   for (const { folder, manifest } of workspaces) {
     addSpecs(posix.join(home, folder), Object.values(projectSpecs(manifest)));
     for (const name of Object.keys(projectSpecs(manifest))) {
@@ -102,7 +148,8 @@ async function localPackages(project: Project): Promise<string[]> {
     }
   }
   for (const folder of found) {
-    if (files.has(posix.join(folder, 'package.json'))) addSpecs(folder, Object.values(projectSpecs(await readManifest(files, folder))));
+    if (files.has(posix.join(folder, 'package.json')))
+      addSpecs(folder, Object.values(projectSpecs(await readManifest(files, folder))));
   }
   return [...found];
 }
@@ -110,14 +157,19 @@ async function localPackages(project: Project): Promise<string[]> {
 /** pnpm copies an injected workspace instead of linking it. */
 function isInjected({ dialect, settings, npmrc }: Project, manifest: Manifest, name: string): boolean {
   const all = settings.injectWorkspacePackages ?? npmrc['inject-workspace-packages'];
-  return dialect === 'pnpm' && (all === 'true' || recordOf(recordOf(manifest.dependenciesMeta)[name]).injected === true);
+  return (
+    dialect === 'pnpm' &&
+    (all === 'true' || recordOf(recordOf(manifest.dependenciesMeta)[name]).injected === true)
+  );
 }
 
 function filesUnder(paths: readonly string[], roots: string[]): readonly string[] {
   if (roots.includes('.')) return paths;
   const prefixes = roots.map((root) => `${root.replace(/\/$/, '')}/`);
   const tops = new Set(prefixes.map(topOf));
-  return paths.filter((path) => tops.has(topOf(path)) && prefixes.some((prefix) => `${path}/`.startsWith(prefix)));
+  return paths.filter(
+    (path) => tops.has(topOf(path)) && prefixes.some((prefix) => `${path}/`.startsWith(prefix)),
+  );
 }
 
 function topOf(path: string): string {

@@ -35,7 +35,11 @@ const COMMANDS: Record<Dialect, Commands> = {
     open: 'yarn install',
     env: { YARN_ENABLE_MIRROR: '0', YARN_ENABLE_IMMUTABLE_INSTALLS: '0', YARN_ENABLE_INLINE_BUILDS: '1' },
   },
-  bun: { frozen: 'bun install --frozen-lockfile', open: 'bun install', env: { BUN_INSTALL_CACHE_DIR: DOWNLOADS } },
+  bun: {
+    frozen: 'bun install --frozen-lockfile',
+    open: 'bun install',
+    env: { BUN_INSTALL_CACHE_DIR: DOWNLOADS },
+  },
 };
 
 export interface InstallOptions {
@@ -48,7 +52,8 @@ export interface InstallOptions {
 
 export function installStep(project: Project, { inputs, resolving, before }: InstallOptions): Step {
   const { frozen, open } = COMMANDS[project.dialect];
-  const dated = project.dialect === 'npm' && before ? [`${open} ${shellCommand([`--before=${before}`])}`] : [];
+  const dated =
+    project.dialect === 'npm' && before ? [`${open} ${shellCommand([`--before=${before}`])}`] : [];
   const tries = resolving || !project.lockfile ? [...dated, open] : [frozen, open];
   // A lockfile may have been made with looser peer rules, which the reporter's own settings held.
   if (project.dialect === 'npm') tries.push(`${open} --legacy-peer-deps`);
@@ -67,9 +72,15 @@ export function installStep(project: Project, { inputs, resolving, before }: Ins
 
 /** Runs shell lines with what installs and native builds need, and leaves no downloads behind. */
 export function inBuildEnvironment(project: Project, lines: string[]): Pick<Step, 'script' | 'env'> {
-  const leftovers = [DOWNLOADS, `${guestPaths.home}/.yarn/berry/metadata`, `${guestPaths.home}/.local/share/pnpm/store/*/files`];
+  const leftovers = [
+    DOWNLOADS,
+    `${guestPaths.home}/.yarn/berry/metadata`,
+    `${guestPaths.home}/.local/share/pnpm/store/*/files`,
+  ];
   const gyp = `${guestPaths.supplies}/npm/lib/node_modules/npm`;
-  const berryProxy = ['HTTP', 'HTTPS'].map((scheme) => `[ -z "$${scheme}_PROXY" ] || export YARN_${scheme}_PROXY="$${scheme}_PROXY"`);
+  const berryProxy = ['HTTP', 'HTTPS'].map(
+    (scheme) => `[ -z "$${scheme}_PROXY" ] || export YARN_${scheme}_PROXY="$${scheme}_PROXY"`,
+  );
   return {
     script: [
       `export PATH="$PATH:${gyp}/node_modules/@npmcli/run-script/lib/node-gyp-bin:${gyp}/bin/node-gyp-bin"`,
@@ -85,7 +96,8 @@ export function inBuildEnvironment(project: Project, lines: string[]): Pick<Step
       npm_config_nodedir: guestPaths.projectNode,
       npm_config_node_gyp: `${gyp}/node_modules/node-gyp/bin/node-gyp.js`,
       // As root, old versions would run scripts as a user that a machine does not have.
-      ...(project.dialect === 'npm' && semver.major(project.version) < 7 && { npm_config_unsafe_perm: 'true' }),
+      ...(project.dialect === 'npm' &&
+        semver.major(project.version) < 7 && { npm_config_unsafe_perm: 'true' }),
       HUSKY: '0',
       ...COMMANDS[project.dialect].env,
     },

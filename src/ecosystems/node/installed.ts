@@ -19,10 +19,12 @@ export function plugAndPlayFile(folder: string): string | undefined {
 export function readInstalled(root: string, folders: string[]): Installed {
   const found = new Map<string, Set<string>>();
   const linked = new Set<string>();
-  const add = (name: string, version: string): unknown => found.set(name, (found.get(name) ?? new Set()).add(version));
+  const add = (name: string, version: string): unknown =>
+    found.set(name, (found.get(name) ?? new Set()).add(version));
 
   for (const file of folders.flatMap((folder) => plugAndPlayFile(folder) ?? [])) {
-    for (const [, name = '', version = ''] of readFileSync(file, 'utf8').matchAll(PNP_REFERENCE)) add(name, version);
+    for (const [, name = '', version = ''] of readFileSync(file, 'utf8').matchAll(PNP_REFERENCE))
+      add(name, version);
   }
   const seen = new Set<string>();
   const pending = new Set(folders.map((folder) => join(folder, 'node_modules')));
@@ -46,12 +48,17 @@ export function readInstalled(root: string, folders: string[]): Installed {
     }
   }
   const sorted = [...found].sort(([a], [b]) => (a < b ? -1 : 1));
-  return { versions: Object.fromEntries(sorted.map(([name, set]) => [name, [...set].sort()])), linked: [...linked] };
+  return {
+    versions: Object.fromEntries(sorted.map(([name, set]) => [name, [...set].sort()])),
+    linked: [...linked],
+  };
 }
 
 export function packagesIn(modules: string): string[] {
   return namesIn(modules).flatMap((name) =>
-    name.startsWith('@') ? namesIn(join(modules, name)).map((inner) => join(modules, name, inner)) : join(modules, name),
+    name.startsWith('@')
+      ? namesIn(join(modules, name)).map((inner) => join(modules, name, inner))
+      : join(modules, name),
   );
 }
 

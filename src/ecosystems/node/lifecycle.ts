@@ -14,16 +14,20 @@ export const EVENTS: Record<Dialect, string[]> = {
   berry: ['install'],
 };
 // Git hooks and manager checks change nothing that a test can see, and would cost a layer for each fix.
-const NO_EFFECT = /^(?:(?:npx|pnpm|yarn|bunx)(?: -y| --yes| exec| dlx)? )?(?:is-ci \|\| )?(?:husky(?: install)?(?: \.husky)?|simple-git-hooks|lefthook install|only-allow \w+)(?: \|\| (?:true|exit 0))?$/;
+const NO_EFFECT =
+  /^(?:(?:npx|pnpm|yarn|bunx)(?: -y| --yes| exec| dlx)? )?(?:is-ci \|\| )?(?:husky(?: install)?(?: \.husky)?|simple-git-hooks|lefthook install|only-allow \w+)(?: \|\| (?:true|exit 0))?$/;
 
 /** The project's own install scripts, which need its source. `bins` are its workspaces' programs. */
 export function lifecycleSteps(project: Project, bins: string[]): Step[] {
   const runs = ignoresScripts(project)
     ? []
     : inBuildOrder(project.workspaces).flatMap((workspace) =>
-        commandsOf(project, workspace).map((command) => `(cd ${shellWord(`./${workspace.folder}`)}; ${command})`),
+        commandsOf(project, workspace).map(
+          (command) => `(cd ${shellWord(`./${workspace.folder}`)}; ${command})`,
+        ),
       );
-  const makeExecutable = bins.length > 0 ? [`${shellCommand(['chmod', '-f', '+x', '--', ...bins])} || true`] : [];
+  const makeExecutable =
+    bins.length > 0 ? [`${shellCommand(['chmod', '-f', '+x', '--', ...bins])} || true`] : [];
   const step = { id: 'node-scripts', cwd: project.folder };
   if (runs.length > 0) {
     const lines = [...runs.flatMap((run) => [...makeExecutable, run]), ...makeExecutable];
@@ -36,14 +40,20 @@ export function ignoresScripts({ npmrc, settings, dialect }: Project): boolean {
   return dialect !== 'berry' && (npmrc['ignore-scripts'] ?? settings.ignoreScripts) === 'true';
 }
 
-function commandsOf({ files, folder: home, manager, dialect }: Project, { folder, manifest }: Workspace): string[] {
+function commandsOf(
+  { files, folder: home, manager, dialect }: Project,
+  { folder, manifest }: Workspace,
+): string[] {
   const scripts = textsOf(manifest.scripts);
-  const matters = (name: string): boolean => Boolean(scripts[name]?.trim()) && !NO_EFFECT.test(scripts[name]?.trim() ?? '');
+  const matters = (name: string): boolean =>
+    Boolean(scripts[name]?.trim()) && !NO_EFFECT.test(scripts[name]?.trim() ?? '');
   const isAddon = files.has(posix.join(home, folder, 'binding.gyp')) && manifest.gypfile !== false;
   return EVENTS[dialect].flatMap((event) => {
     if (event === 'prepublish' && folder !== '.') return [];
     const names = [`pre${event}`, event, `post${event}`].filter(matters);
-    const commands = (names.includes(event) && dialect !== 'berry' ? [event] : names).map((name) => `${manager} run ${name}`);
+    const commands = (names.includes(event) && dialect !== 'berry' ? [event] : names).map(
+      (name) => `${manager} run ${name}`,
+    );
     const buildsAddon = event === 'install' && isAddon && !scripts.install && !scripts.preinstall;
     return buildsAddon ? ['node-gyp rebuild', ...commands] : commands;
   });
@@ -56,7 +66,10 @@ function inBuildOrder(workspaces: Workspace[]): Workspace[] {
   const visit = (workspace: Workspace | undefined): Workspace[] => {
     if (!workspace || seen.has(workspace)) return [];
     seen.add(workspace);
-    return [...Object.keys(projectSpecs(workspace.manifest)).flatMap((name) => visit(byName.get(name))), workspace];
+    return [
+      ...Object.keys(projectSpecs(workspace.manifest)).flatMap((name) => visit(byName.get(name))),
+      workspace,
+    ];
   };
   return [...workspaces.slice(1), workspaces[0]].flatMap(visit);
 }

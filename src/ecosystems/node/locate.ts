@@ -2,7 +2,15 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { ProjectFiles } from '../ecosystem.js';
 import { folderArgument, toolOf } from './command.js';
-import { listOf, type Manifest, parseManifest, projectSpecs, recordOf, splitSpec, textOf } from './manifest.js';
+import {
+  listOf,
+  type Manifest,
+  parseManifest,
+  projectSpecs,
+  recordOf,
+  splitSpec,
+  textOf,
+} from './manifest.js';
 
 export type Manager = 'npm' | 'pnpm' | 'yarn' | 'bun';
 export type Tree = Pick<ProjectFiles, 'has' | 'read'>;
@@ -35,7 +43,10 @@ export async function installFolder(tree: Tree, folders: string[]): Promise<stri
     const isMember = await workspaceMatcher(tree, folder, manifest);
     if (found) {
       if (isMember?.(posix.relative(`/${folder}`, `/${found}`))) return folder;
-    } else if (managersWithLockfile(tree, folder).length > 0 && (isMember || !isNestedInWorkspace(tree, folders, folder))) {
+    } else if (
+      managersWithLockfile(tree, folder).length > 0 &&
+      (isMember || !isNestedInWorkspace(tree, folders, folder))
+    ) {
       return folder;
     } else if (isMember || Object.keys(projectSpecs(manifest)).length > 0) found = folder;
   }
@@ -44,7 +55,9 @@ export async function installFolder(tree: Tree, folders: string[]): Promise<stri
 
 // pnpm ignores a lockfile left in a member's folder.
 function isNestedInWorkspace(tree: Tree, folders: string[], folder: string): boolean {
-  return folders.slice(folders.indexOf(folder) + 1).some((outer) => tree.has(posix.join(outer, 'pnpm-workspace.yaml')));
+  return folders
+    .slice(folders.indexOf(folder) + 1)
+    .some((outer) => tree.has(posix.join(outer, 'pnpm-workspace.yaml')));
 }
 
 /** Tells whether a folder, given from this one, is one of its workspaces. Null when it declares none. */
@@ -55,7 +68,8 @@ export async function workspaceMatcher(
 ): Promise<((member: string) => boolean) | null> {
   const { packages } = await readYaml(tree, posix.join(folder, 'pnpm-workspace.yaml'));
   const patterns = listOf(packages ?? recordOf(manifest.workspaces).packages ?? manifest.workspaces);
-  const cleaned = (list: string[]): string[] => list.map((pattern) => posix.join(pattern.replace(/^!/, ''), '.').replace(/\/$/, ''));
+  const cleaned = (list: string[]): string[] =>
+    list.map((pattern) => posix.join(pattern.replace(/^!/, ''), '.').replace(/\/$/, ''));
   const included = cleaned(patterns.filter((pattern) => !pattern.startsWith('!')));
   if (included.length === 0) return null;
   const ignore = ['**/node_modules/**', ...cleaned(patterns.filter((pattern) => pattern.startsWith('!')))];

@@ -54,7 +54,9 @@ export function textOf(value: unknown): string | undefined {
 
 export function textsOf(value: unknown): Specs {
   const entries = Object.entries(recordOf(value));
-  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
+  return Object.fromEntries(
+    entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'),
+  );
 }
 
 export function listOf(value: unknown): string[] {

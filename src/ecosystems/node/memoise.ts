@@ -7,7 +7,11 @@ export function memoiseByText<Options, Result>(
   let recent: { text: string; key: string; result: Result }[] = [];
   return (text, options) => {
     const key = JSON.stringify(options);
-    const entry = recent.find((each) => each.key === key && each.text === text) ?? { text, key, result: compute(text, options) };
+    const entry = recent.find((each) => each.key === key && each.text === text) ?? {
+      text,
+      key,
+      result: compute(text, options),
+    };
     recent = [entry, ...recent.filter((each) => each !== entry)].slice(0, KEPT);
     return entry.result;
   };

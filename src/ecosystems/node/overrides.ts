@@ -1,12 +1,26 @@
 import semver from 'semver';
-import { isRecord, type Manifest, own, projectSpecs, recordOf, type Specs, splitSpec, textsOf } from './manifest.js';
+import {
+  isRecord,
+  type Manifest,
+  own,
+  projectSpecs,
+  recordOf,
+  type Specs,
+  splitSpec,
+  textsOf,
+} from './manifest.js';
 import type { Dialect } from './project.js';
 import type { Override } from './requests.js';
 
 const MAX_NESTING = 20;
 
 /** The overrides that this version of this manager obeys. Those written for another are left out. */
-export function readOverrides(dialect: Dialect, version: string, root: Manifest, settings: Manifest): Override[] {
+export function readOverrides(
+  dialect: Dialect,
+  version: string,
+  root: Manifest,
+  settings: Manifest,
+): Override[] {
   const overrides = {
     npm: () => (semver.gte(version, '8.3.0') ? nested(root.overrides, ['**']) : []),
     pnpm: () => pnpmOverrides(version, root, settings),
@@ -33,7 +47,9 @@ function nested(rules: unknown, under: string[]): Override[] {
 }
 
 function pnpmOverrides(version: string, root: Manifest, settings: Manifest): Override[] {
-  const inManifest = semver.lt(version, '11.0.0') ? { ...textsOf(root.resolutions), ...textsOf(recordOf(root.pnpm).overrides) } : {};
+  const inManifest = semver.lt(version, '11.0.0')
+    ? { ...textsOf(root.resolutions), ...textsOf(recordOf(root.pnpm).overrides) }
+    : {};
   const inSettings = semver.gte(version, '10.5.0') ? textsOf(settings.overrides) : {};
   const rules: Specs = Object.keys(inSettings).length > 0 ? inSettings : inManifest;
   const overrides = Object.entries(rules).map(([key, spec]) => {
@@ -61,7 +77,9 @@ function bunOverrides(root: Manifest): Override[] {
   const rules = root.overrides ? root.overrides : root.resolutions;
   return Object.entries(recordOf(rules)).flatMap(([key, value]) => {
     const spec = isRecord(value) ? value['.'] : value;
-    return typeof spec === 'string' ? { under: ['**'], name: key.replace(/^\*\*\//, ''), when: null, spec } : [];
+    return typeof spec === 'string'
+      ? { under: ['**'], name: key.replace(/^\*\*\//, ''), when: null, spec }
+      : [];
   });
 }
 

@@ -16,7 +16,10 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
   const { installer, folders } = setup;
   const project = installer && (await loadProject(files, installer));
   const manifests = await Promise.all(folders.map((folder) => readManifest(capturedFiles, folder)));
-  const tools = toolsNamed([...capsule.command.argv, installer?.manager ?? '', 'install', 'prepare'], manifests);
+  const tools = toolsNamed(
+    [...capsule.command.argv, installer?.manager ?? '', 'install', 'prepare'],
+    manifests,
+  );
   const base: InstallPlan = {
     toolchains: toolchainsFor(tools, setup, capsule),
     inputs: [],

@@ -52,15 +52,24 @@ export async function probe(host: HostProject): Promise<Probe | null> {
   const manifest = await readManifest(tree, folder);
   const manager = installedBy(home) ?? likelyManager(tree, folder, manifest, host.argv);
   const members = await workspaceFolders(host, tree, folder, manifest);
-  const manifests = await Promise.all([...new Set([...folders, ...members])].map((path) => readManifest(tree, path)));
+  const manifests = await Promise.all(
+    [...new Set([...folders, ...members])].map((path) => readManifest(tree, path)),
+  );
   const tools = toolsNamed([...host.argv, manager, 'node', 'postinstall', 'prepare'], manifests);
   const probing = probeVersions(host, tools, home);
-  const { versions, linked } = readInstalled(host.root, [folder, ...members].map((path) => join(host.root, path)));
+  const { versions, linked } = readInstalled(
+    host.root,
+    [folder, ...members].map((path) => join(host.root, path)),
+  );
   const probed = await probing;
 
-  const warnings = linked.map((name) => `${name} is linked to a folder outside the repository, which a replay cannot see.`);
+  const warnings = linked.map(
+    (name) => `${name} is linked to a folder outside the repository, which a replay cannot see.`,
+  );
   if (!isInstalled && manifests.some((each) => Object.keys(projectSpecs(each)).length > 0)) {
-    warnings.push(`Dependencies are not installed. A replay installs them, so run \`${manager} install\` and capture again.`);
+    warnings.push(
+      `Dependencies are not installed. A replay installs them, so run \`${manager} install\` and capture again.`,
+    );
   }
   const version = probed.tools[manager] ?? probed.runtimes[manager] ?? null;
   const packageManager = { ...describe(host.root, tree, folder, manager, manifest), version };
@@ -79,7 +88,12 @@ function installedBy(home: string): Manager | undefined {
   return INSTALL_MARKS.find(([mark]) => existsSync(join(home, 'node_modules', mark)))?.[1];
 }
 
-async function workspaceFolders(host: HostProject, tree: Tree, folder: string, manifest: Manifest): Promise<string[]> {
+async function workspaceFolders(
+  host: HostProject,
+  tree: Tree,
+  folder: string,
+  manifest: Manifest,
+): Promise<string[]> {
   const isMember = await workspaceMatcher(tree, folder, manifest);
   if (!isMember) return [];
   const listing = await host.run(['git', 'ls-files', '-z', '-co', '--exclude-standard', '*/package.json'], {
@@ -89,12 +103,17 @@ async function workspaceFolders(host: HostProject, tree: Tree, folder: string, m
   return members.filter((member) => isMember(member)).map((member) => posix.join(folder, member));
 }
 
-async function probeVersions(host: HostProject, names: Set<string>, cwd: string): Promise<Pick<Probe, 'runtimes' | 'tools'>> {
+async function probeVersions(
+  host: HostProject,
+  names: Set<string>,
+  cwd: string,
+): Promise<Pick<Probe, 'runtimes' | 'tools'>> {
   const [program = ''] = host.argv;
   const wanted = [...names].some((name) => name !== 'bun') ? [...new Set(['node', ...names])] : [...names];
   const versions = await Promise.all(
     wanted.map(async (name) => {
-      const isProgram = (name === 'node' || name === 'bun') && toolOf(program) === name && !/bunx/.test(program);
+      const isProgram =
+        (name === 'node' || name === 'bun') && toolOf(program) === name && !/bunx/.test(program);
       const options = { cwd: isProgram ? host.cwd : cwd, env: OFFLINE };
       const output = await host.run([isProgram ? program : name, '--version'], options);
       return { name, version: output?.match(/^v?(\d+\.\d+\.\d+(?:-[\w.]+)?)\S*\s*$/m)?.[1] };
@@ -107,7 +126,13 @@ async function probeVersions(host: HostProject, names: Set<string>, cwd: string)
   return found;
 }
 
-function describe(root: string, tree: Tree, folder: string, name: Manager, manifest: Manifest): Omit<PackageManager, 'version'> {
+function describe(
+  root: string,
+  tree: Tree,
+  folder: string,
+  name: Manager,
+  manifest: Manifest,
+): Omit<PackageManager, 'version'> {
   const lockfile = lockfileOf(tree, folder, name) ?? null;
   return {
     name,

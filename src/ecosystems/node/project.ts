@@ -52,15 +52,24 @@ export async function loadProject(files: ProjectFiles, installer: Installer): Pr
   const workspaces = await findWorkspaces(files, folder, root, dialect);
   const lookUp = catalogOf(dialect === 'bun' ? { ...root, ...recordOf(root.workspaces) } : settings);
   const specsOf = ({ manifest }: Workspace): Specs =>
-    Object.fromEntries(Object.entries(projectSpecs(manifest)).map(([name, spec]) => [name, lookUp(name, spec)]));
+    Object.fromEntries(
+      Object.entries(projectSpecs(manifest)).map(([name, spec]) => [name, lookUp(name, spec)]),
+    );
   const requests = {
     workspaces: Object.fromEntries(workspaces.map((workspace) => [workspace.folder, specsOf(workspace)])),
-    overrides: readOverrides(dialect, version, root, settings).map((each) => ({ ...each, spec: lookUp(each.name, each.spec) })),
+    overrides: readOverrides(dialect, version, root, settings).map((each) => ({
+      ...each,
+      spec: lookUp(each.name, each.spec),
+    })),
   };
   return { ...installer, files, dialect, root, workspaces, settings, npmrc, lockfile, requests };
 }
 
-export async function readLockfile(files: ProjectFiles, folder: string, manager: Manager): Promise<Project['lockfile']> {
+export async function readLockfile(
+  files: ProjectFiles,
+  folder: string,
+  manager: Manager,
+): Promise<Project['lockfile']> {
   const path = lockfileOf(files, folder, manager);
   const text = path ? await files.read(path) : null;
   return path && text !== null ? { path, text, parsed: await parseLockfile(text, manager) } : null;
@@ -72,7 +81,10 @@ export function needsResolving({ lockfile, requests, workspaces }: Project): boo
   if (lockfile?.path.endsWith('.lockb')) return false;
   const local = new Set(workspaces.map(({ manifest }) => textOf(manifest.name)));
   const uncovered = workspaces.some(({ folder, manifest }) => {
-    const chain = folder === '.' ? [] : [{ name: textOf(manifest.name) ?? folder, version: textOf(manifest.version) ?? '' }];
+    const chain =
+      folder === '.'
+        ? []
+        : [{ name: textOf(manifest.name) ?? folder, version: textOf(manifest.version) ?? '' }];
     return Object.entries(own(requests.workspaces, folder) ?? {}).some(([name, declared]) => {
       const spec = overridden(requests.overrides, chain, name, declared);
       if (!lock) return !local.has(name);
@@ -85,12 +97,19 @@ export function needsResolving({ lockfile, requests, workspaces }: Project): boo
     if (!locked || !semver.validRange(spec)) return false;
     const reached = when ? locked.filter((version) => admits(when, version)) : locked;
     const kept = reached.filter((version) => admits(spec, version));
-    return under.length === 1 && !when ? kept.length < reached.length : reached.length > 0 && !locked.some((version) => admits(spec, version));
+    return under.length === 1 && !when
+      ? kept.length < reached.length
+      : reached.length > 0 && !locked.some((version) => admits(spec, version));
   });
   return uncovered || unapplied;
 }
 
-async function findWorkspaces(files: ProjectFiles, home: string, root: Manifest, dialect: Dialect): Promise<Workspace[]> {
+async function findWorkspaces(
+  files: ProjectFiles,
+  home: string,
+  root: Manifest,
+  dialect: Dialect,
+): Promise<Workspace[]> {
   const workspaces = [{ folder: '.', manifest: root }];
   for (const { folder, manifest } of workspaces) {
     // Only Berry lets a workspace have workspaces.
@@ -106,7 +125,10 @@ async function findWorkspaces(files: ProjectFiles, home: string, root: Manifest,
       .map((member) => posix.join(folder, member))
       .filter((member) => !workspaces.some((known) => known.folder === member))
       .sort();
-    const read = async (member: string): Promise<Workspace> => ({ folder: member, manifest: await readManifest(files, posix.join(home, member)) });
+    const read = async (member: string): Promise<Workspace> => ({
+      folder: member,
+      manifest: await readManifest(files, posix.join(home, member)),
+    });
     workspaces.push(...(await Promise.all(members.map(read))));
   }
   return workspaces;
@@ -124,5 +146,7 @@ function catalogOf({ catalog, catalogs }: Manifest): (name: string, spec: string
 function parseNpmrc(text: string | null): Specs {
   const lines = (text ?? '').split('\n').filter((line) => /^\s*[^\s;#].*=/.test(line));
   const unquoted = (part: string): string => part.trim().replace(/^["']|["']$/g, '');
-  return Object.fromEntries(lines.map((line) => [line.slice(0, line.indexOf('=')), line.slice(line.indexOf('=') + 1)].map(unquoted)));
+  return Object.fromEntries(
+    lines.map((line) => [line.slice(0, line.indexOf('=')), line.slice(line.indexOf('=') + 1)].map(unquoted)),
+  );
 }

@@ -26,7 +26,9 @@ export interface PackageId {
 
 /** The spec that stands in for a declared one. `chain` runs from below the root to the package that declares it. */
 export function overridden(overrides: Override[], chain: PackageId[], name: string, spec: string): string {
-  const override = overrides.find((each) => each.name === name && applies(each, spec) && matches(each.under, chain));
+  const override = overrides.find(
+    (each) => each.name === name && applies(each, spec) && matches(each.under, chain),
+  );
   return override?.spec ?? spec;
 }
 
@@ -50,7 +52,11 @@ export function declaredSpec(requests: Requests, folder: string, name: string): 
 function applies({ when, literal }: Override, spec: string): boolean {
   const declared = spec.replace(/^npm:/, '');
   if (when === null || when === declared) return true;
-  return !literal && [when, declared].every((range) => semver.validRange(range)) && semver.intersects(when, declared);
+  return (
+    !literal &&
+    [when, declared].every((range) => semver.validRange(range)) &&
+    semver.intersects(when, declared)
+  );
 }
 
 function matches(pattern: string[], chain: PackageId[]): boolean {
@@ -68,5 +74,7 @@ function matches(pattern: string[], chain: PackageId[]): boolean {
 
 function selects(selector: string, id: PackageId | undefined): boolean {
   const { name, range } = splitSpec(selector);
-  return id !== undefined && (name === '*' || name === id.name) && (range === null || admits(range, id.version));
+  return (
+    id !== undefined && (name === '*' || name === id.name) && (range === null || admits(range, id.version))
+  );
 }

@@ -5,7 +5,9 @@ import type { Project } from './project.js';
 
 /** The scopes for which the project names a registry, and the user does not. */
 export function projectScopes({ npmrc, settings }: Project): Specs {
-  const inNpmrc = Object.entries(npmrc).flatMap(([key, url]) => (/^@.+:registry$/.test(key) ? [[key.split(':')[0], url]] : []));
+  const inNpmrc = Object.entries(npmrc).flatMap(([key, url]) =>
+    /^@.+:registry$/.test(key) ? [[key.split(':')[0], url]] : [],
+  );
   const inYarnrc = Object.entries(recordOf(settings.npmScopes)).flatMap(([scope, value]) => {
     const url = textOf(recordOf(value).npmRegistryServer);
     return url ? [[`@${scope}`, url]] : [];
@@ -17,7 +19,9 @@ export function projectScopes({ npmrc, settings }: Project): Specs {
 export function homeSettings({ npmScopes }: NpmRegistries): Record<string, string> {
   const scopes = Object.entries(npmScopes);
   if (scopes.length === 0) return {};
-  const forYarn = Object.fromEntries(scopes.map(([scope, url]) => [scope.slice(1), { npmRegistryServer: url }]));
+  const forYarn = Object.fromEntries(
+    scopes.map(([scope, url]) => [scope.slice(1), { npmRegistryServer: url }]),
+  );
   return {
     [`${guestPaths.home}/.npmrc`]: scopes.map(([scope, url]) => `${scope}:registry=${url}\n`).join(''),
     [`${guestPaths.home}/.yarnrc.yml`]: JSON.stringify({ npmScopes: forYarn }),
@@ -28,9 +32,14 @@ export function homeSettings({ npmScopes }: NpmRegistries): Record<string, strin
 export function managerEnv(tools: Set<string>, project: Project | null, registries: NpmRegistries): Specs {
   const env: Specs = { npm_config_registry: registries.npm, npm_config_update_notifier: 'false' };
   if (tools.has('pnpm')) {
-    const settings = { verify_deps_before_run: 'false', manage_package_manager_versions: 'false', package_manager_strict: 'false' };
+    const settings = {
+      verify_deps_before_run: 'false',
+      manage_package_manager_versions: 'false',
+      package_manager_strict: 'false',
+    };
     const isOld = project?.manager !== 'pnpm' || Number.parseInt(project.version, 10) < 11;
-    for (const [name, value] of Object.entries(settings)) env[`${isOld ? 'npm' : 'pnpm'}_config_${name}`] = value;
+    for (const [name, value] of Object.entries(settings))
+      env[`${isOld ? 'npm' : 'pnpm'}_config_${name}`] = value;
     Object.assign(env, { pnpm_config_registry: registries.npm, pnpm_config_pm_on_fail: 'ignore' });
   }
   if (project?.dialect === 'berry') {
@@ -38,8 +47,10 @@ export function managerEnv(tools: Set<string>, project: Project | null, registri
     Object.assign(env, { YARN_NPM_REGISTRY_SERVER: registries.npm, YARN_ENABLE_TELEMETRY: '0' });
     if (protocol === 'http:') env.YARN_UNSAFE_HTTP_WHITELIST = hostname;
   }
-  if (project?.dialect === 'yarn') Object.assign(env, { YARN_REGISTRY: registries.npm, YARN_DISABLE_SELF_UPDATE_CHECK: 'true' });
-  if (project?.files.paths.some((path) => path.endsWith('binding.gyp'))) env.npm_config_nodedir = guestPaths.projectNode;
+  if (project?.dialect === 'yarn')
+    Object.assign(env, { YARN_REGISTRY: registries.npm, YARN_DISABLE_SELF_UPDATE_CHECK: 'true' });
+  if (project?.files.paths.some((path) => path.endsWith('binding.gyp')))
+    env.npm_config_nodedir = guestPaths.projectNode;
   return { ...(project && tokenVariables(project)), ...env };
 }
 

@@ -3,7 +3,15 @@ import semver from 'semver';
 import type { Capsule } from '../../capsule/schema.js';
 import type { InstallPlan, ProjectFiles } from '../ecosystem.js';
 import { languageOf, toolOf } from './command.js';
-import { declaredManager, installFolder, isManager, likelyManager, type Manager, packageFolders, readManifest } from './locate.js';
+import {
+  declaredManager,
+  installFolder,
+  isManager,
+  likelyManager,
+  type Manager,
+  packageFolders,
+  readManifest,
+} from './locate.js';
 import { type Installer, readLockfile } from './project.js';
 
 /** What a project gets that names no version. */
@@ -31,14 +39,17 @@ export interface Setup {
 /** How the reporter's project was installed. Null when it does not use Node. */
 export async function readSetup(capsule: Capsule, files: ProjectFiles): Promise<Setup | null> {
   const { argv, cwd } = capsule.command;
-  const entries = capsule.packageManagers.filter(({ ecosystem, name }) => ecosystem === 'node' && isManager(name));
+  const entries = capsule.packageManagers.filter(
+    ({ ecosystem, name }) => ecosystem === 'node' && isManager(name),
+  );
   const entry = entries.find(({ name }) => name === toolOf(argv[0] ?? '')) ?? entries[0];
   const folders = packageFolders(files, cwd, argv);
   const recorded = folders.find((folder) => folder === entry?.directory);
   const folder = recorded ?? (await installFolder(files, folders));
   const language = languageOf(argv);
   const hasPackages = Object.keys(capsule.resolved.node ?? {}).length > 0;
-  if (language !== 'javascript' && (folder === undefined || (language === 'other' && !hasPackages))) return null;
+  if (language !== 'javascript' && (folder === undefined || (language === 'other' && !hasPackages)))
+    return null;
 
   const versions = new Map(Object.entries({ ...capsule.tools, ...capsule.runtimes }));
   if (entry?.version && !versions.has(entry.name)) versions.set(entry.name, entry.version);
@@ -51,13 +62,30 @@ export async function readSetup(capsule: Capsule, files: ProjectFiles): Promise<
   const manager = isManager(entry?.name) ? entry.name : likelyManager(files, folder, manifest, argv);
   const asked = await askedVersion(files, folder, manager);
   // A global Yarn 1 only launches the later Yarn that a project holds or declares.
-  const isLauncher = manager === 'yarn' && versions.get('yarn')?.startsWith('1.') && !asked?.startsWith('1') && files.has(posix.join(folder, '.yarnrc.yml'));
-  if (asked && (isLauncher || !(versions.has(manager) && (manager !== 'npm' || capsule.tools.npm || entry?.version)))) versions.set(manager, asked);
-  return { installer: { folder, manager, version: newestMeant(versionOf(manager)) }, folders, versionOf, notes };
+  const isLauncher =
+    manager === 'yarn' &&
+    versions.get('yarn')?.startsWith('1.') &&
+    !asked?.startsWith('1') &&
+    files.has(posix.join(folder, '.yarnrc.yml'));
+  if (
+    asked &&
+    (isLauncher || !(versions.has(manager) && (manager !== 'npm' || capsule.tools.npm || entry?.version)))
+  )
+    versions.set(manager, asked);
+  return {
+    installer: { folder, manager, version: newestMeant(versionOf(manager)) },
+    folders,
+    versionOf,
+    notes,
+  };
 }
 
 /** The version of its manager that a project declares, or that wrote its lockfile. */
-export async function askedVersion(files: ProjectFiles, folder: string, manager: Manager): Promise<string | null> {
+export async function askedVersion(
+  files: ProjectFiles,
+  folder: string,
+  manager: Manager,
+): Promise<string | null> {
   const declared = declaredManager(await readManifest(files, folder));
   if (declared?.name === manager && semver.valid(declared.version)) return declared.version;
   return (await readLockfile(files, folder, manager))?.parsed?.writtenBy ?? null;
@@ -70,12 +98,22 @@ export function toolchainsFor(tools: Set<string>, setup: Setup, capsule: Capsule
   return [...names].map((name) => ({ name, version: setup.versionOf(name) }));
 }
 
-function suitableNpm(named: string | undefined, nodeVersion: string | undefined): { npm: string; notes: string[] } {
-  const node = nodeVersion === undefined || nodeVersion === '*' || nodeVersion.startsWith('>') ? '22.0.0' : newestMeant(nodeVersion);
-  const shipped = NPM_RELEASES.find(({ shippedWith }) => shippedWith && semver.gte(node, shippedWith))?.npm ?? '6';
+function suitableNpm(
+  named: string | undefined,
+  nodeVersion: string | undefined,
+): { npm: string; notes: string[] } {
+  const node =
+    nodeVersion === undefined || nodeVersion === '*' || nodeVersion.startsWith('>')
+      ? '22.0.0'
+      : newestMeant(nodeVersion);
+  const shipped =
+    NPM_RELEASES.find(({ shippedWith }) => shippedWith && semver.gte(node, shippedWith))?.npm ?? '6';
   const release = NPM_RELEASES.find(({ npm }) => named?.startsWith(`${npm}.`));
   if (!release || semver.gte(node, release.runsOn)) return { npm: named ?? shipped, notes: [] };
-  return { npm: shipped, notes: [`npm ${named} does not run on Node ${nodeVersion}, so npm ${shipped} is used.`] };
+  return {
+    npm: shipped,
+    notes: [`npm ${named} does not run on Node ${nodeVersion}, so npm ${shipped} is used.`],
+  };
 }
 
 function newestMeant(version: string | null): string {

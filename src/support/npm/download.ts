@@ -45,7 +45,11 @@ export function corrupt(what: string): TwinError {
 }
 
 /** Unpacks the regular files under an archive's one top folder. */
-export async function unpack(archive: Buffer, into: string, wanted?: (path: string) => boolean): Promise<void> {
+export async function unpack(
+  archive: Buffer,
+  into: string,
+  wanted?: (path: string) => boolean,
+): Promise<void> {
   const { x: extract } = await import('tar');
   await mkdir(into, { recursive: true });
   await pipeline(
@@ -62,7 +66,8 @@ export async function unpack(archive: Buffer, into: string, wanted?: (path: stri
 }
 
 async function fetchPackument(name: string, context: DownloadContext): Promise<Packument> {
-  if (!isPackageName(name)) throw new TwinError('bad-package', `${JSON.stringify(name)} is not an npm package`);
+  if (!isPackageName(name))
+    throw new TwinError('bad-package', `${JSON.stringify(name)} is not an npm package`);
   const url = packumentUrl(name, context.registries);
   const headers = { accept: 'application/vnd.npm.install-v1+json, application/json' };
   const { ok, status, body } = await fetchFromRegistry(url, { ...context, headers });

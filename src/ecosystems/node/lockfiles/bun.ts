@@ -13,9 +13,14 @@ export function parseBunLockfile(text: string): Lockfile | null {
   return {
     versions: collectVersions(packages),
     covers(folder, name, spec) {
-      const recorded = own(projectSpecs(recordOf(own(recordOf(lock.workspaces), folder === '.' ? '' : folder))), name);
+      const recorded = own(
+        projectSpecs(recordOf(own(recordOf(lock.workspaces), folder === '.' ? '' : folder))),
+        name,
+      );
       if (!recorded?.startsWith('catalog:')) return recorded === spec;
-      return [lock.catalog, ...Object.values(recordOf(lock.catalogs))].some((each) => own(textsOf(each), name) === spec);
+      return [lock.catalog, ...Object.values(recordOf(lock.catalogs))].some(
+        (each) => own(textsOf(each), name) === spec,
+      );
     },
     writtenBy: null,
   };

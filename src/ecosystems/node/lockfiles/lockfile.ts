@@ -9,11 +9,14 @@ export interface Lockfile {
   writtenBy: string | null;
 }
 
-export function collectVersions(packages: Iterable<{ name: string; version: string | null | undefined }>): Versions {
+export function collectVersions(
+  packages: Iterable<{ name: string; version: string | null | undefined }>,
+): Versions {
   const versions: Versions = new Map();
   for (const { name, version } of packages) {
     const known = versions.get(name) ?? [];
-    if (version && /^\d+\.\d+\.\d+/.test(version) && !known.includes(version)) versions.set(name, [...known, version]);
+    if (version && /^\d+\.\d+\.\d+/.test(version) && !known.includes(version))
+      versions.set(name, [...known, version]);
   }
   return versions;
 }

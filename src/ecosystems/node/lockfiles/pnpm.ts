@@ -22,9 +22,13 @@ export function parsePnpmLockfile(text: string): Lockfile | null {
       const importer = recordOf(own(importers, folder));
       const groups = [importer.dependencies, importer.devDependencies, importer.optionalDependencies];
       const specifiers = groups.map((group) => recordOf(own(recordOf(group), name)).specifier);
-      const catalogued = Object.values(recordOf(lock.catalogs)).map((group) => recordOf(own(recordOf(group), name)).specifier);
+      const catalogued = Object.values(recordOf(lock.catalogs)).map(
+        (group) => recordOf(own(recordOf(group), name)).specifier,
+      );
       const fromCatalog = specifiers.some((specifier) => String(specifier).startsWith('catalog:'));
-      return [...(fromCatalog ? catalogued : specifiers), own(textsOf(importer.specifiers), name)].includes(spec);
+      return [...(fromCatalog ? catalogued : specifiers), own(textsOf(importer.specifiers), name)].includes(
+        spec,
+      );
     },
     writtenBy: own(WRITTEN_BY, String(lock.lockfileVersion)) ?? null,
   };

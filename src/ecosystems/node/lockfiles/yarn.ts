@@ -14,11 +14,16 @@ export interface YarnEntry {
 
 export function parseYarnLockfile(text: string): Lockfile {
   const entries = yarnEntries(text);
-  const descriptors = new Set(entries.flatMap((entry) => entry.descriptors.map((each) => each.split('::')[0])));
+  const descriptors = new Set(
+    entries.flatMap((entry) => entry.descriptors.map((each) => each.split('::')[0])),
+  );
   const format = Number(/^__metadata:\n {2}version: (\d+)/m.exec(text)?.[1] ?? 0);
   return {
-    versions: collectVersions(entries.filter(({ resolution }) => !/@(?:workspace|link|portal):/.test(resolution))),
-    covers: (_folder, name, spec) => descriptors.has(`${name}@${spec}`) || descriptors.has(`${name}@npm:${spec}`),
+    versions: collectVersions(
+      entries.filter(({ resolution }) => !/@(?:workspace|link|portal):/.test(resolution)),
+    ),
+    covers: (_folder, name, spec) =>
+      descriptors.has(`${name}@${spec}`) || descriptors.has(`${name}@npm:${spec}`),
     writtenBy: format === 0 ? '1' : format <= 4 ? '2' : format <= 6 ? '3' : '4',
   };
 }
@@ -30,10 +35,20 @@ export function yarnEntries(text: string): YarnEntry[] {
   for (const line of text.split('\n')) {
     const entry = entries.at(-1);
     if (/^[^\s#]/.test(line)) {
-      const descriptors = line.replace(/^\? |:\s*$/g, '').replaceAll('"', '').split(', ');
+      const descriptors = line
+        .replace(/^\? |:\s*$/g, '')
+        .replaceAll('"', '')
+        .split(', ');
       // YAML writes a key of over 1,024 characters as `? key`, and its first field as `: field`.
       if (line.startsWith(':')) readField(entry, line.slice(1).trim());
-      else entries.push({ descriptors, name: realName(descriptors[0] ?? ''), version: '', resolution: '', dependencies: {} });
+      else
+        entries.push({
+          descriptors,
+          name: realName(descriptors[0] ?? ''),
+          version: '',
+          resolution: '',
+          dependencies: {},
+        });
     } else if (line.startsWith('    ')) {
       const [name, spec] = splitField(line.trim());
       if (entry && group === 'dependencies') entry.dependencies[name] = spec;
