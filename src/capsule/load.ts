@@ -21,13 +21,19 @@ export interface LoadOptions {
 
 /** Reads a capsule from a path, an `https://` link, or its own JSON. */
 export async function loadCapsule(source: string, options: LoadOptions = {}): Promise<Capsule> {
-  if (source.trimStart().startsWith('{')) return parseCapsule(source);
-  if (/^[a-z][a-z\d+.-]+:\/\//i.test(source)) return download(source, options);
+  const kind = capsuleSourceKind(source);
+  if (kind === 'json') return parseCapsule(source);
+  if (kind === 'link') return download(source, options);
   if (options.cwd === undefined) {
     throw unreadable('this twin reads no files of the host', "Pass the capsule's JSON or an https:// link.");
   }
   const label = source.length > 200 ? `${source.slice(0, 200)}…` : source;
   return parseCapsule(await readStart(resolve(options.cwd, source), label, options), label);
+}
+
+export function capsuleSourceKind(source: string): 'json' | 'link' | 'file' {
+  if (source.trimStart().startsWith('{')) return 'json';
+  return /^[a-z][a-z\d+.-]+:\/\//i.test(source) ? 'link' : 'file';
 }
 
 async function readStart(path: string, label: string, { typedByUser }: LoadOptions): Promise<Buffer> {

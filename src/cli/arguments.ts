@@ -18,3 +18,9 @@ export function positiveNumber(max: number): (text: string) => number {
     throw new InvalidArgumentError(`Give a number above 0 and up to ${max}.`);
   };
 }
+
+/** The parser of an option whose second use would otherwise silently replace the first. */
+export function once(value: string, earlier: string | undefined): string {
+  if (earlier === undefined) return value;
+  throw new InvalidArgumentError('Give this option once.');
+}

@@ -1,14 +1,12 @@
 import { CommanderError } from 'commander';
 import { explain, hasErrorCode, TwinError } from '../support/errors.js';
 import { printable } from '../support/printable.js';
-import { interrupt, interruptExitCode } from './interrupt.js';
-
-const BROKEN_PIPE_EXIT = 141;
+import { interruptExitCode, onClosedStdout } from './interrupt.js';
 
 /** The one place where an error becomes a message and an exit code. Commands only throw. */
 export async function withErrorBoundary(main: () => Promise<unknown>): Promise<void> {
   process.stdout.on('error', (error) => {
-    if (hasErrorCode(error, 'EPIPE')) interrupt(BROKEN_PIPE_EXIT);
+    if (hasErrorCode(error, 'EPIPE')) onClosedStdout();
     else process.exit(report(error));
   });
   // Losing the progress lines is no reason to lose the run.

@@ -1,7 +1,9 @@
-const INTERRUPTED_EXIT = 130;
+export const INTERRUPTED_EXIT = 130;
+const BROKEN_PIPE_EXIT = 141;
 
 const controller = new AbortController();
 let listening = false;
+let needsStdout = true;
 let exitCode: number | undefined;
 
 /**
@@ -14,9 +16,13 @@ export function interruptSignal(): AbortSignal {
   return controller.signal;
 }
 
-export function interrupt(code: number): void {
-  exitCode ??= code;
-  controller.abort();
+/** For a command whose work is of use even when nobody reads its output any more. */
+export function outliveStdout(): void {
+  needsStdout = false;
+}
+
+export function onClosedStdout(): void {
+  if (needsStdout) interrupt(BROKEN_PIPE_EXIT);
 }
 
 export function interruptExitCode(): number | undefined {
@@ -27,4 +33,9 @@ function onSignal(): void {
   if (exitCode === INTERRUPTED_EXIT) process.exit(INTERRUPTED_EXIT);
   process.stderr.write('\nStopping. Press Ctrl-C again to quit at once.\n');
   interrupt(INTERRUPTED_EXIT);
+}
+
+export function interrupt(code: number): void {
+  exitCode = code;
+  controller.abort();
 }

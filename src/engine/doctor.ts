@@ -4,6 +4,8 @@ import { backendNames, defaultBackendName, openBackend } from '../backends/index
 import { explain, TwinError } from '../support/errors.js';
 import { systemPath } from '../support/guest-paths.js';
 
+export { defaultBackendName };
+
 const CHECK_TIMEOUT_MS = 180_000;
 const PROBE_TIMEOUT_MS = 30_000;
 

@@ -4,15 +4,24 @@ import { verdictColour, verdictName, verdictSentence } from './verdict.js';
 
 const SHOWN_OUTPUT_LINES = 30;
 
+export interface ReportStyle {
+  paint?: Paint;
+  /** Shows the recorded key lines even when there is no mismatch. */
+  keyLines?: boolean;
+}
+
 /** A replay's or a verify's report, ending in its verdict. */
-export function renderReport(report: Report, paint: Paint = unpainted): string {
+export function renderReport(
+  report: Report,
+  { paint = unpainted, keyLines = false }: ReportStyle = {},
+): string {
   const machine = report.machineId === null ? '' : `machine ${report.machineId}, `;
   const heading = `${report.outcome ? 'Verify' : 'Replay'} on ${report.backend} (${machine}run ${report.runId})`;
   const verdict = paint('bold', paint(verdictColour(report), verdictName(report)));
   return [
     [paint('bold', heading), ...report.steps.flatMap((step) => stepLines(step, paint))].join('\n'),
     ...attemptSections(report, paint),
-    ...mismatchSections(report),
+    ...failureSections(report, keyLines),
     section('Now passing', bullets(report.changes?.nowPassing)),
     section('Newly failing', bullets(report.changes?.newlyFailing)),
     section('Failing with other values', report.changes?.changedValues.flatMap(changedValueLines) ?? []),
@@ -58,7 +67,7 @@ function resultOf(run: Report['expected'], paint: Paint): string {
 }
 
 /** Both sets of key lines, where a run failed in another way than the capsule recorded. */
-function mismatchSections({ verdict, attempts, baseline, expected }: Report): string[] {
+function failureSections({ verdict, attempts, baseline, expected }: Report, always: boolean): string[] {
   const inDoubt = [
     ...(verdict === 'reproduced' ? [] : attempts),
     ...(baseline && baseline.verdict !== 'reproduced' ? baseline.attempts : []),
@@ -66,11 +75,11 @@ function mismatchSections({ verdict, attempts, baseline, expected }: Report): st
   const other = inDoubt.find(
     (attempt) => attempt.outcome === 'fail' && !attempt.timedOut && attempt.signature !== expected.signature,
   );
-  if (!other) return [];
+  if (!other && !always) return [];
   const quoted = (lines: string[]): string[] => lines.flatMap((line) => indented(line, '  '));
   return [
     section('Expected failure', quoted(expected.keyLines)),
-    section('Actual failure', quoted(other.keyLines)),
+    section('Actual failure', quoted(other?.keyLines ?? [])),
   ];
 }
 

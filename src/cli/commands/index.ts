@@ -3,12 +3,18 @@ import { captureCommand } from './capture.js';
 import { doctorCommand } from './doctor.js';
 import { inspectCommand } from './inspect.js';
 import { logsCommand } from './logs.js';
+import { mcpCommand } from './mcp.js';
+import { replayCommand } from './replay.js';
+import { verifyCommand } from './verify.js';
 
 // Every start loads these files, so each one imports its heavy modules inside its action.
 export const commands: (() => Command)[] = [
   // Keep one a line, in the order of the help.
   captureCommand,
   inspectCommand,
+  replayCommand,
+  verifyCommand,
   logsCommand,
   doctorCommand,
+  mcpCommand,
 ];

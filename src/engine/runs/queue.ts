@@ -44,6 +44,7 @@ export class RunQueue {
   readonly #entries = new Map<string, Entry>();
   readonly #waiting = new Set<() => void>();
   #running = 0;
+  #closed = false;
 
   constructor({ maxRunning = runsThatFit(), maxWaiting = DEFAULT_MAX_WAITING }: QueueLimits = {}) {
     this.#maxRunning = maxRunning;
@@ -52,6 +53,8 @@ export class RunQueue {
 
   /** Answers the id of the new run, or of the one that the job joined. */
   submit({ kind, key, work }: Job): string {
+    if (this.#closed)
+      throw new TwinError('stopping', 'twin is stopping', { hint: 'Call again once it is back.' });
     const same = [...this.#entries.values()].find((entry) => entry.key === key && !isCancelling(entry.id));
     if (same) return same.id;
     if (this.#entries.size >= this.#maxRunning + this.#maxWaiting) throw this.#fullError();
@@ -97,7 +100,9 @@ export class RunQueue {
     }
   }
 
-  cancelAll(): void {
+  /** Cancels every run, and takes no more. */
+  close(): void {
+    this.#closed = true;
     for (const { stopper } of this.#entries.values()) stopper.abort();
   }
 

@@ -1,9 +1,9 @@
 import { TwinError } from '../../support/errors.js';
+import { MAX_PATCH_BYTES } from '../option-limits.js';
 import { applyPatch } from './edit-tree.js';
 import { unlessGitRefuses } from './object-store.js';
 import type { Tree } from './tree.js';
 
-const MAX_PATCH_BYTES = 20 * 1024 * 1024;
 const HUNK_HEADER = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 
 /** A patch's bytes, one to a character, since the files that it edits can be in any encoding. */

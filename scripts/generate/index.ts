@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { capsuleSchema } from '../../src/capsule/schema.js';
+import { reportSchema } from '../../src/engine/report.js';
+import { listTools } from '../../src/mcp/catalogue.js';
+import { commandLinePage } from './command-line-page.js';
+import { toolsPage } from './tools-page.js';
+
+/** The content of every generated file, by its path. */
+export function generatedFiles(): Record<string, string> {
+  return {
+    'schemas/capsule.schema.json': schemaFile('twin capsule', capsuleSchema),
+    'schemas/report.schema.json': schemaFile('twin replay or verify report', reportSchema),
+    ...Object.fromEntries(listTools().map((tool) => [`schemas/tools/${tool.name}.json`, json(tool)])),
+    'docs/reference/cli.md': commandLinePage(),
+    'docs/reference/mcp-tools.md': toolsPage(),
+  };
+}
+
+/** The input side of a schema allows unknown fields, as twin's readers do. */
+function schemaFile(title: string, schema: z.ZodType): string {
+  const { $schema, ...rest } = z.toJSONSchema(schema, { io: 'input' });
+  return json({ $schema, title, ...rest });
+}
+
+function json(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}

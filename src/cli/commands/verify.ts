@@ -1,0 +1,48 @@
+import { Command } from 'commander';
+import { fixOf, requireOneFix } from '../../engine/fix-choice.js';
+import { once } from '../arguments.js';
+import { CAPSULE_HELP, readCapsule } from '../capsule-argument.js';
+import { readPatchFile } from '../patch-file.js';
+import { addRunOptions, printReport, type RunFlags, runOptionsOf, withProgress } from '../run-command.js';
+
+interface VerifyFlags extends RunFlags {
+  patch?: string;
+  ref?: string;
+  worktree?: string;
+  package?: string;
+  base?: string;
+  also?: string;
+}
+
+export function verifyCommand(): Command {
+  const command = new Command('verify')
+    .summary("get a verdict on a fix, in the reporter's environment")
+    .description(
+      "Run a capsule's command without and with a fix, in the reporter's environment. " +
+        'Takes exactly one of --patch, --ref, --worktree and --package. Exits 0 only for FIXED.',
+    )
+    .argument('<capsule>', CAPSULE_HELP)
+    .option('--patch <file>', "a unified diff, on top of the capsule's commit and diff; - reads stdin", once)
+    .option('--ref <sha>', 'a commit, as the whole tree; --repo may name a fork', once)
+    .option('--worktree <dir>', 'a clone as it stands, uncommitted and new files included', once)
+    .option('--package <name=path>', "a fixed dependency's folder or tarball", once)
+    .option('--base <ref>', 'run the baseline at this commit, and put a patch on top of it')
+    .option(
+      '--also <command>',
+      'a wider command, run without and with the fix, to catch what the fix breaks',
+    );
+  return addRunOptions(command).action(verify);
+}
+
+async function verify(source: string, flags: VerifyFlags): Promise<void> {
+  const { patch, ref, worktree, base, also } = flags;
+  requireOneFix({ '--patch': patch, '--ref': ref, '--worktree': worktree, '--package': flags.package });
+  const options = { ...runOptionsOf(flags), base, also };
+  const fix = fixOf({ ...flags, patch: patch === undefined ? undefined : await readPatchFile(patch) });
+  const capsule = await readCapsule(source);
+  const { verifyFix } = await import('../../engine/runs/recorded.js');
+  const report = await withProgress(flags, (controls) =>
+    verifyFix(capsule, { ...options, fix, ...controls }),
+  );
+  printReport(report, flags);
+}

@@ -1,0 +1,21 @@
+import type { Capsule } from '../../capsule/schema.js';
+import type { ReplayOptions, VerifyOptions } from '../options.js';
+import { replay } from '../replay.js';
+import type { Report } from '../report.js';
+import { verify } from '../verify.js';
+import { type RunControls, startRun } from './start.js';
+
+/** Rebuilds a capsule's environment and reruns its command, as a run that `twin logs` knows. */
+export async function replayCapsule(
+  capsule: Capsule,
+  options: ReplayOptions & RunControls = {},
+): Promise<Report> {
+  const { signal, onProgress, ...rest } = options;
+  return startRun('replay', (context) => replay(capsule, rest, context), { signal, onProgress }).finished;
+}
+
+/** Runs a capsule's command without and with a fix, as a run that `twin logs` knows. */
+export async function verifyFix(capsule: Capsule, options: VerifyOptions & RunControls): Promise<Report> {
+  const { signal, onProgress, ...rest } = options;
+  return startRun('verify', (context) => verify(capsule, rest, context), { signal, onProgress }).finished;
+}

@@ -1,0 +1,51 @@
+import { readFile } from 'node:fs/promises';
+import {
+  ErrorCode,
+  McpError,
+  type ReadResourceResult,
+  type ResourceTemplate,
+} from '@modelcontextprotocol/sdk/types.js';
+import { type RunResource, runResources } from '../../tools/shared/run-links.js';
+import { readLog } from '../engine/runs/log.js';
+import { type RunRecord, readRecord, runPath } from '../engine/runs/record.js';
+import { explain, TwinError } from '../support/errors.js';
+
+const readers: Record<RunResource, (record: RunRecord) => Promise<string>> = {
+  log: async ({ id }) => (await readLog(id)).text,
+  report: async (record) => JSON.stringify(finished(record).report, null, 2),
+  capsule: async (record) => {
+    if (record.kind !== 'capture') throw new TwinError('not-found', `run ${record.id} is not a capture`);
+    return readFile(runPath(finished(record).id, 'capsule.json'), 'utf8');
+  },
+};
+
+export const resourceTemplates: ResourceTemplate[] = Object.entries(runResources).map(([name, facts]) => ({
+  uriTemplate: `twin://runs/{runId}/${name}`,
+  name: `run-${name}`,
+  ...facts,
+}));
+
+export async function readResource(uri: string): Promise<ReadResourceResult> {
+  const [, runId = '', name = ''] = /^twin:\/\/runs\/(\w+)\/(\w+)$/.exec(uri) ?? [];
+  try {
+    if (!isRunResource(name)) {
+      const hint = `Use one of: ${resourceTemplates.map(({ uriTemplate }) => uriTemplate).join(', ')}.`;
+      throw new TwinError('not-found', 'there is no such resource', { hint });
+    }
+    const text = await readers[name](await readRecord(runId));
+    return { contents: [{ uri, mimeType: runResources[name].mimeType, text }] };
+  } catch (error) {
+    throw error instanceof TwinError ? new McpError(ErrorCode.InvalidParams, explain(error)) : error;
+  }
+}
+
+function isRunResource(name: string): name is RunResource {
+  return Object.hasOwn(runResources, name);
+}
+
+function finished(record: RunRecord): RunRecord {
+  if (record.status === 'done') return record;
+  throw new TwinError('not-found', `run ${record.id} has no result: its status is ${record.status}`, {
+    hint: 'Follow it with get_run.',
+  });
+}

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { compareCapsules, differenceCategories } from '../src/capsule/compare.js';
+import type { Capsule } from '../src/capsule/schema.js';
+import { formatCapsuleDifferences } from '../src/report/capsule-differences.js';
+import { capsuleFacts, capsuleFactsSchema } from './shared/capsule-facts.js';
+import { type ToolResult, toolResult } from './shared/result.js';
+import { CAPSULE_HELP, capsuleArgument, capsuleOf, cwdArgument } from './shared/run-arguments.js';
+import { defineTool } from './shared/tool.js';
+
+const differenceSchema = z.object({
+  category: z.enum(differenceCategories),
+  key: z.string(),
+  a: z.string().nullable().describe('In capsule.'),
+  b: z.string().nullable().describe('In other.'),
+});
+
+export const inspectCapsule = defineTool({
+  name: 'inspect_capsule',
+  title: 'Read a capsule',
+  description:
+    'Use this first on a bug report with a capsule: it shows the failing command, the key lines of its failure, and the system, ' +
+    'toolchain, commit and variables it ran with. With other, it lists each fact that differs between two capsules, ' +
+    'such as a failing and a passing one. It runs nothing and needs no sandbox.',
+  input: {
+    capsule: capsuleArgument.describe(CAPSULE_HELP),
+    other: capsuleArgument.optional().describe('A second capsule to compare it with.'),
+    cwd: cwdArgument,
+  },
+  output: {
+    ...capsuleFactsSchema.partial().shape,
+    differences: z.array(differenceSchema).optional(),
+    differenceCount: z.number().optional().describe('Counts the differences that did not fit, too.'),
+  },
+  annotations: { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: true },
+  async handle({ capsule, other, cwd }, context) {
+    const first = await capsuleOf(capsule, cwd, context);
+    return other === undefined ? summarise(first) : compare(first, await capsuleOf(other, cwd, context));
+  },
+});
+
+function summarise(capsule: Capsule): ToolResult {
+  const failed = capsule.command.outcome === 'fail';
+  return toolResult(capsuleFacts(capsule), {
+    headline: `This capsule records a ${failed ? 'failing' : 'passing'} run.`,
+    details: ({ summary }) => summary,
+    next: failed
+      ? 'Call replay_capsule to reproduce the failure.'
+      : 'Pass it as other, or as good to bisect_environment, beside a failing capsule.',
+  });
+}
+
+function compare(a: Capsule, b: Capsule): ToolResult {
+  const differences = compareCapsules(a, b);
+  return toolResult(
+    { differences, differenceCount: differences.length },
+    {
+      headline: `Facts that differ between capsule (a) and other (b): ${differences.length}.`,
+      details: (data) => formatCapsuleDifferences(data.differences),
+      next:
+        differences.length > 0
+          ? 'If one fails and one passes, call bisect_environment with both to find the difference that matters.'
+          : 'Call replay_capsule: the cause is nothing that a capsule records, or the command is flaky.',
+    },
+  );
+}
