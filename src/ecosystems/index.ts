@@ -2,6 +2,13 @@ import type { Ecosystem } from './ecosystem.js';
 import { goEcosystem } from './go/index.js';
 import { javaEcosystem } from './java/index.js';
 import { nodeEcosystem } from './node/index.js';
+import { pythonEcosystem } from './python/index.js';
 import { rustEcosystem } from './rust/index.js';
 
-export const ecosystems: Ecosystem[] = [nodeEcosystem, goEcosystem, rustEcosystem, javaEcosystem];
+export const ecosystems: Ecosystem[] = [
+  nodeEcosystem,
+  pythonEcosystem,
+  goEcosystem,
+  rustEcosystem,
+  javaEcosystem,
+];

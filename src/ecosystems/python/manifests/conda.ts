@@ -1,0 +1,24 @@
+import { posix } from 'node:path';
+import type { ProjectFiles } from '../../ecosystem.js';
+import { parseRequirement, type Requirement } from '../requirement.js';
+import { parseLine } from './requirements-file.js';
+import { listOf, tableAt, textsOf } from './toml.js';
+
+export const CONDA_FILES = ['environment.yml', 'environment.yaml'];
+
+/** The packages of a conda environment file, under the names that they have there. */
+export async function readCondaFile(files: ProjectFiles, path: string): Promise<Requirement[]> {
+  const { parseDocument } = await import('yaml');
+  const dependencies = listOf(tableAt(parseDocument((await files.read(path)) ?? '').toJS()).dependencies);
+  const fromPip = dependencies.flatMap((item) => textsOf(tableAt(item).pip));
+  return [
+    ...textsOf(dependencies).flatMap((spec) => parseCondaSpec(spec) ?? []),
+    ...fromPip.flatMap((line) => parseLine(line.replace(/^-e /, ''), posix.dirname(path)) ?? []),
+  ].filter(({ name }) => name !== 'python');
+}
+
+/** In conda, `numpy=1.26=py312_0` means any 1.26 release, in that build. */
+function parseCondaSpec(spec: string): Requirement | null {
+  const bare = spec.slice(spec.lastIndexOf(':') + 1);
+  return parseRequirement(bare.replace(/^([\w.-]+) ?[= ] ?(\d+(?:\.\w+)*).*/, '$1==$2.*'));
+}

@@ -1,0 +1,49 @@
+import { LRUCache } from 'lru-cache';
+import { parse } from 'smol-toml';
+import { messageOf, TwinError } from '../../../support/errors.js';
+import type { ProjectFiles } from '../../ecosystem.js';
+
+export type Table = Record<string, unknown>;
+
+const parsed = new LRUCache<string, Table>({ max: 200 });
+
+/** A missing file reads as an empty table. */
+export async function readToml(files: Pick<ProjectFiles, 'read'>, path: string): Promise<Table> {
+  return parseToml((await files.read(path)) ?? '', path);
+}
+
+export function parseToml(text: string, path: string): Table {
+  try {
+    const table = parsed.get(text) ?? parse(text);
+    parsed.set(text, table);
+    return table;
+  } catch (cause) {
+    throw new TwinError('invalid-manifest', `${path} is not valid TOML: ${messageOf(cause)}`, {
+      hint: 'Correct the file.',
+      cause,
+    });
+  }
+}
+
+export function isTable(value: unknown): value is Table {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The table under these keys, or an empty one. */
+export function tableAt(value: unknown, ...keys: string[]): Table {
+  const found = keys.reduce((parent, key) => (isTable(parent) ? parent[key] : undefined), value);
+  return isTable(found) ? found : {};
+}
+
+/** For the many settings that take one value or a list of them. */
+export function listOf(value: unknown): unknown[] {
+  return [value ?? []].flat();
+}
+
+export function textsOf(value: unknown): string[] {
+  return listOf(value).filter((item) => typeof item === 'string');
+}
+
+export function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined;
+}

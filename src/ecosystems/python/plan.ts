@@ -1,0 +1,166 @@
+import { posix } from 'node:path';
+import { guestPaths } from '../../support/guest-paths.js';
+import { publicRegistries } from '../../support/network/registries.js';
+import type { InstallPlan, PlanInput, Step } from '../ecosystem.js';
+import { commandInvocation, programName } from './command.js';
+import { declaredPython } from './defaults.js';
+import type { Indexes } from './machine/job.js';
+import { ARCHIVE } from './manifests/locations.js';
+import { readNeeds } from './needs.js';
+import { places } from './places.js';
+import { lockfileOf, projectOf } from './project.js';
+import { normaliseName } from './requirement.js';
+import {
+  aliasStep,
+  buildToolsStep,
+  environmentStep,
+  jobStep,
+  localsStep,
+  poetryStep,
+  refusalStep,
+  toxStep,
+} from './steps.js';
+import { pinTask, resolveTask, type Situation } from './tasks.js';
+
+/** The uv that resolves and installs for twin. The installer program is written against its messages. */
+const RESOLVER_VERSION = '0.14.0';
+/** Files of other managers. twin replays their projects from the pins, but cannot tell what a change asks. */
+const UNREAD_FILES = [
+  'Pipfile',
+  'Pipfile.lock',
+  'pdm.lock',
+  'pixi.toml',
+  'pixi.lock',
+  'pylock.toml',
+  'conda-lock.yml',
+];
+
+export async function plan(input: PlanInput): Promise<InstallPlan | null> {
+  const { capsule, capturedFiles, registries } = input;
+  const project = await projectOf(capsule, capturedFiles);
+  if (!project) return null;
+  const entries = capsule.resolved.python && Object.entries(capsule.resolved.python);
+  const installed = entries && new Map(entries.map(([name, version]) => [normaliseName(name), version]));
+  const situation = { input, project, installed, ...(await readNeeds(project, capsule, input, installed)) };
+  const program = programName(commandInvocation(capsule.command.argv)[0] ?? '');
+  const uses = (tool: string): boolean => project.manager === tool || program === tool;
+  const hasUv = uses('uv') || program === 'uvx' || (project.record !== undefined && 'uv' in capsule.tools);
+  const { locals } = situation.after;
+  const install = await installSteps(situation);
+  const steps = [
+    await refusal(situation, program),
+    environmentStep(),
+    uses('poetry') && !installed?.has('poetry') && poetryStep(capsule.tools.poetry, registries.python),
+    (uses('tox') || capsule.tools.tox !== undefined) && toxStep(capsule.tools.tox, registries.python),
+    locals.length > 0 && buildToolsStep(locals, registries.python),
+    ...install.dependencies,
+    aliasStep(project, capsule.command),
+  ];
+  return {
+    toolchains: [
+      {
+        name: 'python',
+        version: capsule.runtimes.python ?? (await declaredPython(capturedFiles, project.folder)) ?? null,
+      },
+      ...(hasUv ? [{ name: 'uv', version: capsule.tools.uv ?? RESOLVER_VERSION }] : []),
+      { name: 'uv-resolver', version: RESOLVER_VERSION },
+    ],
+    inputs: archivesOf(situation),
+    dependencies: steps.flatMap((step) => step || []),
+    project: [...install.project, ...(locals.length > 0 ? [localsStep(locals, registries.python)] : [])],
+    path: [places.launchers, `${places.environment}/bin`],
+    env: {
+      VIRTUAL_ENV: places.environment,
+      ...indexVariables(registries.python),
+      ...(hasUv && UV_VARIABLES),
+    },
+    // Python checks a .pyc by the time and size of its source, which a fix may leave the same.
+    compileCaches: [],
+    downloadCaches: [],
+    notes: situation.ignored.map(
+      (id) => `The fix changes ${id}, which the reporter does not seem to have installed.`,
+    ),
+  };
+}
+
+/** `uv run` would otherwise put the lockfile's versions back, or look for another interpreter. */
+const UV_VARIABLES = {
+  UV_NO_SYNC: '1',
+  UV_PROJECT_ENVIRONMENT: places.environment,
+  UV_PYTHON: places.python,
+  UV_PYTHON_DOWNLOADS: 'never',
+};
+
+async function installSteps(situation: Situation): Promise<{ dependencies: Step[]; project: Step[] }> {
+  const { input, project, before, after } = situation;
+  const indexes = ({ indexes: urls, findLinks }: Situation['before']): Indexes => ({
+    configured: input.registries.python,
+    project: [...new Set(urls)].filter((url) => /^https?:/.test(url) && !isPublicIndex(url)),
+    findLinks: [...new Set(findLinks)].filter(
+      (link) => /^https?:/.test(link) || filesUnder(situation, link).length > 0,
+    ),
+  });
+  const title = `install dependencies (${project.manager})`;
+  const [pinning, resolving] = [pinTask(situation), await resolveTask(situation)];
+  const pins = pinning ? [jobStep('python-pin', title, { indexes: indexes(before), task: pinning })] : [];
+  if (!resolving) return { dependencies: pins, project: [] };
+  const job = { indexes: indexes(after), task: resolving };
+  const resolves = jobStep(
+    'python-resolve',
+    resolving.unpinned ? title : "install the fix's Python dependencies",
+    job,
+  );
+  return resolving.dynamic
+    ? { dependencies: pins, project: [resolves] }
+    : { dependencies: [...pins, resolves], project: [] };
+}
+
+/** The wheels and source archives in the repository that requirements lead to. Steps carry all else themselves. */
+function archivesOf(situation: Situation): string[] {
+  const targets = [situation.before, situation.after].flatMap((needs) => [
+    ...needs.findLinks,
+    ...[...needs.requirements, ...needs.overrides].flatMap(({ url }) =>
+      url?.startsWith('file://') ? decodeURI(url.slice(7)) : [],
+    ),
+  ]);
+  return [...new Set(targets.flatMap((target) => filesUnder(situation, target)))].sort();
+}
+
+function filesUnder({ input }: Situation, machinePath: string): string[] {
+  const target = posix.relative(guestPaths.repo, posix.resolve('/', machinePath)) || '.';
+  return input.files.paths.filter(
+    (path) => ARCHIVE.test(path) && (path === target || posix.dirname(path) === target),
+  );
+}
+
+async function refusal({ input, project }: Situation, program: string): Promise<Step | null> {
+  const differs = async (name: string, part = (text: string): string => text): Promise<boolean> => {
+    const path = posix.join(project.folder, name);
+    return part((await input.files.read(path)) ?? '') !== part((await input.capturedFiles.read(path)) ?? '');
+  };
+  const toxDependencies = (text: string): string => String(text.match(/^deps *=.*(?:\r?\n[ \t].*)*/gm));
+  const changed =
+    program === 'tox' && (await differs('tox.ini', toxDependencies)) ? ['the deps of tox.ini'] : [];
+  for (const name of lockfileOf(project) ? [] : UNREAD_FILES) if (await differs(name)) changed.push(name);
+  if (changed.length === 0) return null;
+  return refusalStep(
+    `The fix changes ${changed.join(' and ')}, which twin does not read, so it cannot tell which packages the fix installs.`,
+  );
+}
+
+function isPublicIndex(url: string): boolean {
+  return publicRegistries.python.some((index) => URL.parse(index)?.host === URL.parse(url)?.host);
+}
+
+/** For `--setup` and for kept machines. */
+function indexVariables([main, ...others]: string[]): Record<string, string> {
+  const variables = {
+    ...(main && !isPublicIndex(main) && { INDEX_URL: main }),
+    ...(others.length > 0 && { EXTRA_INDEX_URL: others.join(' ') }),
+  };
+  return Object.fromEntries(
+    Object.entries(variables).flatMap(([name, value]) =>
+      ['PIP', 'UV'].map((tool) => [`${tool}_${name}`, value]),
+    ),
+  );
+}

@@ -1,0 +1,156 @@
+import { posix } from 'node:path';
+import type { Capsule } from '../../capsule/schema.js';
+import { guestPaths } from '../../support/guest-paths.js';
+import { guestProgram } from '../../support/package.js';
+import { shellCommand, shellWord } from '../../support/shell.js';
+import { NOTE_MARKER, type Step } from '../ecosystem.js';
+import { isInterpreter, programName, wordsOf } from './command.js';
+import { indexOptions } from './index-options.js';
+import type { Job } from './machine/job.js';
+import { repositoryPath } from './manifests/locations.js';
+import type { Local } from './needs.js';
+import { places } from './places.js';
+import type { Project } from './project.js';
+import { isRelease } from './requirement.js';
+
+/** The Windows launcher, without its choice of version. */
+const PY_LAUNCHER = `#!/bin/sh\ncase "$1" in -[23]*|-V:*) shift;; esac\nexec ${places.python} "$@"\n`;
+
+/** Runs tox's commands in the environment that is there, where tox would build another. */
+const TOX_LAUNCHER = `#!/bin/sh
+exec ${places.python} -c "import sys; sys.path[0] = '${places.root}/tox'; import runpy; runpy.run_module('tox', run_name='__main__')" "$@" --current-env
+`;
+
+/** How build backends are told the version that they would read from git tags, which a machine lacks. */
+const VERSION_VARIABLES = [
+  'SETUPTOOLS_SCM_PRETEND_VERSION',
+  'PDM_BUILD_SCM_VERSION',
+  'POETRY_DYNAMIC_VERSIONING_BYPASS',
+  'UV_DYNAMIC_VERSIONING_BYPASS',
+  'PBR_VERSION',
+];
+
+export function environmentStep(): Step {
+  return {
+    id: 'python-environment',
+    title: 'create the Python environment',
+    files: { [`${places.launchers}/py`]: PY_LAUNCHER, [places.installer]: guestProgram('python-install') },
+    script: `python -m venv --without-pip ${places.environment}\nchmod +x ${places.launchers}/py`,
+  };
+}
+
+export function jobStep(id: string, title: string, job: Job): Step {
+  const file = `${places.root}/${id}.json`;
+  return {
+    ...withScratch(id, title, [`${guestPaths.node} ${places.installer} ${file}`]),
+    files: { [file]: JSON.stringify(job) },
+  };
+}
+
+/** Poetry gets an environment of its own, as its installer gives it. */
+export function poetryStep(version: string | undefined, indexes: string[]): Step {
+  const home = `${places.root}/poetry`;
+  const install = (wanted: string): string =>
+    uvInstall(indexes, ['--compile-bytecode', wanted], `${home}/bin/python`);
+  const fallback = `${NOTE_MARKER}Poetry ${version} does not install on this Python, so another version is used.`;
+  return withScratch('python-poetry', `install poetry ${version ?? ''}`.trim(), [
+    `python -m venv --without-pip ${home}`,
+    version && isRelease('poetry', version)
+      ? `${install(`poetry==${version}`)} || { ${install('poetry')}; echo ${shellWord(fallback)}; }`
+      : install('poetry'),
+    `ln -s ${home}/bin/poetry ${places.launchers}/poetry`,
+  ]);
+}
+
+export function toxStep(version: string | undefined, indexes: string[]): Step {
+  const wanted = version && isRelease('tox', version) ? `tox==${version}` : 'tox';
+  return {
+    ...withScratch('python-tox', `install tox ${version ?? ''}`.trim(), [
+      uvInstall(indexes, ['--compile-bytecode', `--target=${places.root}/tox`, wanted, 'tox-current-env']),
+      `chmod +x ${places.launchers}/tox`,
+    ]),
+    files: { [`${places.launchers}/tox`]: TOX_LAUNCHER },
+  };
+}
+
+/** Fetches the build backends once, so that installing the project for each fix downloads nothing. */
+export function buildToolsStep(locals: Local[], indexes: string[]): Step {
+  const wanted = [...new Set(locals.flatMap((local) => local.package.buildRequirements))].sort();
+  const install = uvInstall(indexes, [
+    '--compile-bytecode',
+    `--target=${places.buildTools}`,
+    '--',
+    ...wanted,
+  ]);
+  // If they cannot share one folder, each package is built in isolation later.
+  return withScratch('python-build-tools', "install the project's build backend", [`${install} || true`]);
+}
+
+export function localsStep(locals: Local[], indexes: string[]): Step {
+  const lines = locals.flatMap(({ package: { path }, editable, version }) => {
+    const target = [...(editable ? ['--editable'] : []), posix.join(guestPaths.repo, path)];
+    const versions = version
+      ? VERSION_VARIABLES.map((name) => `${name}=${shellWord(version)} `).join('')
+      : '';
+    const tools = `PYTHONPATH=${places.buildTools} PATH=${places.buildTools}/bin:"$PATH"`;
+    const install = (...options: string[]): string =>
+      `${versions}${uvInstall(indexes, ['--no-deps', '--no-sources', ...options, ...target])}`;
+    return `${tools} ${install('--no-build-isolation')} || ${install()}`;
+  });
+  return withScratch('python-project', 'install the Python project', lines);
+}
+
+/** Makes the reporter's paths to the environment, and names for its interpreter, lead to the machine's. */
+export function aliasStep(project: Project, { argv, cwd }: Capsule['command']): Step | null {
+  const words = wordsOf(argv);
+  const named = words.flatMap((word) => {
+    const [, folder] = /^(.+)[/\\](?:bin|Scripts)[/\\](?:python|pytest|activate)[^/\\]*$/.exec(word) ?? [];
+    return (folder && repositoryPath(cwd, folder)) || [];
+  });
+  const recorded = repositoryPath('.', project.record?.environment ?? '.') ?? '.';
+  const folders = [...new Set([recorded, ...named])].filter((folder) => folder !== '.');
+  const versioned = words
+    .filter(isInterpreter)
+    .map(programName)
+    .filter((name) => /\d\.\d/.test(name));
+  const lines = [
+    ...folders
+      .map(shellWord)
+      .map((folder) =>
+        [
+          `mkdir -p ./${folder}`,
+          `echo '*' > ./${folder}/.gitignore`,
+          `ln -sf ${['bin', 'lib', 'pyvenv.cfg'].map((part) => `${places.environment}/${part}`).join(' ')} ./${folder}`,
+          `ln -sfn bin ./${folder}/Scripts`,
+        ].join('\n'),
+      ),
+    ...versioned.map(
+      (name) => `test -e ${places.environment}/bin/${name} || ln -s python ${places.environment}/bin/${name}`,
+    ),
+  ];
+  return lines.length > 0
+    ? { id: 'python-aliases', title: 'link the Python environment', script: lines.join('\n') }
+    : null;
+}
+
+export function refusalStep(reason: string): Step {
+  return {
+    id: 'python-unread',
+    title: 'read the Python dependencies',
+    script: `echo ${shellWord(reason)}\nexit 1`,
+  };
+}
+
+function uvInstall(indexes: string[], args: string[], python: string = places.python): string {
+  const options = ['--no-config', `--python=${python}`, '--index-strategy=unsafe-best-match'];
+  return shellCommand([places.uv, 'pip', 'install', ...options, ...indexOptions(indexes), ...args]);
+}
+
+function withScratch(id: string, title: string, lines: string[]): Step {
+  return {
+    id,
+    title,
+    script: [`mkdir -p ${places.scratch}`, ...lines, `rm -rf ${places.scratch}`].join('\n'),
+    env: { UV_CACHE_DIR: `${places.scratch}/uv`, UV_NO_PROGRESS: '1', UV_HTTP_TIMEOUT: '300' },
+  };
+}
