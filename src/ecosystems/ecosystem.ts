@@ -72,7 +72,7 @@ export interface InstallPlan {
   /** Folders that go before the toolchains on the `PATH`, and variables, for steps and attempts alike. */
   path: string[];
   env: Record<string, string>;
-  /** Absolute paths that are keyed by content, and so can be carried from the baseline to later forks. */
+  /** Absolute paths, `*` allowed, that are keyed by content and so can go from the baseline to later forks. */
   compileCaches: string[];
   /** Absolute paths where the command itself keeps downloads, as `npx` and Maven do. */
   downloadCaches: string[];

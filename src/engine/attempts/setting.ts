@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ForkSpec, Upload } from '../../backends/backend.js';
 import { TwinError } from '../../support/errors.js';
 import { keyOf } from '../../support/hash.js';
@@ -36,7 +37,12 @@ export async function settingFor(session: Session, subject: Subject): Promise<Se
 /** The same toolchains, values, clock and caches, on another state of the project. */
 export async function settingOn(session: Session, like: Setting, snapshot: Snapshot): Promise<Setting> {
   const { subject, toolchains } = like.environment;
-  return { ...like, environment: await buildEnvironment(session, { ...subject, snapshot, toolchains }) };
+  const environment = await buildEnvironment(session, { ...subject, snapshot, toolchains });
+  // A compile cache is keyed by the source, but not always by the compiler's own packages.
+  const sameCompiler =
+    environment.dependenciesId === like.environment.dependenciesId &&
+    isDeepStrictEqual(environment.compileCaches, like.environment.compileCaches);
+  return { ...like, environment, compileCache: sameCompiler ? like.compileCache : undefined };
 }
 
 export function settingKey({ environment, conditions, downloads }: Setting): string {

@@ -26,6 +26,8 @@ export interface Subject {
 export interface Environment {
   subject: Subject;
   stack: Stack;
+  /** Equal for environments with the very same installed packages. */
+  dependenciesId: string;
   /** Sent to each fork. They hold buffers, so they can be sent many times. */
   uploads: Upload[];
   env: Record<string, string>;
@@ -56,12 +58,15 @@ export async function buildEnvironment(session: Session, subject: Subject): Prom
     dependenciesNetwork: networkPolicy(session, true),
     projectNetwork,
   });
+  const stepEnv = { LANG: 'C.UTF-8', ...env };
   let stack = toolchainStack(session, toolchains);
-  for (const stage of recipe.stages)
-    stack = await buildStage(session, stack, stage, { LANG: 'C.UTF-8', ...env });
+  for (const stage of recipe.dependencies) stack = await buildStage(session, stack, stage, stepEnv);
+  const dependenciesId = stack.id;
+  for (const stage of recipe.source) stack = await buildStage(session, stack, stage, stepEnv);
   return {
     subject,
     stack,
+    dependenciesId,
     uploads: await recipe.forkUploads(),
     env,
     toolchains,

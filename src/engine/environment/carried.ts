@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { type Machine, offline } from '../../backends/backend.js';
 import { TwinError } from '../../support/errors.js';
+import { shellWord } from '../../support/shell.js';
 import type { Session } from '../session.js';
 import type { Environment } from './build.js';
 import { findOnStack, type Stack, stackLayer } from './stack.js';
@@ -34,7 +35,7 @@ export async function findCarried(
 /** Saves the folders as an archive, which the host passes on and never opens. */
 export async function spool(session: Session, machine: Machine, paths: string[]): Promise<string> {
   const file = session.store.scratchPath();
-  await pipeline(machine.download(paths), limited, createWriteStream(file));
+  await pipeline(machine.download(await expanded(machine, paths)), limited, createWriteStream(file));
   return file;
 }
 
@@ -76,6 +77,22 @@ async function copy(session: Session, on: Environment, carried: Carried): Promis
 
 function layerInputs({ title, origin, paths }: CacheSpec): { inputs: unknown; network: typeof offline } {
   return { inputs: [title, origin, paths], network: offline };
+}
+
+async function expanded(machine: Machine, patterns: string[]): Promise<string[]> {
+  if (!patterns.some((pattern) => pattern.includes('*'))) return patterns;
+  const words = patterns.map((pattern) => pattern.split('*').map(shellWord).join('*'));
+  let listing = '';
+  await machine.run({
+    argv: ['/bin/sh', '-c', `printf '%s\\0' ${words.join(' ')}`],
+    cwd: '/',
+    env: {},
+    timeoutMs: 60_000,
+    onOutput: (chunk) => {
+      listing = (listing + chunk.toString()).slice(0, 64_000);
+    },
+  });
+  return listing.split('\0').slice(0, -1);
 }
 
 async function* limited(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {

@@ -27,7 +27,8 @@ export interface RecipeInput {
 }
 
 export interface Recipe {
-  stages: Stage[];
+  dependencies: Stage[];
+  source: Stage[];
   /** What each fork still needs: a difference too small to be worth a layer. */
   forkUploads(): Promise<Upload[]>;
 }
@@ -41,12 +42,11 @@ export function recipeFor(input: RecipeInput): Recipe {
     ...plans.flatMap((plan) => plan.project),
     ...(setup ? [{ id: 'setup', title: `set up (${setup})`, script: setup }] : []),
   ];
-  const stages = [
-    ...plans.filter((plan) => plan.dependencies.length > 0).map((plan) => dependenciesStage(plan, input)),
-    checkoutStage(input),
-  ];
-  if (projectSteps.length === 0 && difference.isSmall) return { stages, forkUploads: differenceUploads };
-  stages.push({
+  const dependencies = plans.flatMap((plan) => dependenciesStages(plan, input));
+  const source = [checkoutStage(input)];
+  if (projectSteps.length === 0 && difference.isSmall)
+    return { dependencies, source, forkUploads: differenceUploads };
+  source.push({
     id: 'write-changes',
     title: 'write the changed files',
     content: snapshot.tree.id,
@@ -54,22 +54,26 @@ export function recipeFor(input: RecipeInput): Recipe {
     steps: projectSteps,
     network: projectSteps.length > 0 ? input.projectNetwork : offline,
   });
-  return { stages, forkUploads: async () => [] };
+  return { dependencies, source, forkUploads: async () => [] };
 }
 
-function dependenciesStage(
+/** A layer for each step, so that other pins share the install beneath them. The first gets the inputs. */
+function dependenciesStages(
   plan: InstallPlan,
   { snapshot: { tree }, dependenciesNetwork }: RecipeInput,
-): Stage {
-  const paths = [...new Set(plan.inputs)].filter((path) => tree.has(path)).sort();
-  return {
-    id: 'install-dependencies',
-    title: 'install dependencies',
-    content: paths.map((path) => [path, tree.entries.get(path)]),
-    uploads: async () => (paths.length > 0 ? [treeUpload(await keepOnly(tree, paths), false)] : []),
-    steps: plan.dependencies,
-    network: dependenciesNetwork,
-  };
+): Stage[] {
+  const inputs = [...new Set(plan.inputs)].filter((path) => tree.has(path)).sort();
+  return plan.dependencies.map((step, at) => {
+    const paths = at === 0 ? inputs : [];
+    return {
+      id: step.id,
+      title: step.title,
+      content: paths.map((path) => [path, tree.entries.get(path)]),
+      uploads: async () => (paths.length > 0 ? [treeUpload(await keepOnly(tree, paths), false)] : []),
+      steps: [step],
+      network: dependenciesNetwork,
+    };
+  });
 }
 
 function checkoutStage({ anchor, crlf }: RecipeInput): Stage {

@@ -22,7 +22,7 @@ export async function regressionsOf(
     ...baseline,
     conditions: { ...baseline.conditions, argv },
   });
-  const withFix = { ...setting, environment: fixed.environment };
+  const withFix = { ...setting, environment: fixed.environment, compileCache: fixed.compileCache };
   const label = 'wider command with the fix';
   startStep(session, `run the ${label}`);
   const after = await runAttempt(session, withFix, { label });
