@@ -1,10 +1,14 @@
 import type { Command } from 'commander';
 import { captureCommand } from './capture.js';
 import { doctorCommand } from './doctor.js';
+import { execCommand } from './exec.js';
 import { inspectCommand } from './inspect.js';
+import { listCommand } from './list.js';
 import { logsCommand } from './logs.js';
 import { mcpCommand } from './mcp.js';
 import { replayCommand } from './replay.js';
+import { shellCommand } from './shell.js';
+import { stopCommand } from './stop.js';
 import { verifyCommand } from './verify.js';
 
 // Every start loads these files, so each one imports its heavy modules inside its action.
@@ -14,6 +18,10 @@ export const commands: (() => Command)[] = [
   inspectCommand,
   replayCommand,
   verifyCommand,
+  shellCommand,
+  execCommand,
+  listCommand,
+  stopCommand,
   logsCommand,
   doctorCommand,
   mcpCommand,
