@@ -23,8 +23,8 @@ await Promise.all([
     format: 'esm',
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
-    // Native, or large and loaded by one backend only.
-    external: ['@lydell/node-pty', 'dockerode', '@kubernetes/client-node'],
+    // Native, or large and loaded on use. A bundled CommonJS package gives `import()` its default alone.
+    external: ['@lydell/node-pty', 'undici', 'yaml', 'dockerode', '@kubernetes/client-node'],
     banner: {
       js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
     },
