@@ -4,7 +4,7 @@ import { isOpaque, isSecretValue, type Standing } from './values.js';
 
 /** The cheap test for a name that is worth judging. The match runs to the name's end. */
 const NAME_HINT =
-  /(?:p(?:ass(?!e[ds]|ing|: Test| +[\w./-]+[/.])|w|sk|at\b|epper)|s(?:e(?:cret|ss)|i[gd]|alt)|token|key|auth|cred|cookie|hmac|dsn)[\w-]{0,40}(?=[\\"'`\]\s:=>(%?])/gi;
+  /(?:p(?:ass(?!e[ds]|ing|: Test| [ ]{0,2}[\w-]{1,40}[/.])|w|sk|at\b|epper)|s(?:e(?:cret|ss)|i[gd]|alt)|token|key|auth|cred|cookie|hmac|dsn)[\w-]{0,40}(?=[\\"'`\]\s:=>(%?])/gi;
 
 const CLOSE = String.raw`(?:\\{0,3}["'\x60])?\]?`;
 const TYPE = String.raw`(?::[ \t]?[\w&'.[\]<>|? ]{1,30}?| string|\[\d{0,4}\]) =(?=[ \t]?\w?["'\x60])`;
@@ -18,14 +18,14 @@ const LINKS = {
   field: sticky(String.raw`${CLOSE},?\s{1,60}["']?[vV]alue["']?[:=] ?`),
   // `define('PASSWORD', '…')`, `setPassword("…")` and `env.PASSWORD || '…'`.
   argument: sticky(String.raw`(?:["'], ?|\(|${CLOSE}\)? (?:\|\||\?\?|or) )(?=["'])`),
-  element: sticky(String.raw`>(?=[^<\n]{1,4096}</)`),
+  element: sticky(String.raw`>(?=[^<>\n]{1,4096}</)`),
   space: sticky(String.raw`(?: is | was |[ \t]{1,8})`),
 };
 type Link = keyof typeof LINKS;
 const LINK_LIST = Object.entries(LINKS) as [Link, RegExp][];
 
 const OPENING_QUOTE = /[bru@]?(\\{0,3}["'`])/y;
-const BARE = /(?:[^\s"'`\\<\x00-\x1f]|\\(?![nrt"'\\])|<(?!\/)|["'`](?=[A-Za-z\d])){1,8192}/y;
+const BARE = /(?:[^\s"'`\\<\x00-\x1f]|\\(?![nrt"'\\])|<(?!\/)|(?<![([=])["'`](?=[A-Za-z\d])){1,8192}/y;
 const NEXT_FIELD = /[&;,][A-Za-z_][\w.-]{1,40}=|;$/;
 /** Lines on which a space does assign: netrc, Dockerfile, Redis and shell settings. */
 const SPACE_ASSIGNS =
@@ -123,6 +123,7 @@ interface Site {
 function isSecretAt(site: Site, value: Value, strength: Strength): boolean {
   // A path or test name that ends in the word, as in `src/password:12` or `auth::token ... ok`.
   if (/(?:\w\/|::)$/.test(site.before) && site.operator !== '=' && !site.name.startsWith('_')) return false;
+  if (site.link === 'space' && site.before.endsWith('/')) return false;
   if (site.name === 'PASS' && site.operator !== '=') return false;
   const standing = standingOf(site, value);
   if (standing === 'nearby' && strength !== 'sure')
@@ -163,5 +164,6 @@ function standingOf({ name, before, link, operator, after, isSource }: Site, val
       ? 'bare'
       : 'literal';
   }
-  return isSource || continues ? 'code' : 'bare';
+  const isStatement = operator === ' = ' && /(?: {4}|[,>] |(?:const|let|var) )$/.test(before);
+  return isSource || continues || isStatement ? 'code' : 'bare';
 }

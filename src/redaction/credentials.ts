@@ -1,6 +1,6 @@
 // Secrets that their place gives away: in a URL, a header or a well-known command.
 import { isPlaceholder, looksCryptic, looksRandom } from './looks.js';
-import { type Span, spansOf } from './span.js';
+import { matchAt, type Span, shifted, spansOf } from './span.js';
 import { isOpaque } from './values.js';
 
 interface Form {
@@ -22,7 +22,7 @@ const command = (programs: string, flag: string): Form => ({
   accept: isLiteral,
 });
 
-/** Each group's forms are tried only on text in which its hint occurs. */
+/** Each group's forms are tried only on lines that hold its hint. */
 const GROUPS: { hint: RegExp; forms: Form[] }[] = [
   {
     hint: /:\\?\/\\?\//,
@@ -39,6 +39,7 @@ const GROUPS: { hint: RegExp; forms: Form[] }[] = [
         pattern: /:\/\/([\w.%~-]{16,2000})(?=(?::|:x-oauth-basic)?@)/g,
         accept: isToken,
       },
+
       {
         rule: 'webhook-url',
         pattern:
@@ -46,6 +47,7 @@ const GROUPS: { hint: RegExp; forms: Form[] }[] = [
         accept: looksRandom,
       },
       { rule: 'webhook-url', pattern: /\/api\/webhooks\/\d{1,24}\/([\w-]{20,400})/g },
+
       {
         rule: 'secret',
         pattern: /[?&](?:code|jwt|ticket|otp|assertion|appid)=([\w.%=/+~-]{16,8192})/g,
@@ -56,7 +58,11 @@ const GROUPS: { hint: RegExp; forms: Form[] }[] = [
   {
     hint: /@tcp\(|@unix\(|jdbc:oracle|%3A%2F%2F/,
     forms: [
-      { rule: 'url-password', pattern: /\w:([^\s:"'`]{1,200})(?=@(?:tcp|unix)\()/g, accept: isLiteral },
+      {
+        rule: 'url-password',
+        pattern: /\w:(?<!<redacted:)([^\s:"'`]{1,200})(?=@(?:tcp|unix)\()/g,
+        accept: isLiteral,
+      },
       {
         rule: 'url-password',
         pattern: /jdbc:oracle:\w{1,8}:\w{1,64}\/([^\s@]{1,200})(?=@)/g,
@@ -70,7 +76,7 @@ const GROUPS: { hint: RegExp; forms: Form[] }[] = [
     ],
   },
   {
-    hint: /uthorization|UTHORIZATION|earer |Basic /,
+    hint: /uthoriz|UTHORIZ|earer |Basic /,
     forms: [
       {
         rule: 'authorization',
@@ -86,7 +92,7 @@ const GROUPS: { hint: RegExp; forms: Form[] }[] = [
     ],
   },
   {
-    hint: /curl |wget |http |mysql|mariadb|sshpass|login |redis-cli|mongo|sqlcmd|ldap|twine |openssl |htpasswd |zip /,
+    hint: /curl |mysql|mariadb|sshpass|login -|login \S{1,80} -|redis-cli|mongo|sqlcmd|ldap[sam]|twine |openssl |zip -|http -/,
     forms: [
       command(
         'curl|http',
@@ -110,7 +116,7 @@ const GROUPS: { hint: RegExp; forms: Form[] }[] = [
     ],
   },
   {
-    hint: /IDENTIFIED |identified by|[aA]uth ?[=(]|"kty"|:(?:5432|\*):/,
+    hint: /IDENTIFIED |identified by|Auth\(|auth ?=|:5432:|:\*:/,
     forms: [
       {
         rule: 'password',
@@ -119,10 +125,9 @@ const GROUPS: { hint: RegExp; forms: Form[] }[] = [
       },
       {
         rule: 'password',
-        pattern: /[aA]uth(?: ?= ?)?\(["'][^"'\n]{0,100}["'], ?["']([^"'\n]{1,200})/g,
+        pattern: /[aA]uth(?: ?= ?)?\(["'][^"'\n]{1,100}["'], ?["']([^"'\n]{1,200})/g,
         accept: isLiteral,
       },
-      { rule: 'private-key', pattern: /"(?:[dkpq]|d[pq]|qi)": ?"([\w-]{32,8192})/g },
       {
         rule: 'password',
         pattern: /^ ?[\w.*-]{1,200}:(?:5432|\*):[\w*-]{1,64}:[\w*-]{1,64}:(\S{1,200})/gm,
@@ -133,25 +138,37 @@ const GROUPS: { hint: RegExp; forms: Form[] }[] = [
 ];
 
 const COOKIE_HEADER =
-  /(?:ookie[\\"'\] \t]{0,6}(?:[:=, ]|=>)|curl[^\n]{0,300}? -b )[\\"'`[\s]{0,16}([\w.$-]{1,100}=[^\n]{1,8192})/g;
+  /(?:(?:ookie|OOKIE)[\\"'\] \t]{0,6}(?:[:=, ]|=>)|curl[^\n]{0,300}? -b )[\\"'`[\s]{0,16}([\w.$-]{1,100}=[^\n]{1,8192})/g;
 const COOKIE =
   /(?<![\w.$-])(?!(?:expires|path|domain|samesite|max-age)=)[\w.$-]{1,100}="?([^\s;"'`\\]{8,})/gi;
 
+const ANY_HINT = new RegExp([...GROUPS.map(({ hint }) => hint.source), 'ookie|OOKIE'].join('|'), 'g');
+
 export function findCredentials(text: string): Span[] {
-  const forms = GROUPS.flatMap((group) => (group.hint.test(text) ? group.forms : []));
-  const spans = forms.flatMap(({ pattern, rule, accept }) => spansOf(text, pattern, rule, accept));
-  return [...spans, ...findCookies(text)];
+  const spans: Span[][] = [];
+  let end = 0;
+  for (let hit = matchAt(ANY_HINT, text, 0); hit; hit = matchAt(ANY_HINT, text, end)) {
+    const start = text.lastIndexOf('\n', hit.index) + 1;
+    end = endOfLine(text, hit.index);
+    const line = text.slice(start, end);
+    const forms = GROUPS.flatMap((group) => (group.hint.test(line) ? group.forms : []));
+    const found = forms.flatMap(({ pattern, rule, accept }) => spansOf(line, pattern, rule, accept));
+    // A list of cookies may start on the line below its name.
+    const cookies = /ookie|curl /i.test(line) ? findCookies(text.slice(start, endOfLine(text, end + 1))) : [];
+    spans.push(shifted([...found, ...cookies], start));
+  }
+  return spans.flat();
+}
+
+function endOfLine(text: string, position: number): number {
+  const end = text.indexOf('\n', position);
+  return end < 0 ? text.length : end;
 }
 
 function findCookies(text: string): Span[] {
-  if (!text.includes('ookie') && !text.includes('curl ')) return [];
   const isSecret = (value: string): boolean =>
     isLiteral(value) && (looksCryptic(value) || value.length >= 16);
   return spansOf(text, COOKIE_HEADER, 'cookie').flatMap(({ start, end }) =>
-    spansOf(text.slice(start, end), COOKIE, 'cookie', isSecret).map((span) => ({
-      ...span,
-      start: start + span.start,
-      end: start + span.end,
-    })),
+    shifted(spansOf(text.slice(start, end), COOKIE, 'cookie', isSecret), start),
   );
 }

@@ -1,5 +1,5 @@
 import { unescape as percentDecoded } from 'node:querystring';
-import { isPlaceholder, looksLikePath } from './looks.js';
+import { isPlaceholder, looksLikePath, wordsOf } from './looks.js';
 import { isSecretVariable } from './names.js';
 import type { Span } from './span.js';
 
@@ -36,7 +36,7 @@ export function knownValues(
         ...parts,
         ...parts.map((part) => percentDecoded(part)),
       ]
-        .filter((secret) => secret.length >= MIN_SECRET && !isPlaceholder(secret))
+        .filter((secret) => secret.length >= MIN_SECRET && !isTrivial(secret))
         .flatMap(spellings)
         .map((text) => ({ text, rule }));
     });
@@ -45,6 +45,11 @@ export function knownValues(
     ...dotenvFiles.flatMap((file) => secretsOf(file, 'dotenv-value', isPrivateSetting)),
   ];
   return [...new Map(all.map((known) => [known.text, known])).values()];
+}
+
+/** A word such as `postgres`, whose removal would wreck the output and protect nothing. */
+function isTrivial(value: string): boolean {
+  return isPlaceholder(value) && (wordsOf(value).length <= 1 || /^[$<]/.test(value));
 }
 
 function isSecret(name: string, value: string): boolean {
@@ -59,6 +64,7 @@ function isPrivateSetting(name: string, value: string): boolean {
     value.length >= MIN_SETTING &&
     !SETTING_NAME.test(name) &&
     !SETTING_VALUE.test(value) &&
+    !isPlaceholder(value) &&
     !looksLikePath(value)
   );
 }

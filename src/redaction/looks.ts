@@ -8,10 +8,10 @@ const PLAIN_WORDS = new Set(
   `a abc access admin an and any api app args argument array auth authorization bad bar basic be baz bearer blank
   bool boolean buffer bytes can cannot change changeme char client config confirm cookie correct credential
   credentials current data database db debug default demo dev development disabled dummy email empty enabled
-  encrypted enter env error example expected expired failed fake false field file filtered flag foo for from
+  encrypted enter env error example expected expired failed fake false field file filtered flag foo for from function
   github goes guest has hash hashed header here hidden id in include incorrect info input insert int integer
   invalid is it jwt key keys label local localhost login masked me missing mock mongo must my mysql name new nil
-  no none not npm null number object of off ok old omit on option optional or origin other pass passphrase passwd
+  no none not npm null number object of off ok old omit on option optional options or origin other pass passphrase passwd
   password passwords path placeholder plain please postgres postgresql private prod production prompt provided pw
   pwd raw real redacted redis refresh removed replace required reset root same sample secret secrets session set
   short should some staging stdin str string test testing text the this to todo token tokens too true type
@@ -47,9 +47,12 @@ export function looksCryptic(text: string): boolean {
 }
 
 export function looksLikePath(text: string): boolean {
+  if (!/^(?:~?\/|\.\.?[\\/]|[A-Za-z]:\\)[\w ./\\@~-]*$/.test(text)) return false;
+  // Base64 may start with a slash too, but has none of these.
   return (
-    /^(?:~?\/|\.\.?[\\/]|[A-Za-z]:\\)/.test(text) &&
-    (text.includes('.') || !/^\/[A-Za-z0-9+/=]{19,}$/.test(text) || !looksRandom(text))
+    (/^.+[\\/]/.test(text) && /[.\\_-]/.test(text)) ||
+    !looksRandom(text) ||
+    /^\/(?:tmp|etc|run|var|usr|opt)\//.test(text)
   );
 }
 
@@ -57,12 +60,12 @@ export function isUuid(text: string): boolean {
   return /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
 }
 
-export function hasPlainWord(text: string): boolean {
-  return wordsOf(text).some((word) => word.length > 1 && PLAIN_WORDS.has(word));
+export function hasPlainWord(text: string, minLength: number): boolean {
+  return wordsOf(text).some((word) => word.length >= minLength && PLAIN_WORDS.has(word));
 }
 
 const REFERENCE =
-  /^(?:\$[({]|\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|env:\w+)$|[#%]\{|\{\{|\{[\w.[\]'"]*\}$|%\(?\w+[%)]s?$|<%|<[\w :.|-]+>|<[a-z-]+$|\[[A-Za-z :]+\]|%[sdvq]$)/;
+  /^(?:\$[({]|\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|env:\w+)$|[#%]\{|\{\{|\{[\w.[\]'"!]*\}$|%\(?\w+[%)]s?$|<%|<[\w :.|-]+>|<[a-z-]+$|\[[A-Za-z :]+\]|(?:%[sdvq]:?)+$)/;
 
 /** A reference, a mask or a dummy, such as `${TOKEN}`, `<your-key>`, `****` or `test-password`. */
 export function isPlaceholder(text: string): boolean {
@@ -73,6 +76,7 @@ export function isPlaceholder(text: string): boolean {
 }
 
 function isPronounceable(word: string): boolean {
-  if (word.length < 3 || word.length > 14) return false;
+  if (word.length < 3 || word.length > 22) return false;
+  if (PLAIN_WORDS.has(word)) return true;
   return /[aeiouy]/.test(word) && !/[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptcs]|[^aeioubdnrlst][jxzq]/.test(word);
 }

@@ -13,6 +13,7 @@ const ARMOUR =
 const BODY_START =
   /MI(?:I[\w+/]{3}IBA(?:AK[BC]|DANBgkq)|GHAgEAMBMG)|MHcCAQEE|MC4CAQAwBQYDK2V|b3BlbnNzaC1rZXktdjE/g;
 const ENCODED_ARMOUR = /LS0tLS1CRUdJTi[A-Za-z\d+/=]{20,14000}/g;
+const WEB_KEY_PART = /\b(?:[dkpq]|d[pq]|qi)\\?["']?: ?\\?["']([\w-]{22,8192})/g;
 // Escapes come first, so that the `n` of `\n` is never read as part of a line.
 const RUNS = /\\+[nrt]|%0[AD]|((?:[A-Za-z\d+/]|\\\/|%2[BF])+(?:=|%3D){0,2})/g;
 const LINE_END = /^(?:["'`]|\\|%0|\.\.\.|…| *(?:\r|\n|-----|$))/;
@@ -45,12 +46,14 @@ export function findPrivateKeys(text: string): Span[] {
   }
   const isKey = (encoded: string): boolean =>
     Buffer.from(encoded.slice(0, 80), 'base64').includes('PRIVATE KEY');
-  return [...bodies, ...spansOf(text, ENCODED_ARMOUR, RULE, isKey)];
+  const webKeys = text.includes('kty') ? spansOf(text, WEB_KEY_PART, RULE) : [];
+  return [...bodies, ...webKeys, ...spansOf(text, ENCODED_ARMOUR, RULE, isKey)];
 }
 
 /** A hunk from the middle of a key's file, which shows neither marker. */
 export function findKeyFileLines(text: string, file: string): Span[] {
-  if (!/(?:\.(?:key|pem|p8|ppk)|\bid_[a-z\d]+)$/.test(file) || /(?:BEGIN|END) /.test(text)) return [];
+  if (!/(?:\.(?:key|pem|p8|ppk)|\bid_[a-z\d]+)$/.test(file) || / (?:CERTIFICATE|PUBLIC KEY)/.test(text))
+    return [];
   return spansOf(text, /^(?: |@@.{1,60}@@ )([A-Za-z\d+/=]{20,})(?=\r?$)/gm, RULE);
 }
 

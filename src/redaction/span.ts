@@ -15,12 +15,16 @@ export function spansOf(
   accept?: (value: string) => boolean,
 ): Span[] {
   const spans: Span[] = [];
-  for (const match of text.matchAll(pattern)) {
+  for (let match = matchAt(pattern, text, 0); match; match = pattern.exec(text)) {
     const value = match[1] ?? match[0];
     const end = match.index + match[0].length;
     if (!accept || accept(value)) spans.push({ start: end - value.length, end, rule });
   }
   return spans;
+}
+
+export function shifted(spans: Span[], by: number): Span[] {
+  return spans.map(({ start, end, rule }) => ({ start: start + by, end: end + by, rule }));
 }
 
 /** In order and without overlaps. Of spans that start together, the one listed first gives its name. */

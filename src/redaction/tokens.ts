@@ -10,11 +10,15 @@ const SHAPES = Object.entries(VENDOR_SHAPES).map(([rule, shape]) => ({
 }));
 const ANY_SHAPE = new RegExp(SHAPES.map(({ pattern }) => pattern.source).join('|'), 'g');
 
-const LONG_WORD = /[\w-]{16}[\w-]*/g;
+const LONG_WORD = 16;
+const IN_WORD = Uint8Array.from({ length: 128 }, (_, code) =>
+  Number(/[\w-]/.test(String.fromCharCode(code))),
+);
 const TOKEN_CHARACTER = /[\w.+/=~:%$!\\-]/;
 const REST_OF_TOKEN = /[\w.+/=~:%$!-]{0,8192}/y;
 const MAX_TOKEN = 8192;
-const LINE_JOINT = /\n(?<=[\w.-]\r?\n)(?:(?<=[\w.-]{8}\r?\n)|(?= {0,16}[\w.-]{8})) {0,16}(?=[\w.-])/g;
+const LINE_JOINT =
+  /\n(?<=[\w.-]\r?\n)(?= {0,16}(?=[\w.-]{5})[\w.-]{1,12}[A-Z\d])(?:(?<=[\w.-]{8}\r?\n)|(?= {0,16}[\w.-]{8}))/g;
 const CONTINUATION = /\r?\n {0,16}([\w.-]{1,400})/y;
 const AWS_SECRET = /(?<![\w+/])[A-Za-z\d+/]{40}(?![\w+/=])/;
 
@@ -22,7 +26,7 @@ const AWS_SECRET = /(?<![\w+/])[A-Za-z\d+/]{40}(?![\w+/=])/;
 export function findTokens(text: string): Span[] {
   const spans: Span[] = [];
   let searchedTo = 0;
-  for (const { 0: word, index } of text.matchAll(LONG_WORD)) {
+  for (const { word, index } of longWords(text)) {
     if (index < searchedTo || !isMixed(word)) continue;
     const start = runStart(text, index, TOKEN_CHARACTER, 64);
     const wordEnd = index + Math.min(word.length, MAX_TOKEN);
@@ -30,6 +34,28 @@ export function findTokens(text: string): Span[] {
     spans.push(...shapesIn(text.slice(start, searchedTo), start));
   }
   return [...spans, ...findWrapped(text), ...spans.flatMap((span) => awsSecretBeside(text, span))];
+}
+
+/** Looks at the far end of where a long word could be, and so skips most of ordinary text unread. */
+function longWords(text: string): { word: string; index: number }[] {
+  const words: { word: string; index: number }[] = [];
+  for (let index = 0; index + LONG_WORD <= text.length; ) {
+    let start = index + LONG_WORD;
+    while (start > index && isInWord(text.charCodeAt(start - 1))) start--;
+    if (start > index) {
+      index = start;
+      continue;
+    }
+    let end = index + LONG_WORD;
+    while (end < text.length && isInWord(text.charCodeAt(end))) end++;
+    words.push({ word: text.slice(index, end), index });
+    index = end + 1;
+  }
+  return words;
+}
+
+function isInWord(code: number): boolean {
+  return code < 128 && IN_WORD[code] === 1;
 }
 
 function shapesIn(text: string, offset: number): Span[] {
@@ -50,11 +76,13 @@ function findWrapped(text: string): Span[] {
   for (const { index } of text.matchAll(LINE_JOINT)) {
     if (index < searchedTo) continue;
     const lineEnd = text[index - 1] === '\r' ? index - 1 : index;
+    const following = continuations(text, lineEnd);
+    if (following.length === 0) continue;
     const start = runStart(text, lineEnd, /[\w.-]/, 400);
-    const pieces = [{ start, text: text.slice(start, lineEnd) }, ...continuations(text, lineEnd)];
+    const pieces = [{ start, text: text.slice(start, lineEnd) }, ...following];
     const joined = pieces.map((piece) => piece.text).join('');
-    if (pieces.length === 1 || joined.length < 20 || !isMixed(joined)) continue;
     searchedTo = pieces.at(-1)?.start ?? 0;
+    if (!isMixed(joined)) continue;
     const positionOf = (offset: number): number => {
       let rest = offset;
       for (const piece of pieces) {

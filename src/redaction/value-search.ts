@@ -5,7 +5,7 @@ import { matchAt, runStart, type Span } from './span.js';
 const GRAM = 4;
 /** Any six characters in a row hold a gram that starts at a multiple of three. */
 const STRIDE = 3;
-const TABLE_BITS = 20;
+const TABLE_BITS = 18;
 const MAX_PLACES = 64;
 /** So much of a random value is removed even where the rest was cut off. */
 const MIN_FRAGMENT = 10;
@@ -23,8 +23,9 @@ export function createValueSearch(values: KnownValue[]): (text: string) => Span[
   const places = new Map<number, Place[]>();
   for (const known of values) {
     const seen = new Map<number, number>();
+    const bytes = lowBytes(known.text);
     for (let offset = 0; offset + GRAM <= known.text.length; offset++) {
-      const slot = slotAt(known.text, offset);
+      const slot = slotAt(bytes, offset);
       const list = places.get(slot) ?? [];
       const repeats = seen.get(slot) ?? 0;
       // A value's first grams always count, so that a whole value is never missed.
@@ -36,11 +37,10 @@ export function createValueSearch(values: KnownValue[]): (text: string) => Span[
   }
   return (text) => {
     const spans: Span[] = [];
+    const bytes = lowBytes(text);
     const reached = new Map<KnownValue, number>();
-    for (let at = 0; at + GRAM <= text.length; at += STRIDE) {
-      const slot = slotAt(text, at);
-      if (occupied[slot] === 0) continue;
-      for (const place of places.get(slot) ?? []) {
+    for (let at = nextHit(bytes, 0, occupied); at >= 0; at = nextHit(bytes, at + STRIDE, occupied)) {
+      for (const place of places.get(slotAt(bytes, at)) ?? []) {
         if (at < (reached.get(place.known) ?? 0)) continue;
         const span = grow(text, at, place);
         if (!span) continue;
@@ -52,19 +52,31 @@ export function createValueSearch(values: KnownValue[]): (text: string) => Span[
   };
 }
 
-function slotAt(text: string, at: number): number {
-  const gram =
-    text.charCodeAt(at) ^
-    (text.charCodeAt(at + 1) << 8) ^
-    (text.charCodeAt(at + 2) << 16) ^
-    (text.charCodeAt(at + 3) << 24);
-  return Math.imul(gram, 0x9e3779b1) >>> (32 - TABLE_BITS);
+/** One byte for each character: enough to sample by, and much quicker to read than a string. */
+function lowBytes(text: string): DataView {
+  const { buffer, byteOffset, length } = Buffer.from(text, 'latin1');
+  return new DataView(buffer, byteOffset, length);
+}
+
+function nextHit(bytes: DataView, from: number, occupied: Uint8Array): number {
+  for (let at = from, last = bytes.byteLength - GRAM; at <= last; at += STRIDE) {
+    if (occupied[slotAt(bytes, at)] === 1) return at;
+  }
+  return -1;
+}
+
+function slotAt(bytes: DataView, at: number): number {
+  return Math.imul(bytes.getInt32(at, true), 0x61c88647) >>> (32 - TABLE_BITS);
 }
 
 /** Extends a hit both ways, across the line breaks that wrapping put in. */
 function grow(text: string, at: number, { known, offset }: Place): Span | null {
   const value = known.text;
-  let [start, first, end, last] = [at, offset, at, offset];
+  if (!text.startsWith(value.slice(offset, offset + GRAM), at)) return null;
+  let start = at;
+  let end = at;
+  let first = offset;
+  let last = offset;
   while (last < value.length) {
     const next = text[end] === value[last] ? end : end + (matchAt(LINE_BREAK, text, end)?.[0].length ?? 0);
     if (text[next] !== value[last]) break;

@@ -8,6 +8,7 @@ import type { Strength } from './names.js';
 export type Standing = 'literal' | 'bare' | 'code' | 'nearby';
 
 const JUDGED_LENGTH = 200;
+const VERSION = /^[~^]?\d{1,3}\.\d{1,3}\.\d{1,4}(?:-[\w.]+)?$/;
 const NAME = /^[&*@$!]{0,2}[A-Za-z_]\w*[!?]?$/;
 const EXPRESSION = /^[&*@$!:]{0,2}[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_#]|!?[([<])|^[([{/]/;
 
@@ -16,11 +17,14 @@ export function isSecretValue(whole: string, strength: Strength, standing: Stand
   const value = whole.slice(0, JUDGED_LENGTH);
   if (/\$\{|\{\{|^[a-z]+:\/\/|^(?:sha\d+[-:]|0x[\da-f]{1,16}$)/.test(value) || looksLikePath(value))
     return false;
+  const mayBePassword = standing === 'literal' || (standing === 'bare' && strength === 'sure');
+  if (!mayBePassword && isIdentifier(value)) return false;
   if (strength === 'possible')
     return (
       isOpaque(value, 20) && !/^[\da-f]+$/.test(value) && !isUuid(value) && !/[\w-]-[\da-f]{16,}$/.test(value)
     );
-  if (isPlaceholder(value)) return false;
+  if (isPlaceholder(value) || VERSION.test(value)) return false;
+
   if (strength === 'likely')
     return (
       isOpaque(value, 12) ||
@@ -45,11 +49,20 @@ export function isOpaque(value: string, minLength: number): boolean {
   return looksRandom(value) || (!value.includes('.') && /\d[A-Za-z]+\d+[A-Za-z]/.test(value));
 }
 
+/** Such as `testRsa2048Key` or `uint16`, which digits alone would make look like a password. */
+function isIdentifier(value: string): boolean {
+  return (
+    /^u?int\d+$|^\[\d*\]\w/.test(value) ||
+    (/^[&*]?[\w.]+$/.test(value) && /[a-z\d][A-Z_.]/.test(value) && hasPlainWord(value, 4))
+  );
+}
+
 function isCode(value: string): boolean {
+  if (/^(?:\w+\.)*[A-Za-z_]{3}\w*\((?:$|\w*[.(,])/.test(value)) return true;
   if (NAME.test(value))
     return (
       /^[A-Z]+(?:_[A-Z]+)+$/.test(value) ||
-      (hasPlainWord(value) && !/\d\d|\d[a-z]/.test(value) && !looksRandom(value))
+      (hasPlainWord(value, 2) && !/\d\d|\d[a-z]/.test(value) && !looksRandom(value))
     );
   if (!EXPRESSION.test(value) || /[@#%^~]/.test(value.slice(1))) return false;
   return !/\d/.test(value) || !looksRandom(value.replace(/\W+/g, ''));

@@ -85,7 +85,8 @@ export const VENDOR_SHAPES: Record<string, RegExp> = {
   'terraform-token': /\b[A-Za-z\d]{14}\.atlasv1\.[\w=-]{30,}/,
   'twilio-key': /\bSK[\da-f]{32}\b/,
   'twitter-token': /\bA{20,22}[B-Za-z\d][A-Za-z\d%]{10,80}%3D[A-Za-z\d%]{30,}/,
-  'vault-token': /\b(?:hv[sbr]\.[\w-]{20,}|s\.(?=[A-Za-z]{0,23}\d)[A-Za-z\d]{24}(?![\w(]))/,
+  'vault-token':
+    /\b(?:hv[sbr]\.[\w-]{20,}|s\.(?=[A-Za-z]{0,23}\d)(?!\w{0,18}[A-Z][a-z]{5})[A-Za-z\d]{24}(?![\w(]))/,
   'vercel-token': /\b(?:vc[piark]_[A-Za-z\d]{24,}|vercel_blob_rw_\w{30,})/,
   'xai-key': /\bxai-[A-Za-z\d]{40,}/,
   'yandex-token': /\b(?:AQVN[\w-]{35,38}|y[0-3]_[\w-]{50,})/,
