@@ -70,6 +70,21 @@ export function installStep(project: Project, { inputs, resolving, before }: Ins
   };
 }
 
+/** Berry checks its lockfile before each run, so the one that it installed has to outlast the checkout. */
+export function berryStateSteps({ folder }: Project): { save: Step; restore: Step } {
+  const saved = `${WORK_FOLDER}/yarn-state`;
+  const save = `mkdir -p ${saved}\nfor file in yarn.lock .pnp.*; do [ ! -f "$file" ] || cp "$file" ${saved}; done`;
+  return {
+    save: { id: 'node-save-lockfile', title: "keep Yarn's lockfile", cwd: folder, script: save },
+    restore: {
+      id: 'node-restore-lockfile',
+      title: "restore Yarn's lockfile",
+      cwd: folder,
+      script: `cp -R ${saved}/. .`,
+    },
+  };
+}
+
 /** Runs shell lines with what installs and native builds need, and leaves no downloads behind. */
 export function inBuildEnvironment(project: Project, lines: string[]): Pick<Step, 'script' | 'env'> {
   const leftovers = [

@@ -6,7 +6,7 @@ import { projectSpecs, textOf, textsOf } from './manifest.js';
 import type { Dialect, Project, Workspace } from './project.js';
 
 /** The scripts that an install runs. Each manager but Berry runs a script's `pre` and `post` hooks with it. */
-export const EVENTS: Record<Dialect, string[]> = {
+const EVENTS: Record<Dialect, string[]> = {
   npm: ['install', 'prepublish', 'prepare'],
   yarn: ['install', 'prepublish', 'prepare'],
   pnpm: ['install', 'prepare'],

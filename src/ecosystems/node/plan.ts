@@ -1,11 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import { guestPaths } from '../../support/guest-paths.js';
 import type { InstallPlan, PlanInput } from '../ecosystem.js';
+import { compileCaches } from './caches.js';
 import { toolsNamed } from './command.js';
 import { installInputs } from './inputs.js';
-import { installStep } from './install.js';
+import { berryStateSteps, installStep } from './install.js';
 import { lifecycleSteps } from './lifecycle.js';
 import { readManifest } from './locate.js';
-import { loadProject, needsResolving } from './project.js';
+import { pinStep } from './pin/step.js';
+import { loadProject, needsResolving, type Project } from './project.js';
 import { homeSettings, managerEnv } from './settings.js';
 import { readSetup, toolchainsFor } from './setup.js';
 
@@ -32,13 +35,35 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     notes: setup.notes,
   };
   if (!project) return base;
-  const inputs = await installInputs(project, registries);
-  Object.assign(inputs.files, homeSettings(registries));
-  const resolving = needsResolving(project);
+  const captured = files === capturedFiles ? project : await loadProject(capturedFiles, project);
   return {
     ...base,
-    inputs: inputs.paths,
-    dependencies: [installStep(project, { inputs, resolving, before: resolving ? capsule.createdAt : null })],
-    project: lifecycleSteps(project, inputs.bins),
+    ...(await stepsFor(input, project, captured)),
+    compileCaches: await compileCaches(project, captured, capsule.command.argv),
   };
+}
+
+async function stepsFor(
+  input: PlanInput,
+  project: Project,
+  captured: Project,
+): Promise<Pick<InstallPlan, 'inputs' | 'dependencies' | 'project'>> {
+  const inputs = await installInputs(project, input.registries);
+  Object.assign(inputs.files, homeSettings(input.registries));
+  const resolving = needsResolving(project);
+  const before = resolving ? input.capsule.createdAt : null;
+  // What a fix asks for anew is free of the date, which only the pin step can tell from the rest.
+  const asksTheSame = isDeepStrictEqual(project.requests, captured.requests);
+  const install = installStep(project, { inputs, resolving, before: asksTheSame ? before : null });
+  const pin = await pinStep(input, { project, captured, before });
+  const dependencies = pin ? [install, pin] : [install];
+  const scripts = lifecycleSteps(project, inputs.bins);
+  if (
+    project.dialect !== 'berry' ||
+    !(pin || !project.lockfile || !isDeepStrictEqual(project.settings, captured.settings))
+  ) {
+    return { inputs: inputs.paths, dependencies, project: scripts };
+  }
+  const { save, restore } = berryStateSteps(project);
+  return { inputs: inputs.paths, dependencies: [...dependencies, save], project: [restore, ...scripts] };
 }

@@ -62,7 +62,7 @@ export async function loadProject(files: ProjectFiles, installer: Installer): Pr
       spec: lookUp(each.name, each.spec),
     })),
   };
-  return { ...installer, files, dialect, root, workspaces, settings, npmrc, lockfile, requests };
+  return { folder, manager, version, files, dialect, root, workspaces, settings, npmrc, lockfile, requests };
 }
 
 export async function readLockfile(

@@ -10,6 +10,8 @@ export interface YarnEntry {
   /** Yarn 2 and later: such as `name@npm:1.0.0` or `name@workspace:.`. */
   resolution: string;
   dependencies: Record<string, string>;
+  /** Yarn 2 and later: the platforms that it is for. */
+  conditions?: string;
 }
 
 export function parseYarnLockfile(text: string): Lockfile {
@@ -59,7 +61,7 @@ export function yarnEntries(text: string): YarnEntry[] {
 
 function readField(entry: YarnEntry | undefined, line: string): string {
   const [key, value] = splitField(line);
-  if (entry && (key === 'version' || key === 'resolution')) entry[key] = value;
+  if (entry && (key === 'version' || key === 'resolution' || key === 'conditions')) entry[key] = value;
   if (entry && key === 'resolution') entry.name = splitSpec(value).name;
   return key;
 }
