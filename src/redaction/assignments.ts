@@ -4,7 +4,7 @@ import { isOpaque, isSecretValue, type Standing } from './values.js';
 
 /** The cheap test for a name that is worth judging. The match runs to the name's end. */
 const NAME_HINT =
-  /(?:p(?:ass(?!e[ds]|ing|: Test| [ ]{0,2}[\w-]{1,40}[/.])|w|sk|at\b|epper)|s(?:e(?:cret|ss)|i[gd]|alt)|token|key|auth|cred|cookie|hmac|dsn)[\w-]{0,40}(?=[\\"'`\]\s:=>(%?])/gi;
+  /(?:p(?:ass(?!e[ds]|ing|: Test| [ ]{0,2}[\w-]{1,40}[/.])|w|sk|at\b|epper)|s(?:e(?:cret|ss)|i[gd]|alt)|token|key|auth|cred|cookie|hmac|dsn|mnemonic)[\w-]{0,40}(?=[\\"'`\]\s:=>(%?])/gi;
 
 const CLOSE = String.raw`(?:\\{0,3}["'\x60])?\]?`;
 const TYPE = String.raw`(?::[ \t]?[\w&'.[\]<>|? ]{1,30}?| string|\[\d{0,4}\]) =(?=[ \t]?\w?["'\x60])`;
@@ -26,6 +26,7 @@ const LINK_LIST = Object.entries(LINKS) as [Link, RegExp][];
 
 const OPENING_QUOTE = /[bru@]?(\\{0,3}["'`])/y;
 const BARE = /(?:[^\s"'`\\<\x00-\x1f]|\\(?![nrt"'\\])|<(?!\/)|(?<![([=])["'`](?=[A-Za-z\d])){1,8192}/y;
+const PHRASE = /[a-z]{2,20}(?: [a-z]{2,20}){2,30}(?=\r?\n|$)/y;
 const NEXT_FIELD = /[&;,][A-Za-z_][\w.-]{1,40}=|;$/;
 /** Lines on which a space does assign: netrc, Dockerfile, Redis and shell settings. */
 const SPACE_ASSIGNS =
@@ -47,9 +48,9 @@ export function findAssignments(text: string, isSource: boolean): Span[] {
     const nameStart = runStart(text, hint.index, /[\w.-]/, 60);
     const name = text.slice(nameStart, nameEnd);
     const before = text.slice(Math.max(0, nameStart - 60), nameStart);
-    const strength = strengthIn(name, before);
+    const strength = strengthIn(name, before, text.slice(nameEnd, nameEnd + 10));
     const found = strength && linkAt(text, nameEnd);
-    const value = found && readValue(text, nameEnd + found.text.length, found.link, before);
+    const value = found && readValue(text, nameEnd + found.text.length, found.link, before + name);
     if (!value) continue;
     const end = value.start + value.text.length;
     const site = {
@@ -75,11 +76,13 @@ export function ruleFor(name: string): string {
   return /pass|pw/i.test(name) ? 'password' : 'secret';
 }
 
-function strengthIn(name: string, before: string): Strength | null {
+function strengthIn(name: string, before: string, after: string): Strength | null {
   const qualifier = /^(?:key|token)$/i.test(name) ? /[A-Za-z]{1,12} $/.exec(before.slice(-13))?.[0] : '';
   const strength = strengthOf((qualifier ?? '') + name);
   // "Unexpected API key: …" is as often followed by a word as by a key.
   if (qualifier && strength === 'sure') return 'likely';
+  if (/^--[\w-]*token$/.test(name) && strength) return 'sure';
+  if (/^(?:signature|sig|sid|session(?:_?id)?)$/i.test(name) && /^=[^-]{9}/.test(after)) return 'likely';
   if (name === 'PWD' && before.endsWith(';')) return 'sure';
   return strength === 'possible' && /(?:[?&]|&amp;|u0026)$/.test(before) ? 'likely' : strength;
 }
@@ -92,7 +95,7 @@ function linkAt(text: string, position: number): { link: Link; text: string } | 
   return null;
 }
 
-function readValue(text: string, position: number, link: Link, before: string): Value | null {
+function readValue(text: string, position: number, link: Link, lead: string): Value | null {
   if (link === 'element')
     return { start: position, text: text.slice(position, text.indexOf('<', position)), quoted: true };
   const [opening, quote] = matchAt(OPENING_QUOTE, text, position) ?? [];
@@ -104,9 +107,11 @@ function readValue(text: string, position: number, link: Link, before: string): 
     const inside = rest.slice(0, end);
     if (end >= 0 && !inside.includes('\n')) return { start, text: inside, quoted: true };
   }
-  const word = matchAt(BARE, text, start)?.[0];
+  const phrase =
+    link === 'assign' && /(?:phrase|mnemonic)$/i.test(lead) ? matchAt(PHRASE, text, start) : null;
+  const word = (phrase ?? matchAt(BARE, text, start))?.[0];
   if (!word) return null;
-  const cut = word.search(/[?&]$/.test(before) ? /[&#]/ : NEXT_FIELD);
+  const cut = word.search(/[?&][\w.-]+$/.test(lead) ? /[&#]/ : NEXT_FIELD);
   const field = cut < 0 ? word : word.slice(0, cut);
   return { start, text: field.slice(0, runStart(field, field.length, /[,;.:)\]}]/, 4)), quoted: false };
 }
@@ -132,6 +137,7 @@ function isSecretAt(site: Site, value: Value, strength: Strength): boolean {
 }
 
 function standingOf({ name, before, link, operator, after, isSource }: Site, value: Value): Standing | null {
+  if (link === 'argument' && name.startsWith('--')) return value.text.startsWith('-') ? null : 'literal';
   if (link === 'argument')
     return /^(?:[A-Z\d_]+|.*\.[A-Z\d_]+)$/.test(name) && operator !== '(' && !/^[A-Z_]+$/.test(value.text)
       ? 'literal'
@@ -151,6 +157,8 @@ function standingOf({ name, before, link, operator, after, isSource }: Site, val
   // In `cond ? 'password' : 'text'` the colon assigns nothing.
   if (/\? ["'`]$/.test(before)) return 'nearby';
   if (value.quoted || link === 'block') return 'literal';
+  // A printed record, as in `{user: ada, password: …}`. Names in code are seldom one such long word.
+  if (!isSource && /^[a-z]{10,}$/.test(value.text) && /^[,)}]/.test(after)) return 'bare';
   const continues = /^(?:[,;)}]| +[\w|&?+=({])/.test(after);
   if (operator === '=' || operator === '%3D') {
     const isArgument =

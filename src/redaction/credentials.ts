@@ -25,7 +25,7 @@ const command = (programs: string, flag: string): Form => ({
 /** Each group's forms are tried only on lines that hold its hint. */
 const GROUPS: { hint: RegExp; forms: Form[] }[] = [
   {
-    hint: /:\\?\/\\?\//,
+    hint: /:\\?\/\\?\//g,
     forms: [
       {
         rule: 'url-password',
@@ -56,7 +56,7 @@ const GROUPS: { hint: RegExp; forms: Form[] }[] = [
     ],
   },
   {
-    hint: /@tcp\(|@unix\(|jdbc:oracle|%3A%2F%2F/,
+    hint: /@tcp\(|@unix\(|jdbc:oracle|%3A%2F%2F/g,
     forms: [
       {
         rule: 'url-password',
@@ -76,14 +76,15 @@ const GROUPS: { hint: RegExp; forms: Form[] }[] = [
     ],
   },
   {
-    hint: /uthoriz|UTHORIZ|earer |Basic /,
+    hint: /uthoriz|UTHORIZ|earer |Basic /g,
     forms: [
       {
         rule: 'authorization',
         pattern:
-          /authorization[\\"'\] \t]{0,6}(?:[:=,]|=>)[\\"'`[ \t]{0,8}(?:[a-z-]{3,16} )?([\w+/=.~:%|-]{6,8192})(?![\w(])/gi,
+          /authorization[\\"'\] \t]{0,6}(?:[:=,]|=>)[\\"'`[ \t]{0,8}(?:[a-z-]{3,16} )?(?!AWS4)([\w+/=.~:%|-]{6,8192})(?![\w(])/gi,
         accept: isHeaderValue,
       },
+      { rule: 'authorization', pattern: /\bresponse=\\?"([\da-f]{32,128})/g },
       {
         rule: 'authorization',
         pattern: /(?:[Bb]earer|Basic) ([\w+/=.~%|-]{12,8192})/g,
@@ -92,7 +93,7 @@ const GROUPS: { hint: RegExp; forms: Form[] }[] = [
     ],
   },
   {
-    hint: /curl |mysql|mariadb|sshpass|login -|login \S{1,80} -|redis-cli|mongo|sqlcmd|ldap[sam]|twine |openssl |zip -|http -/,
+    hint: /curl |mysql|mariadb|sshpass|login |redis-cli|mongo|sqlcmd|ldap[sam]|twine |openssl |zip -|http -/g,
     forms: [
       command(
         'curl|http',
@@ -116,7 +117,7 @@ const GROUPS: { hint: RegExp; forms: Form[] }[] = [
     ],
   },
   {
-    hint: /IDENTIFIED |identified by|Auth\(|auth ?=|:5432:|:\*:/,
+    hint: /IDENTIFIED |identified by|Auth\(|auth ?=|:5432:|:\*:/g,
     forms: [
       {
         rule: 'password',
@@ -142,22 +143,29 @@ const COOKIE_HEADER =
 const COOKIE =
   /(?<![\w.$-])(?!(?:expires|path|domain|samesite|max-age)=)[\w.$-]{1,100}="?([^\s;"'`\\]{8,})/gi;
 
-const ANY_HINT = new RegExp([...GROUPS.map(({ hint }) => hint.source), 'ookie|OOKIE'].join('|'), 'g');
-
 export function findCredentials(text: string): Span[] {
-  const spans: Span[][] = [];
-  let end = 0;
-  for (let hit = matchAt(ANY_HINT, text, 0); hit; hit = matchAt(ANY_HINT, text, end)) {
-    const start = text.lastIndexOf('\n', hit.index) + 1;
-    end = endOfLine(text, hit.index);
-    const line = text.slice(start, end);
-    const forms = GROUPS.flatMap((group) => (group.hint.test(line) ? group.forms : []));
-    const found = forms.flatMap(({ pattern, rule, accept }) => spansOf(line, pattern, rule, accept));
-    // A list of cookies may start on the line below its name.
-    const cookies = /ookie|curl /i.test(line) ? findCookies(text.slice(start, endOfLine(text, end + 1))) : [];
-    spans.push(shifted([...found, ...cookies], start));
+  const byForm = GROUPS.flatMap(({ hint, forms }) =>
+    linesWith(text, hint).flatMap(({ start, end }) =>
+      forms.flatMap(({ pattern, rule, accept }) =>
+        shifted(spansOf(text.slice(start, end), pattern, rule, accept), start),
+      ),
+    ),
+  );
+  // A list of cookies may start on the line below its name.
+  const cookies = linesWith(text, /ookie|OOKIE|curl /g).flatMap(({ start, end }) =>
+    shifted(findCookies(text.slice(start, endOfLine(text, end + 1))), start),
+  );
+  return [...byForm, ...cookies];
+}
+
+function linesWith(text: string, hint: RegExp): { start: number; end: number }[] {
+  const lines: { start: number; end: number }[] = [];
+  for (let hit = matchAt(hint, text, 0); hit; ) {
+    const end = endOfLine(text, hit.index);
+    lines.push({ start: text.lastIndexOf('\n', hit.index) + 1, end });
+    hit = matchAt(hint, text, end);
   }
-  return spans.flat();
+  return lines;
 }
 
 function endOfLine(text: string, position: number): number {
@@ -167,7 +175,7 @@ function endOfLine(text: string, position: number): number {
 
 function findCookies(text: string): Span[] {
   const isSecret = (value: string): boolean =>
-    isLiteral(value) && (looksCryptic(value) || value.length >= 16);
+    isLiteral(value) && (looksCryptic(value) || value.length >= 10);
   return spansOf(text, COOKIE_HEADER, 'cookie').flatMap(({ start, end }) =>
     shifted(spansOf(text.slice(start, end), COOKIE, 'cookie', isSecret), start),
   );

@@ -15,7 +15,7 @@ const TOKEN_KINDS = anyOf(
   'api access auth refresh bearer private secret session security bot oauth personal',
 );
 const SURE = new RegExp(
-  `(?:password|passwd|passphrase|passcode|secret|\\b(?:pass|pwd|pw|psk)|(?:db|require|store|key|smtp)pass|masterauth|${KEY_KINDS} ?key|${TOKEN_KINDS} ?token)$`,
+  `(?:password|passwd|passphrase|passcode|mnemonic|secret|pwd|\\b(?:pass|pw|psk)|(?:db|require|store|key|smtp)pass|masterauth|${KEY_KINDS} ?key|${TOKEN_KINDS} ?token)$`,
 );
 const LIKELY =
   /(?:token|\b(?:auth|authorization|credentials?|creds|secrets|passwords|pat|bearer|salt|pepper)|\bapi keys|(?:\bj|php)sess(?:ion)?id)$/;

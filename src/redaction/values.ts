@@ -28,14 +28,17 @@ export function isSecretValue(whole: string, strength: Strength, standing: Stand
   if (strength === 'likely')
     return (
       isOpaque(value, 12) ||
-      (standing === 'literal' && /^[\w+/=-]{12,}$/.test(value) && /\d/.test(value) && /[a-z]/i.test(value))
+      (standing === 'literal' &&
+        /^[\w+/=-]{12,}$/.test(value) &&
+        /\d|^[a-z]{16,}$/.test(value) &&
+        /[a-z]/i.test(value))
     );
   if (standing === 'literal') return !isSentence(value);
   if (standing === 'nearby')
     return value.length >= 6 && looksCryptic(value) && !isCode(value) && !/^\d+[a-z]{1,10}$|:\d+/.test(value);
   if (standing === 'code')
     return isOpaque(value, 12) || (/\d\d/.test(value) && !isCode(value) && looksCryptic(value));
-  return !isCode(value);
+  return !isCode(value) && !isSentence(value);
 }
 
 /** Long, made of a token's characters, and not made of words. */
@@ -71,7 +74,9 @@ function isCode(value: string): boolean {
 function isSentence(value: string): boolean {
   return (
     /\s/.test(value) &&
-    (/^\s|^[A-Z][a-z]+ [a-z]|[:.?]\s*$|[^ -~]/.test(value) ||
-      /\b(?:password|is|must|not|the|your|required|invalid)\b/i.test(value))
+    (/^\s|[:.?]\s*$|[^ -~]/.test(value) ||
+      /\b(?:passwords?|secret|key|token|is|must|should|not|the|your|to|de|too|enter|required|invalid|missing)\b/i.test(
+        value,
+      ))
   );
 }

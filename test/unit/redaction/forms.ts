@@ -78,10 +78,16 @@ const SETTINGS = [
   'java -Ddb.password=% -jar app.jar',
   'openssl rsa -passin pass:% -in a',
   'tool --client-secret "%"',
+  "Command '['mysql', '--password', '%']' failed",
+  'Config(password=%, retries=1)',
+  'dbpwd=%',
+  'tool --token %',
+  'passphrase: "Horse % staple"',
 ];
 
 const OPAQUE = [
   'token: %',
+  'Authorization: AWS4-HMAC-SHA256 Credential=a/b, Signature=%',
   'GITEA_TOKEN=%',
   'DD_KEY=%',
   'tool --token %',
