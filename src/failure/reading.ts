@@ -16,6 +16,83 @@ export interface Reading {
   /** Null for a run that exited 0. */
   signature: string | null;
   keyLines: string[];
+  /** Some failures may be in a part of the output that is not known. */
+  partial: boolean;
+  /** Empty for a failure that printed nothing: only its exit code identifies it. */
+  failures: Failure[];
+  tests: TestResult[];
+  runners: RunnerSummary[];
+  /** The package scripts that a package manager announced, in order. */
+  scripts: string[];
+  /** The last lines, without what varies between runs. */
+  ending: string[];
+}
+
+/**
+ * - `test`: a test failed.
+ * - `load`: a file or package failed before its tests could run.
+ * - `hook`: set-up or tear-down failed.
+ * - `diagnostic`: an error from a compiler or linter.
+ * - `crash`: an exception, panic or sanitizer report that ended a process.
+ * - `exception`: one that was printed, and may have been handled.
+ * - `error-line`: a line of an unknown tool that reads as an error.
+ * - `output`: any other line, where nothing better explains the failure.
+ */
+export type FailureKind =
+  'test' | 'load' | 'hook' | 'diagnostic' | 'crash' | 'exception' | 'error-line' | 'output';
+
+export interface Failure {
+  kind: FailureKind;
+  /** A test's name, after its suites, joined by ` > `. A file's name for `load` and `diagnostic`. */
+  name: string;
+  /** The file, class or package, where the tool names one. */
+  file?: string | undefined;
+  /** The message and values. */
+  detail: string[];
+  /** Detail that only some reporters print. It counts when both runs have it. */
+  extra?: string[] | undefined;
+  /** The detail stops short of its end. */
+  cut?: boolean | undefined;
+  /** The reporter left the suites out of the name. */
+  suitesUnknown?: boolean | undefined;
+  values?: Values | undefined;
+  /** The project's own lines that the failure points at. */
+  sites: Site[];
+}
+
+export interface Values {
+  actual: string;
+  expected: string;
+}
+
+export interface Site {
+  file: string;
+  line: number;
+}
+
+export interface TestResult {
+  name: string;
+  file?: string | undefined;
+  status: 'passed' | 'failed' | 'skipped' | 'expected-failure';
+  /** The test passes by panicking. */
+  inverted?: boolean | undefined;
+}
+
+export interface Counts {
+  passed: number;
+  failed: number;
+  /** Skipped, filtered out, still to do, or expected to fail. */
+  skipped: number;
+}
+
+export interface RunnerSummary {
+  tool: string;
+  counts?: Counts | undefined;
+  /** The files, classes or packages in which tests passed, if the runner lists them. */
+  files?: string[] | undefined;
+  /** As it was run, this runner prints nothing recognisable when all tests pass. */
+  quiet?: boolean | undefined;
+  wroteSnapshots?: boolean | undefined;
 }
 
 /** Why twin cannot know: a stable code, and a sentence that says what to do next. */
@@ -45,4 +122,10 @@ export interface FileChange {
 export interface Invocation {
   argv: string[];
   env: Record<string, string>;
+}
+
+export const NAME_SEPARATOR = ' > ';
+
+export function isFromRunner({ kind }: { kind: FailureKind }): boolean {
+  return kind === 'test' || kind === 'load' || kind === 'hook';
 }

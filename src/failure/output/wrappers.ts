@@ -1,0 +1,45 @@
+const TASK = String.raw`(?:test|lint|build|typecheck|check)[\w:-]{0,40}`;
+/** What turbo, `pnpm -r` and concurrently put before each line of a task. */
+const TASK_PREFIX = new RegExp(
+  String.raw`^(?:[\w@/.-]{1,80}:${TASK}:|(?:\.|[\w@.-]{1,40}/[\w@/.-]{1,80}) ${TASK}:|\[\d\])(?: |$)`,
+);
+
+/** What package managers, make and runtimes say around a command. It varies with their versions. */
+const WRAPPER_LINE = new RegExp(
+  [
+    /^npm (?:ERR!|error|WARN|warn|notice|info|verbose|timing)(?: |$)/,
+    /^\s?(?:\[?ELIFECYCLE\]?|\[?ERR_PNPM_RECURSIVE\w+\]?|\[WARN\])\s|^\sWARN\s/,
+    /^(?:yarn (?:run )?v\d|error Command failed|info Visit https|warning package\.json|Done in \d|Exit status \d)/,
+    /^(?:error: script ".*" (?:exited|was terminated)|! Corepack |[>$] \S)/,
+    /^g?make(?:\[\d+\])?: (?:\*\*\* (?:\[.*\] Error \d|Waiting)|Entering|Leaving)/,
+    /^(?:Node\.js v\d|Bun v\d|exit status \d|\(node:\d+\) |\(Use `node --trace|Picked up \w*JAVA\w*OPTIONS)/,
+    /^(?:go: downloading |note: run with `RUST_BACKTRACE| +(?:Compiling|Downloading|Downloaded|Finished|Updating|Locking|Blocking) )/,
+    /^(?:\[INFO\] )?Download(?:ing|ed) from |^[\u2800-\u28ff]$/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
+
+/** The first of the two lines with which npm and pnpm announce a script. */
+const SCRIPT_BANNER = /^(?:>|npm notice run) (?:\S+@\S* )?[\w:.-]+(?: [/~A-Z].*)?$/;
+export const SCRIPT_LINE = /^(?:>|\$|npm notice run) (\S.*)$/;
+
+export function withoutTaskPrefix(line: string): string {
+  return line.replace(TASK_PREFIX, '');
+}
+
+export function isWrapperLine(line: string): boolean {
+  return WRAPPER_LINE.test(line);
+}
+
+/** The commands of the package scripts that ran. */
+export function announcedScripts(lines: string[]): string[] {
+  return lines.flatMap((line, index) => {
+    const command = SCRIPT_LINE.exec(line)?.[1];
+    const previous = lines[index - 1] ?? '';
+    const isAnnounced = line.startsWith('$')
+      ? index === 0 || isWrapperLine(previous)
+      : SCRIPT_BANNER.test(previous) && !SCRIPT_LINE.test(lines[index - 2] ?? '');
+    return command && isAnnounced ? [command] : [];
+  });
+}

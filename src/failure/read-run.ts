@@ -1,0 +1,98 @@
+import { uniqueBy } from './collections.js';
+import { maskLine, maskName, normalise } from './identity/normalise.js';
+import { pathMask, withForwardSlashes } from './identity/paths.js';
+import { fatalSignal, keyLinesOf, signatureOf } from './identity/signature.js';
+import { createCondenser, TAIL_LENGTH, TAIL_LINES } from './output/condenser.js';
+import { GAPS } from './output/gaps.js';
+import { announcedScripts, withoutTaskPrefix } from './output/wrappers.js';
+import { readCrashes } from './readers/crashes.js';
+import { meaningfulLines, readUnknownTool } from './readers/general.js';
+import { readers } from './readers/index.js';
+import type { Finding } from './readers/reader.js';
+import { type Failure, isFromRunner, type Reading, type Run } from './reading.js';
+
+/** Far above any excerpt's limit, so that reading an excerpt drops nothing more. */
+const READING_LIMIT = 32_000_000;
+const ENDING_LINES = 40;
+
+export interface CapturedCommand {
+  exitCode: number | null;
+  signal: string | null;
+  root?: string | undefined;
+  failure: { outputTail: string; excerpt?: string | undefined } | null;
+}
+
+/** Reads a run from its whole output or from its excerpt, with the same result. */
+export function readRun({ exitCode, signal = null, output, partial = false, root }: Run): Reading {
+  const lines = linesOf(output);
+  const status = { exitCode, signal };
+  const maskPaths = pathMask(lines, root);
+  const found = readers.flatMap((reader) => reader.read(lines) ?? []);
+  const named = found.flatMap(({ failures }) => failures);
+  const findings = [...named, ...readUnnamed(lines, named, fatalSignal(status) !== undefined)];
+  const failures = uniqueBy(
+    findings.map((finding) => normalise(finding, maskPaths)),
+    repetitionKey,
+  );
+  const hasFailed = exitCode !== 0;
+  return {
+    ...status,
+    signature: hasFailed ? signatureOf(status, failures) : null,
+    keyLines: hasFailed ? keyLinesOf(failures) : [],
+    partial: partial || lines.includes(GAPS.failures) || (named.length === 0 && lines.includes(GAPS.errors)),
+    failures,
+    tests: found
+      .flatMap(({ tests }) => tests ?? [])
+      .map((test) => ({
+        ...test,
+        name: maskName(test.name, maskPaths),
+        file: test.file && withForwardSlashes(test.file),
+      })),
+    runners: found.flatMap(({ runner }) =>
+      runner ? [{ ...runner, files: runner.files?.map(withForwardSlashes) }] : [],
+    ),
+    scripts: announcedScripts(lines),
+    ending: meaningfulLines(lines.slice(-TAIL_LINES))
+      .slice(-ENDING_LINES)
+      .map((line) => maskLine(line.trim(), maskPaths)),
+  };
+}
+
+/** Reads a capsule's command. Its stored signature is never used. */
+export function readCaptured({ exitCode, signal, root, failure }: CapturedCommand): Reading {
+  const tail = failure?.outputTail ?? '';
+  // A tail that is not full is the whole output. Writers differ a little in how they count.
+  const isFull = tail.split('\n').length >= TAIL_LINES - 10 || tail.length >= TAIL_LENGTH * 0.85;
+  return readRun({
+    exitCode,
+    signal,
+    root,
+    output: failure?.excerpt ?? tail,
+    partial: failure?.excerpt === undefined && isFull,
+  });
+}
+
+function linesOf(output: string): string[] {
+  const condenser = createCondenser({ limit: READING_LIMIT });
+  condenser.write(output);
+  return condenser
+    .end()
+    .excerpt.split('\n')
+    .map((line) => withoutTaskPrefix(line).trimEnd());
+}
+
+/** Beside a runner's or compiler's own report, only a crash counts: the rest is what tests logged. */
+function readUnnamed(lines: string[], named: Finding[], diedOfSignal: boolean): Finding[] {
+  const { crashes, rest } = readCrashes(lines, diedOfSignal);
+  if (named.length === 0) return [...readUnknownTool(rest, crashes.length > 0), ...crashes];
+  const reported = new Set(named.flatMap(({ detail }) => detail.map((line) => line.trim())));
+  const isUnexplained = !named.some(isFromRunner);
+  return crashes.filter(
+    ({ kind, detail }) => (kind === 'crash' || isUnexplained) && !reported.has(detail[0] ?? ''),
+  );
+}
+
+/** Runners repeat a failure in their summaries. The same error on another line is another diagnostic. */
+function repetitionKey({ kind, name, file, detail, sites }: Failure): string {
+  return JSON.stringify([name, file, detail, kind === 'diagnostic' ? sites : null]);
+}

@@ -1,0 +1,63 @@
+import { isGap } from '../output/gaps.js';
+import { isWrapperLine } from '../output/wrappers.js';
+import { indentOf, isStackFrame } from './lines.js';
+import type { Finding } from './reader.js';
+
+export const ERROR_WORDS =
+  /error|fail|fatal|panic|exception|traceback|assert|abort|segmentation|sanitizer|denied|refused|not found|no such|cannot|can't|could ?n[o']t|unable to|invalid|missing|mismatch|expected|undefined|timed out|✗|✘|✖|❌/i;
+
+const VALUE_LINE = /^\s*(?:got|want|wanted|actual|received|left|right|but was|which is)\b|^\s*[-+<>] ?\S/i;
+const HARMLESS =
+  /^\s*(?:[✓✔√✅]|ok\b|pass(?:ed)?\b|\[ *(?:ok|pass|passed|run|info|debug|trace|warn|warning) *\]|(?:warning|warn|note|info|debug|hint)\b)|\b(?:ok|passed)$|: (?:warning|note): |\w+Warning: |\d {2,}warning {2}|\(0 errors, /i;
+const ZERO_COUNT =
+  /\b(?:0|no|without) (?:errors?|fail\w*)|\b(?:errors?|fail\w*)[:=] ?0\b|-W(?:no-)?error\S*/gi;
+const POINTER = /^\s*[\^~]+$/;
+const OUTPUT_LINES = 100;
+
+/** Lines that say something about the run itself: no wrappers, stack frames or quoted source. */
+export function meaningfulLines(lines: string[]): string[] {
+  const isQuotedSource = (index: number): boolean =>
+    POINTER.test(lines[index + 1] ?? '') ||
+    (POINTER.test(lines[index + 2] ?? '') && /:\d+$/.test(lines[index] ?? ''));
+  return lines.filter(
+    (line, index) =>
+      /[\p{L}\p{N}]/u.test(line) &&
+      !isGap(line) &&
+      !isWrapperLine(line) &&
+      !isStackFrame(line) &&
+      !isQuotedSource(index),
+  );
+}
+
+/** The evidence in the output of a tool that no reader knows. */
+export function readUnknownTool(output: string[], hasCrash: boolean): Finding[] {
+  const lines = meaningfulLines(output).filter(
+    (line) => !HARMLESS.test(line) || /\b[1-9]\d* (?:fail|error)/i.test(line),
+  );
+  const errors: Finding[] = [];
+  const others: string[] = [];
+  let open: { finding: Finding; indent: number } | undefined;
+  let othersBeforeLastError = 0;
+  for (const line of lines) {
+    if (open && (indentOf(line) > open.indent || VALUE_LINE.test(line))) open.finding.detail.push(line);
+    else if (ERROR_WORDS.test(line.replace(ZERO_COUNT, ''))) {
+      open = { finding: { kind: 'error-line', name: '', detail: [line] }, indent: indentOf(line) };
+      errors.push(open.finding);
+      othersBeforeLastError = others.length;
+    } else {
+      open = undefined;
+      others.push(line);
+    }
+  }
+  if (hasCrash || errors.some(isSpecific)) return errors;
+  // A bare "FAILED" says nothing, so whatever led up to it has to.
+  const context =
+    errors.length > 0 ? others.slice(0, othersBeforeLastError).slice(-20) : others.slice(-OUTPUT_LINES);
+  return [...context.map((line): Finding => ({ kind: 'output', name: '', detail: [line] })), ...errors];
+}
+
+function isSpecific({ detail }: Finding): boolean {
+  const generic =
+    /\b(?:errors?|fail\w*|fatal|tests?|checks?|build|some|all|of|out|in|passed|total|found|with|exit|code|status|results?|m?s)\b/gi;
+  return /\p{L}{2}/u.test(detail.join(' ').replace(generic, ''));
+}

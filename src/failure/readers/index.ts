@@ -1,0 +1,35 @@
+import { ava } from './ava.js';
+import { bun } from './bun.js';
+import { cargoTest } from './cargo-test.js';
+import { compilers, eslint, rustc, tsc } from './diagnostics.js';
+import { goTest } from './go-test.js';
+import { gradle } from './gradle.js';
+import { jest } from './jest.js';
+import { mocha } from './mocha.js';
+import { nodeTest } from './node-test.js';
+import { pytest } from './pytest.js';
+import type { Reader } from './reader.js';
+import { surefire } from './surefire.js';
+import { tap } from './tap.js';
+import { unittest } from './unittest.js';
+import { vitest } from './vitest.js';
+
+export const readers: Reader[] = [
+  jest,
+  vitest,
+  mocha,
+  nodeTest,
+  tap,
+  ava,
+  bun,
+  pytest,
+  unittest,
+  goTest,
+  cargoTest,
+  surefire,
+  gradle,
+  tsc,
+  eslint,
+  rustc,
+  compilers,
+];

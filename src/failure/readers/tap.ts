@@ -1,0 +1,126 @@
+import type { TestResult } from '../reading.js';
+import { anyOf, blockAfter, indentedAfter, indentOf, isStackFrame, Outline, upToStack } from './lines.js';
+import { nodeMessage } from './node-assert.js';
+import { isFileName, nodeCounts, nodeFailure } from './node-test.js';
+import type { Finding, Reader } from './reader.js';
+
+const POINT = /^ *(not )?ok \d+(?: -)?(?: (.*?))??(?: # (skip|todo|expected failure|time=).*)?$/i;
+const SUBTEST = /^ *# Subtest: (.+)$/;
+const TOTALS = /^# (?:tests|pass|fail|cancelled|skip|skipped|todo) +\d+$/;
+const TAPE_TEST = /^# (?:(SKIP|TODO) )?(.+)$/;
+
+/** TAP from node:test, tape, node-tap, mocha, bats and others. */
+export const tap: Reader = {
+  opens: /^ *not ok \d/,
+  reports: /^ *(?:ok \d|# |TAP version )/,
+  read(lines) {
+    const hasHeader = lines.some((line) => line.startsWith('TAP version '));
+    if (!hasHeader && !lines.some((line) => POINT.test(line))) return null;
+    const isNode = lines.some((line) => /^(?: +duration_ms:|# duration_ms) /.test(line));
+    // In tape a comment names the test, and each point is one of its assertions.
+    const isTape = hasHeader && !isNode && !lines.some((line) => SUBTEST.test(line));
+
+    const tests: TestResult[] = [];
+    const failures: Finding[] = [];
+    const outline = new Outline();
+    let tapeTest: { result: TestResult; isListed: boolean } | undefined;
+    let filesPassed = 0;
+    for (const [index, line] of lines.entries()) {
+      const subtest = SUBTEST.exec(line)?.[1];
+      if (subtest && !isFileName(subtest)) outline.enter(indentOf(line), unescaped(subtest));
+      const comment = isTape && !TOTALS.test(line) ? TAPE_TEST.exec(line) : null;
+      if (comment) {
+        tapeTest = {
+          result: { name: comment[2] ?? '', status: comment[1] ? 'skipped' : 'passed' },
+          isListed: Boolean(comment[1]),
+        };
+        if (tapeTest.isListed) tests.push(tapeTest.result);
+      }
+      const point = POINT.exec(line);
+      if (!point) continue;
+
+      const title = unescaped(point[2] ?? '');
+      const status = statusOf(point);
+      const name = tapeTest?.result.name ?? outline.nameOf(indentOf(line), title);
+      if (tapeTest) {
+        if (!tapeTest.isListed) tests.push(tapeTest.result);
+        tapeTest.isListed = true;
+        if (tapeTest.result.status === 'passed') tapeTest.result.status = status;
+      } else if (status === 'passed' && isFileName(name)) filesPassed++;
+      else tests.push({ name, status });
+      if (status !== 'failed') continue;
+
+      const failure = isNode
+        ? readNodeFailure(name, indentedAfter(lines, index))
+        : readFailure(name, lines, index);
+      if (failure && tapeTest) failure.detail.unshift(title);
+      if (failure) failures.push({ ...failure, suitesUnknown: !hasHeader && isNode });
+    }
+    const counts = nodeCounts(
+      lines.filter((line) => TOTALS.test(line)),
+      filesPassed,
+    );
+    return { failures, tests, runner: { tool: isNode ? 'node:test' : 'tap', counts } };
+  },
+};
+
+function readNodeFailure(name: string, trace: string[]): Finding | null {
+  const fields = yamlFields(trace);
+  const [head = '', ...rest] = fields.get('error') ?? [];
+  const type = fields.get('name')?.[0];
+  return nodeFailure(name, [type ? `${type}: ${head}` : head, ...rest], trace);
+}
+
+function readFailure(name: string, lines: string[], index: number): Finding | null {
+  const indent = indentOf(lines[index] ?? '');
+  // A parent's point follows the plan of its subtests.
+  if (/^ +1\.\.\d/.test(lines[index - 1] ?? '')) return null;
+  const ends = anyOf([POINT, SUBTEST, TOTALS, /^ *1\.\.\d/]);
+  const isYaml = lines[index + 1]?.trim() === '---';
+  const trace = blockAfter(
+    lines,
+    index,
+    (line) =>
+      ends.test(line) || (line !== '' && indentOf(line) <= indent && (isYaml || !line.startsWith('#'))),
+  );
+  if (isYaml) {
+    const detail = [...yamlFields(trace, false)]
+      .filter(([key]) => !/^(?:at|stack|source|duration_ms|line|column|file)$/.test(key))
+      .flatMap(([key, [first = '', ...rest]]) => [`${key}: ${first}`, ...rest]);
+    return { kind: 'test', name, detail, trace };
+  }
+  // Mocha prints the message, and then the stack, which repeats it.
+  const message = upToStack(trace);
+  const stackAt = trace.some(isStackFrame)
+    ? message.findLastIndex((line) => /^ {2}\w*Error\b/.test(line))
+    : 0;
+  return { kind: 'test', name, detail: nodeMessage(message.slice(Math.max(0, stackAt)), []), trace };
+}
+
+/** The top-level fields of a point's YAML block, each as lines of text. */
+function yamlFields(block: string[], unquote = true): Map<string, string[]> {
+  const fields = new Map<string, string[]>();
+  const indent = indentOf(block[1] ?? '');
+  let value: string[] = [];
+  for (const line of block.slice(1)) {
+    const [, key, text = ''] = (indentOf(line) === indent && /^ *(\w+): *(.*)$/.exec(line)) || [];
+    if (key) {
+      const isQuoted = unquote && /^(['"`]).*\1$/.test(text);
+      value = /^[|>]?[-+]?$/.test(text)
+        ? []
+        : [isQuoted ? text.slice(1, -1).replace(/\\([\\'])/g, '$1') : text];
+      fields.set(key, value);
+    } else if (indentOf(line) > indent) value.push(line.trim());
+  }
+  return fields;
+}
+
+function statusOf([, not, , directive = '']: RegExpExecArray): TestResult['status'] {
+  if (/skip/i.test(directive)) return 'skipped';
+  if (/todo|expected/i.test(directive)) return 'expected-failure';
+  return not ? 'failed' : 'passed';
+}
+
+function unescaped(title: string): string {
+  return title.replace(/\\([\\#])/g, '$1');
+}

@@ -1,0 +1,109 @@
+import { type Failure, isFromRunner, type Reading, type Reason } from '../reading.js';
+import { swallowsFailure, workingCommands } from './commands.js';
+import { totalCounts } from './names.js';
+import { type Fate, filePassed, ranFewer, testsRun } from './passing.js';
+import { type ReasonCode, reason } from './reasons.js';
+import { failureStillPrinted } from './still-printed.js';
+
+const FATE_REASONS: Partial<Record<Fate, ReasonCode>> = {
+  failed: 'failure-still-printed',
+  skipped: 'test-skipped',
+  'expected-failure': 'test-expected-to-fail',
+  missing: 'test-missing',
+};
+
+type Fates = { failure: Failure; fate: Fate }[];
+
+/** Why a run that exited 0 does not show that the failure is gone, going by its output alone. */
+export function whyHollow(before: Reading, after: Reading, fates: Fates): Reason | undefined {
+  const printed = failureStillPrinted(before, after);
+  if (printed !== undefined) return reason('failure-still-printed', printed);
+  const marked = fates.filter(({ fate }) => fate !== 'missing');
+  return (
+    fateReason(marked) ??
+    runnerReason(before, after) ??
+    fateReason(fates) ??
+    countReason(before, after, fates) ??
+    setUpReason(before, after) ??
+    snapshotReason(before, after) ??
+    scriptReason(before, after)
+  );
+}
+
+function fateReason(fates: Fates): Reason | undefined {
+  for (const { failure, fate } of fates) {
+    const code = FATE_REASONS[fate];
+    if (code) return reason(code, failure.name);
+  }
+  return undefined;
+}
+
+function runnerReason(before: Reading, after: Reading): Reason | undefined {
+  const ranNothing = after.runners.every(({ counts, files }) =>
+    counts ? counts.passed <= 0 : files?.length === 0,
+  );
+  const wasBuildError =
+    before.runners.length === 0 && before.failures.some(({ kind }) => kind === 'diagnostic');
+  if (after.runners.length > 0 && ranNothing && !wasBuildError) return reason('no-tests-ran');
+  const lost = before.runners.find(({ tool, counts, quiet }) => {
+    const successors = after.runners.filter(
+      (runner) => runner.tool === tool || !before.runners.some((old) => old.tool === runner.tool),
+    );
+    return !quiet && !successors.some((runner) => runner.counts || !counts);
+  });
+  if (lost) return reason('runner-missing', lost.tool);
+  const failedToLoad = before.runners.length === 0 && before.failures.some(isFromRunner);
+  return failedToLoad && after.runners.length === 0 ? reason('runner-missing', 'the test runner') : undefined;
+}
+
+/** Where names are not printed, the counts must leave no room for the failing test to be gone. */
+function countReason(before: Reading, after: Reading, fates: Fates): Reason | undefined {
+  const unknown = fates.filter(({ fate }) => fate === 'unknown');
+  if (unknown.length === 0 && !before.partial && fates.length > 0) return undefined;
+  const gone = unknown.find(({ failure }) => filePassed(failure.file, after) === false);
+  if (gone) return reason('test-missing', gone.failure.name);
+  if (ranFewer(before, after))
+    return reason('fewer-tests', `${testsRun(after)} tests ran where ${testsRun(before)} did`);
+  const [skippedBefore, skippedAfter] = [before, after].map((reading) => totalCounts(reading)?.skipped);
+  // A runner that stopped at the failure never came to the later skipped tests.
+  const isFullRun = testsRun(after) === testsRun(before);
+  if (unknown.length > 0 && isFullRun && (skippedAfter ?? 0) > (skippedBefore ?? Infinity)) {
+    return reason('fewer-tests', `${skippedAfter} tests are skipped where ${skippedBefore} were`);
+  }
+  return undefined;
+}
+
+function setUpReason(before: Reading, after: Reading): Reason | undefined {
+  const passedNow = totalCounts(after)?.passed ?? Infinity;
+  const idle = before.failures.find(({ kind, file }) => {
+    if (kind !== 'load' && kind !== 'hook') return false;
+    const gained = passedNow - (testsRun(before) ?? 0);
+    return filePassed(file, after) === false || gained < (kind === 'load' ? 1 : 0);
+  });
+  return idle && reason('file-runs-no-tests', idle.name || 'a test file');
+}
+
+function snapshotReason(before: Reading, after: Reading): Reason | undefined {
+  const failure = before.failures.find(({ detail }) => detail.some((line) => /snapshot/i.test(line)));
+  const wasRewritten = after.runners.some(({ wroteSnapshots }) => wroteSnapshots);
+  return failure && wasRewritten
+    ? reason('expects-wrong-value', `the snapshot of ${failure.name} was written anew`)
+    : undefined;
+}
+
+/** Without a runner's report, the script that the package manager announces is all there is to check. */
+function scriptReason(before: Reading, after: Reading): Reason | undefined {
+  if (before.scripts.length === 0 || (before.failures.some(isFromRunner) && totalCounts(after)))
+    return undefined;
+  if (after.scripts.length === 0 && after.ending.length === 0)
+    return reason('runner-missing', before.scripts.at(-1));
+  const added = after.scripts.filter((script) => !before.scripts.includes(script));
+  const swallowing = before.scripts.some(swallowsFailure) ? undefined : added.find(swallowsFailure);
+  if (swallowing) return reason('exit-overridden', swallowing);
+  const isIdle =
+    added.length > 0 &&
+    after.scripts.flatMap(workingCommands).length < before.scripts.flatMap(workingCommands).length;
+  return isIdle && added.some((script) => workingCommands(script).length === 0)
+    ? reason('command-changed', added.at(-1))
+    : undefined;
+}

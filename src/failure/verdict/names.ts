@@ -1,0 +1,49 @@
+import { type Counts, NAME_SEPARATOR, type Reading } from '../reading.js';
+
+const FILLER = new Set(
+  'test tests should it a an the is are be to of for in on with when and that'.split(' '),
+);
+
+/** A test's own title, without its suites. */
+export function titleOf(name: string): string {
+  return name.split(NAME_SEPARATOR).at(-1) ?? name;
+}
+
+/** Whether one title can be a rewording of the other. */
+export function areSimilar(a: string, b: string): boolean {
+  const [x, y] = [wordsOf(a), wordsOf(b)];
+  const shared = [...x].filter((word) => y.has(word)).length;
+  const [shorter, longer] = [Math.min(x.size, y.size), Math.max(x.size, y.size)];
+  if (a === b || (shared > 0 && shared === shorter && longer <= 4 * shorter)) return true;
+  return shared >= 2 && 2 * shared >= 0.5 * (shorter + longer);
+}
+
+/** The totals of all runners in a run, if any printed them. */
+export function totalCounts({ runners }: Reading): Counts | undefined {
+  const all = runners.flatMap(({ counts }) => counts ?? []);
+  const sum = (key: keyof Counts): number => all.reduce((total, counts) => total + counts[key], 0);
+  return all.length > 0
+    ? { passed: sum('passed'), failed: sum('failed'), skipped: sum('skipped') }
+    : undefined;
+}
+
+/** Whether a run names every test that passed. */
+export function namesAllTests(reading: Reading): boolean {
+  const named = reading.tests.filter(({ status }) => status === 'passed').length;
+  const counts = totalCounts(reading);
+  // Tape counts assertions, not tests.
+  if (reading.runners.some(({ tool }) => tool === 'tap' || tool === 'node:test'))
+    return reading.tests.length > 0 && !reading.partial;
+  return counts ? named >= counts.passed : named > 0;
+}
+
+function wordsOf(title: string): Set<string> {
+  const words =
+    title
+      .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  return new Set(
+    words.filter((word) => !FILLER.has(word)).map((word) => word.replace(/(?<=\w{3})(?:ing|ed|es|e|s)$/, '')),
+  );
+}

@@ -1,0 +1,87 @@
+import { groupBy, uniqueBy, without } from '../collections.js';
+import { flatName } from '../identity/match.js';
+import { samePath } from '../identity/paths.js';
+import { sameText } from '../identity/wildcards.js';
+import type { Failure, Reading, TestResult } from '../reading.js';
+import { areSimilar, namesAllTests, titleOf, totalCounts } from './names.js';
+
+/** What became of a test that failed. `unknown`: the run does not name all its tests. */
+export type Fate = TestResult['status'] | 'renamed' | 'missing' | 'unknown';
+
+/** Finds each test that failed in `before` among the results of `after`. */
+export function fatesOf(before: Reading, after: Reading): { failure: Failure; fate: Fate }[] {
+  const failures = failingTests(before);
+  const title = ({ name }: { name: string }): string => titleOf(name);
+  const passedBefore = before.tests.filter(({ status }) => status === 'passed');
+  // A namesake that passed all along cannot stand in for the test that failed.
+  const fresh = new Set(
+    without(
+      after.tests.filter(({ status }) => status === 'passed'),
+      passedBefore,
+      ({ name }) => name,
+    ),
+  );
+  const known = new Set(before.tests.map(({ name }) => name));
+  const byTitle = groupBy(after.tests, title);
+  const isComplete = namesAllTests(after);
+  const isNewTrustworthy = namesAllTests(before) || !ranFewer(before, after);
+  const titleSurplus = groupBy(
+    without(
+      [...fresh],
+      without(passedBefore, after.tests, ({ name }) => name),
+      title,
+    ),
+    title,
+  );
+
+  const ownResults = failures.map((failure) => {
+    const isOwn = (test: TestResult): boolean =>
+      sameText(flatName(test.name), flatName(failure.name)) &&
+      (!test.file || !failure.file || samePath(test.file, failure.file));
+    const own = (byTitle.get(title(failure)) ?? after.tests).filter(isOwn);
+    const pass = own.find((test) => fresh.delete(test));
+    return { failure, own, pass };
+  });
+  return ownResults.map(({ failure, own, pass }) => {
+    const wasInverted = before.tests.some(({ name, inverted }) => inverted && name === failure.name);
+    const isNowInverted = pass?.inverted && !wasInverted && before.tests.length > 0;
+    if (pass) return { failure, fate: isNowInverted ? 'expected-failure' : 'passed' };
+    const marked = own.find(({ status }) => status !== 'passed');
+    if (marked) return { failure, fate: marked.status };
+    const isSuccessor = (test: TestResult): boolean =>
+      title(test) === title(failure)
+        ? titleSurplus.has(title(test))
+        : !known.has(test.name) && areSimilar(title(test), title(failure));
+    const successor = isNewTrustworthy ? [...fresh].find(isSuccessor) : undefined;
+    if (successor && fresh.delete(successor)) return { failure, fate: 'renamed' };
+    return { failure, fate: isComplete ? 'missing' : 'unknown' };
+  });
+}
+
+/** One entry for each test, however many of its assertions failed. */
+export function failingTests({ failures }: Reading): Failure[] {
+  return uniqueBy(
+    failures.filter(({ kind }) => kind === 'test'),
+    ({ file, name }) => `${file} ${name}`,
+  );
+}
+
+/** How many tests ran to a result, where the runner counts them. */
+export function testsRun(reading: Reading): number | undefined {
+  const counts = totalCounts(reading);
+  return counts && counts.passed + (reading.partial ? counts.failed : failingTests(reading).length);
+}
+
+export function ranFewer(before: Reading, after: Reading): boolean {
+  return (testsRun(after) ?? Infinity) < (testsRun(before) ?? 0);
+}
+
+/** Whether tests of this file, class or package passed. Undefined if the run does not say. */
+export function filePassed(file: string | undefined, { runners, tests }: Reading): boolean | undefined {
+  const passed = tests.filter(({ status }) => status === 'passed');
+  const listed = runners
+    .flatMap(({ files }) => files ?? [])
+    .concat(passed.flatMap((test) => test.file ?? []));
+  if (!file || (listed.length === 0 && !runners.some(({ files }) => files))) return undefined;
+  return listed.some((other) => samePath(other, file) || other.endsWith(`.${file}`));
+}
