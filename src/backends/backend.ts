@@ -13,6 +13,8 @@ export interface Backend {
   listLayers(): Promise<CachedLayer[]>;
   /** False when a machine is using the layer, which then stays. */
   removeLayer(key: string): Promise<boolean>;
+  /** The host paths of the supplied layers that running machines read in place, which must not be pruned. */
+  suppliesInUse?(): Promise<string[]>;
   /** The machines that any twin process of this user started and that still run. */
   list(): Promise<MachineInfo[]>;
   /**

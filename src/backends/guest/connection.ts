@@ -5,6 +5,7 @@ import type {
   AttachedMachine,
   Command,
   CommandResult,
+  ForkSpec,
   NetworkPolicy,
   Terminal,
   TerminalSize,
@@ -51,9 +52,9 @@ export class GuestConnection implements AttachedMachine {
   }
 
   /** Resolves once the agent answers. Call it before anything else. */
-  async start(): Promise<this> {
+  async start(purpose?: ForkSpec['purpose']): Promise<this> {
     if (this.options.serve) {
-      this.traffic = await carryTraffic(this.options.serve);
+      this.traffic = await carryTraffic(this.options.serve, purpose === 'build');
       this.multiplexer.onChannel = this.traffic.accept;
     }
     await this.call(this.traffic?.request ?? { op: 'ping' });

@@ -40,7 +40,7 @@ export async function startMachine(
     });
   spec.signal?.addEventListener('abort', abort);
   if (spec.signal?.aborted) abort();
-  await unlessAborted(connection.start()).catch(async (error) => {
+  await unlessAborted(connection.start(spec.purpose)).catch(async (error) => {
     await stop();
     throw error;
   });

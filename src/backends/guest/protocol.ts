@@ -22,6 +22,9 @@ export interface NetworkRequest {
   op: 'network';
   /** Added to every command. */
   env: Record<string, string>;
+  /** Added too, when `preferProxy` is set or names cannot be served. */
+  proxyEnv: Record<string, string>;
+  preferProxy: boolean;
   /** Whether to listen at `proxyPort`. */
   proxy: boolean;
   /** Services on the host's loopback that appear at the same port on the machine's. */
@@ -54,6 +57,9 @@ export interface Exit {
 
 /** Above the range that the kernel hands out, so that it is not in a test's way. */
 export const proxyPort = 61128;
+
+/** The machine's `/etc/resolv.conf`. */
+export const resolverSettings = 'nameserver 127.0.0.53\n';
 
 export const runtimeFolder = '/opt/twin/runtime';
 

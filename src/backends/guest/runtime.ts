@@ -4,6 +4,8 @@ import { builtFile } from '../../support/package.js';
 import type { GuestSystem } from '../backend.js';
 import { runtimeFolder } from './protocol.js';
 
+export { resolverSettings } from './protocol.js';
+
 // All that a machine needs from twin. A backend puts these in `runtimeFolder`:
 //   - a Node 20 or later for the machine's CPU, at `guestPaths.node`;
 //   - `runtimeFiles`.
@@ -15,9 +17,6 @@ export const agentCommand = [guestPaths.node, `${runtimeFolder}/agent.cjs`];
 
 /** Run in a kept machine, this gives another stream to its agent. */
 export const attachCommand = [...agentCommand, 'attach'];
-
-/** The machine's `/etc/resolv.conf`. */
-export const resolverSettings = 'nameserver 127.0.0.53\n';
 
 /** A file for `runtimeFolder`: a copy of a host file, or content that is made on demand. */
 export type RuntimeFile = { name: string; mode: number } & (

@@ -5,6 +5,15 @@ import { fieldsOf, type NetworkRequest } from './protocol.js';
 const maxRefusedHosts = 50;
 const hostPattern = /^[\w.:[\]-]{1,253}$/;
 
+const offlineRequest: NetworkRequest = {
+  op: 'network',
+  proxy: false,
+  preferProxy: false,
+  env: {},
+  proxyEnv: {},
+  forwards: [],
+};
+
 /** The host's end of one machine's network. */
 export interface Traffic {
   request: NetworkRequest;
@@ -13,10 +22,10 @@ export interface Traffic {
 }
 
 /**
- * An offline machine gets no proxy variables, since they change what HTTP clients and their mocks do.
- * The hosts that it wants are learned from its name lookups.
+ * Proxy variables change what HTTP clients and their mocks do, so a machine that runs tests gets them only
+ * where its name lookups cannot lead it to the proxy. Those lookups also tell which hosts it wanted.
  */
-export async function carryTraffic(policy: NetworkPolicy): Promise<Traffic> {
+export async function carryTraffic(policy: NetworkPolicy, preferProxy: boolean): Promise<Traffic> {
   const refused = new Set<string>();
   const refuse = (host: string): void => {
     if (refused.size < maxRefusedHosts && hostPattern.test(host)) refused.add(host);
@@ -25,7 +34,7 @@ export async function carryTraffic(policy: NetworkPolicy): Promise<Traffic> {
   const settings = online ? await import('../proxy/settings.js') : undefined;
   const gateway = online ? new (await import('../proxy/proxy.js')).Gateway(policy, refuse) : undefined;
   return {
-    request: settings?.networkRequest(policy) ?? { op: 'network', proxy: false, env: {}, forwards: [] },
+    request: settings?.networkRequest(policy, preferProxy) ?? offlineRequest,
     refusedHosts: () => [...refused],
     accept(request, channel) {
       const { op, host, port } = fieldsOf(request);

@@ -6,7 +6,7 @@ import type { SuppliedLayer } from '../backend.js';
 import { runtimeFolder } from '../guest/protocol.js';
 import { agentCommand } from '../guest/runtime.js';
 import { type Limits, megabyte } from '../limits.js';
-import { privateFolders, programMounts } from './host-view.js';
+import { privateFiles, privateFolders, programMounts } from './host-view.js';
 import { hostname } from './system-folder.js';
 import { machineOwner } from './user.js';
 
@@ -115,7 +115,7 @@ function fileSystem(plan: Plan, reach: (path: string) => string): string[] {
     ...programMounts(),
     ...privateFolders().flatMap((path) => ['--tmpfs', path, '--remount-ro', path]),
     ...['--proc', '/proc'],
-    ...['/proc/cmdline', '/proc/keys']
+    ...['/proc/cmdline', '/proc/keys', ...privateFiles()]
       .filter((path) => existsSync(path))
       .flatMap((path) => ['--ro-bind', join(system, 'empty'), path]),
     ...['--dev', '/dev', ...scratch('/dev/shm', scratchBytes), '--remount-ro', '/dev'],

@@ -35,7 +35,11 @@ export async function forkOn(host: Host, mounter: Mounter, spec: ForkSpec): Prom
   };
   const id = newMachineId();
   const folder = join(store.folders, id);
-  const lease = store.claim({ id, runId: spec.runId, state: 'running', holder: markOf(process.pid) }, keys);
+  const supplies = [...supplied, ...settings.supplies].map((layer) => layer.hostPath);
+  const lease = store.claim(
+    { id, runId: spec.runId, state: 'running', holder: markOf(process.pid), supplies },
+    keys,
+  );
   const below = [...new Set(keys)].flatMap((key) => lease.below[key] ?? []);
   const plan: Plan = { ...host, ...settings, mounter, folders: store.folders, id, below };
   const start = async (fd?: number) => launch(plan, host.arch, fd);

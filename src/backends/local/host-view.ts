@@ -57,6 +57,13 @@ export function privateFolders(): string[] {
   return [...new Set(folders)].filter((path) => !folders.some((outer) => path.startsWith(`${outer}/`)));
 }
 
+/** Loose files, such as a `pip.conf`, which no package puts there. */
+export function privateFiles(): string[] {
+  return ['/usr', '/usr/local']
+    .flatMap((folder) => listFolder(folder).map((name) => join(folder, name)))
+    .filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isFile());
+}
+
 function currentProject(): string {
   const start = process.env.CLAUDE_PROJECT_DIR ?? currentFolder();
   for (let folder = start; folder !== dirname(folder); folder = dirname(folder)) {

@@ -53,6 +53,7 @@ export function createLocalBackend(): Backend {
     findLayer: async (key) => store.findLayer(key),
     listLayers: () => store.listLayers(),
     removeLayer: async (key) => store.removeLayer(key),
+    suppliesInUse: async () => [...new Set(store.leases().flatMap((lease) => lease.supplies))],
     async list() {
       store.sweep();
       const visible = store.leases().filter(({ init }) => init && isRunning(init));

@@ -38,6 +38,7 @@ export interface Lease {
   holder: ProcessMark;
   init?: ProcessMark;
   below: Record<string, string>;
+  supplies: string[];
   since: number;
 }
 

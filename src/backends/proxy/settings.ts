@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { parseEndpoint, portOf } from '../../support/network/address.js';
 import type { NetworkPolicy } from '../backend.js';
 import { type NetworkRequest, proxyPort, runtimeFolder } from '../guest/protocol.js';
@@ -24,20 +25,22 @@ const loopbackNames = ['localhost', '127.0.0.1', '::1'];
 const webPorts = [80, 443];
 
 /** How a machine is set up to use the proxy. */
-export function networkRequest(policy: NetworkPolicy): NetworkRequest {
+export function networkRequest(policy: NetworkPolicy, preferProxy: boolean): NetworkRequest {
   const named = namedEndpoints(policy);
   const isLoopback = (host: string): boolean => loopbackNames.includes(host) || /^127\.[\d.]+$/.test(host);
   const forwards = named.flatMap(({ host, port }) => (port && isLoopback(host) ? [{ host, port }] : []));
   // A loopback host that is allowed at every port can only be told from the machine's own by the proxy.
   const direct = loopbackNames.filter((name) => !named.some(({ host, port }) => host === name && !port));
   const noProxy = [...direct, '0.0.0.0'].join(',');
-  const env = {
+  const proxyEnv = {
     ...Object.fromEntries(proxyVariables.map((name) => [name, `http://127.0.0.1:${proxyPort}`])),
-    ...Object.fromEntries(caVariables.map((name) => [name, `${runtimeFolder}/ca.pem`])),
     no_proxy: noProxy,
     NO_PROXY: noProxy,
   };
-  return { op: 'network', proxy: true, env, forwards };
+  const env = Object.fromEntries(caVariables.map((name) => [name, `${runtimeFolder}/ca.pem`]));
+  // No name lookup leads to an address, or to a port that is not known beforehand.
+  const onlyByProxy = named.some(({ host, port }) => !port || (isIP(host) !== 0 && !isLoopback(host)));
+  return { op: 'network', proxy: true, preferProxy: preferProxy || onlyByProxy, env, proxyEnv, forwards };
 }
 
 /** The ports at which a name is worth trying. The address rule decides when a connection is made. */

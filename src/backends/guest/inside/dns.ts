@@ -5,9 +5,9 @@ const typeA = 1;
 
 /**
  * Answers the machine's name lookups on its loopback: with the IPv4 address that `addressOf` gives, or
- * "no such name". Where port 53 cannot be had, lookups fail by themselves.
+ * "no such name". False where port 53 cannot be had.
  */
-export function serveNames(addressOf: (name: string) => Promise<string | null>): Promise<void> {
+export function serveNames(addressOf: (name: string) => Promise<string | null>): Promise<boolean> {
   const socket = createSocket({ type: 'udp4', lookup: (address, _options, done) => done(null, address, 4) });
   socket.on('message', async (query, from) => {
     const question = readQuestion(query);
@@ -20,7 +20,9 @@ export function serveNames(addressOf: (name: string) => Promise<string | null>):
     reply.writeUInt32BE(0, 8);
     socket.send([reply, ...answers], from.port, from.address);
   });
-  return new Promise((resolve) => socket.on('error', () => resolve()).bind(53, '127.0.0.53', resolve));
+  return new Promise((resolve) =>
+    socket.on('error', () => resolve(false)).bind(53, '127.0.0.53', () => resolve(true)),
+  );
 }
 
 function readQuestion(query: Buffer): { name: string; type: number; end: number } | null {

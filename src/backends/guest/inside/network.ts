@@ -1,9 +1,11 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { type Multiplexer, resultOf, splice } from '../channels.js';
-import { type GuestRequest, type NetworkRequest, proxyPort } from '../protocol.js';
+import { type GuestRequest, type NetworkRequest, proxyPort, resolverSettings } from '../protocol.js';
 import { serveNames } from './dns.js';
 
 const maxNames = 250;
+const resolverFile = '/etc/resolv.conf';
 
 const addresses = new Map<string, Promise<string>>();
 let variables: Record<string, string> = {};
@@ -18,14 +20,19 @@ export async function serveNetwork(request: NetworkRequest, host: Multiplexer): 
   const listening = carrier !== undefined;
   carrier = host;
   if (listening) return;
-  variables = request.env;
-  await Promise.all([
+  const [servesNames] = await Promise.all([
     serveNames(addressOf),
     request.proxy && relay('127.0.0.1', proxyPort, { op: 'proxy' }),
     ...request.forwards.map(({ host, port }) =>
       relay(host === 'localhost' ? '127.0.0.1' : host, port, { op: 'tunnel', host, port }),
     ),
   ]);
+  const needsProxy = request.proxy && (request.preferProxy || !servesNames || !asksUsForNames());
+  variables = { ...request.env, ...(needsProxy && request.proxyEnv) };
+}
+
+function asksUsForNames(): boolean {
+  return existsSync(resolverFile) && readFileSync(resolverFile, 'utf8') === resolverSettings;
 }
 
 /** For programs that ignore proxy variables, a name that may be reached gets a loopback address. */
