@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { spawn } from '@lydell/node-pty';
+import { onAllOutput } from '../../support/terminal-output.js';
 import { type Exit, KILL_AFTER_MS, type Launch } from './launch.js';
 import { terminalCommand } from './terminal-command.js';
 
@@ -15,11 +16,12 @@ export async function runOnTerminal(launch: Launch): Promise<Exit> {
     rows: stdout.rows || 24,
   });
   const startedAt = performance.now();
-  const terminal = spawn(file, args, { cwd, env, name: env.TERM, ...size() });
+  const asBytes = process.platform === 'win32' ? {} : { encoding: null };
+  const terminal = spawn(file, args, { cwd, env, name: env.TERM, ...size(), ...asBytes });
   const record = recorder.channel();
-  terminal.onData((text) => {
-    stdout.write(text);
-    record(Buffer.from(text));
+  onAllOutput(terminal, (chunk) => {
+    stdout.write(chunk);
+    record(chunk);
   });
 
   let interrupted = false;

@@ -22,9 +22,9 @@ export function shellWords([program = '', ...args]: string[]): string[] | null {
   const rest = args.slice(start);
   if (start === 0 || rest.length === 0) return null;
   if (rest.length > 1) return rest;
-  const line = (rest[0] ?? '').replace(/^"(.*)"$/s, (whole, inner) =>
-    /^[^"]*$|^"/.test(inner) ? inner : whole,
-  );
+  const [given = ''] = rest;
+  const isWrapped = args.some((argument) => /^\/s$/i.test(argument)) || /^"[^"]*"$/.test(given);
+  const line = isWrapped ? given.replace(/^"(.*)"$/s, '$1') : given;
   const words = line.match(/2>&1|2>|&&|\|\||>>|[&|<>]|(?:"[^"]*"|[^\s"&|<>])+/g) ?? [];
   return words.map((word) => word.replaceAll('"', ''));
 }

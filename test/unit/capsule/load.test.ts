@@ -1,0 +1,69 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:https';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { loadCapsule } from '../../../src/capsule/index.js';
+import { sampleCapsule } from '../../support/capsule.js';
+import { scratch, twin, writeFiles } from '../../support/twin.js';
+
+const text = JSON.stringify(sampleCapsule());
+const cwd = writeFiles(scratch(), { 'a.json': text });
+const pages = { '/a.json': text, '/login': '<html>Sign in</html>', '/large': ' '.repeat(6_000_000) };
+const server = createServer((request, response) => {
+ response.writeHead(request.url in pages ? 200 : 404).end(pages[request.url]);
+});
+let base = '';
+let requests = 0;
+
+beforeAll(async () => {
+  const subject = ['-subj', '/CN=twin tests', '-addext', 'subjectAltName=IP:127.0.0.1'];
+  await execa(
+    'openssl',
+    ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', 'key', '-out', 'cert', ...subject],
+    { cwd },
+  );
+  const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(cwd, name)));
+  server.setSecureContext({ key, cert });
+  server.on('connection', () => requests++);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  base = `https://127.0.0.1:${server.address().port}`;
+});
+afterAll(() => server.close());
+
+const inspect = (source) =>
+  twin(['inspect', source, '--json'], {
+    cwd,
+    env: { NODE_EXTRA_CA_CERTS: join(cwd, 'cert'), NO_PROXY: '*', no_proxy: '*' },
+  });
+
+test('reads a path and inline JSON, but no file without a folder to start from', async () => {
+  expect(await loadCapsule('a.json', { cwd })).toEqual(sampleCapsule());
+  expect(await loadCapsule(`\n${text}`)).toEqual(sampleCapsule());
+  await expect(loadCapsule(join(cwd, 'a.json'))).rejects.toThrow(/reads no files/);
+  await expect(loadCapsule('.', { cwd })).rejects.toThrow(/it is a folder/);
+});
+
+test('inspect reads a link that the user typed', async () => {
+  expect(JSON.parse((await inspect(`${base}/a.json`)).stdout)).toEqual(sampleCapsule());
+});
+
+test.each([
+  ['/login', /login page/],
+  ['/large', /larger than 5 MB/],
+  ['/gone?signature=private', /\/gone: HTTP 404/],
+])('inspect explains the link %s and exits 1', async (path, message) => {
+  expect(await inspect(base + path)).toMatchObject({
+    exitCode: 1,
+    stdout: '',
+    stderr: expect.stringMatching(message),
+  });
+});
+
+test("a stranger's link reaches neither a private address nor plain HTTP", async () => {
+  const before = requests;
+  await expect(loadCapsule(`${base}/a.json`)).rejects.toMatchObject({ code: 'address-refused' });
+  await expect(loadCapsule(`${base.replace('https', 'http')}/a.json`)).rejects.toThrow(/https:\/\//);
+  expect(requests).toBe(before);
+});
