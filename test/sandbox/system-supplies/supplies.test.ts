@@ -12,7 +12,8 @@ const java = `class Probe { public static void main(String[] args) throws Except
   Thread.sleep(100);
   System.out.print(System.currentTimeMillis());
 } }`;
-const python = 'import threading, time; time.sleep(0.1); threading.Event().wait(0.1); print(time.time() * 1000)';
+const python =
+  'import threading, time; time.sleep(0.1); threading.Event().wait(0.1); print(time.time() * 1000)';
 
 beforeAll(() => {
   vi.stubEnv('TWIN_HOME', sharedHome);
@@ -40,7 +41,13 @@ describe.each([
       for (const argv of commands) {
         const chunks = [];
         const variables = Object.assign({ PATH }, ...parts.map((part) => part.env), env());
-        await machine.run({ argv, cwd: '/tmp', env: variables, timeoutMs: 120_000, onOutput: (chunk) => chunks.push(chunk) });
+        await machine.run({
+          argv,
+          cwd: '/tmp',
+          env: variables,
+          timeoutMs: 120_000,
+          onOutput: (chunk) => chunks.push(chunk),
+        });
         outputs.push(Buffer.concat(chunks).toString().trim());
       }
       return { outputs, notes: parts.at(-1).notes };
@@ -50,11 +57,15 @@ describe.each([
   }
 
   test('the clock starts at the given time in any zone, and sleeps still end', async () => {
-    const { outputs } = await outputsWith(provideClock, () => ({ ...clockEnv(START), TZ: 'Asia/Kathmandu' }), [
-      [guestPaths.node, '-e', 'setTimeout(() => console.log(Date.now()), 100)'],
-      ['python3', '-c', python],
-      ['java', 'Probe.java'],
-    ]);
+    const { outputs } = await outputsWith(
+      provideClock,
+      () => ({ ...clockEnv(START), TZ: 'Asia/Kathmandu' }),
+      [
+        [guestPaths.node, '-e', 'setTimeout(() => console.log(Date.now()), 100)'],
+        ['python3', '-c', python],
+        ['java', 'Probe.java'],
+      ],
+    );
     const isJustAfterStart = (output) => Number(output) > +START && Number(output) < +START + 130_000;
     expect(outputs.filter((output) => !isJustAfterStart(output))).toEqual([]);
   });

@@ -12,7 +12,7 @@ const text = JSON.stringify(sampleCapsule());
 const cwd = writeFiles(scratch(), { 'a.json': text });
 const pages = { '/a.json': text, '/login': '<html>Sign in</html>', '/large': ' '.repeat(6_000_000) };
 const server = createServer((request, response) => {
- response.writeHead(request.url in pages ? 200 : 404).end(pages[request.url]);
+  response.writeHead(request.url in pages ? 200 : 404).end(pages[request.url]);
 });
 let base = '';
 let requests = 0;
