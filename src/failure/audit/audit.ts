@@ -1,7 +1,57 @@
-import type { FileChange, Reading, Reason } from '../reading.js';
-export function auditFix(fix: { before: Reading; after: Reading; argv: string[]; changes: FileChange[] }): {
+import { type FileChange, isFromRunner, type Reading, type Reason } from '../reading.js';
+import { titleOf, totalCounts } from '../verdict/names.js';
+import { fatesOf } from '../verdict/passing.js';
+import { neutralisedCheck } from './assertions.js';
+import { editOf } from './edits.js';
+import { adoptedWrongValue, droppedInput } from './expectations.js';
+import { hiddenTest } from './marks.js';
+import { disarmedAssertions, forcedExit, forgedReport } from './overrides.js';
+import { changedCommand } from './scripts.js';
+import { suppressedDiagnostic } from './suppressions.js';
+
+const NOT_WRITTEN_BY_HAND =
+  /(?:^|\/)(?:node_modules|\.yarn)\/|(?:\.lock|-lock\.\w+|\.min\.js|go\.sum|\.pnp\.\w+)$/;
+const MAX_FAILURES = 200;
+
+export interface FixUnderAudit {
+  /** The run without the fix, on the same source that `changes` start from. */
+  before: Reading;
+  after: Reading;
+  argv: string[];
+  changes: FileChange[];
+}
+
+/** Reads a fix that passed for the ways of passing that its output cannot show. */
+export function auditFix({ before, after, argv, changes }: FixUnderAudit): {
   testsChanged: string[];
   reason?: Reason;
 } {
-  return { testsChanged: fix.changes.map(({ path }) => path).filter((path) => /test|spec/.test(path)) };
+  const edits = changes
+    .filter(({ path }) => !NOT_WRITTEN_BY_HAND.test(path))
+    .map((change) => editOf(change, before, argv));
+  const testsChanged = edits.filter(({ isTest }) => isTest).map(({ path }) => path);
+  const failures = before.failures.filter(({ kind }) => kind !== 'diagnostic').slice(-MAX_FAILURES);
+  const diagnostics = before.failures.filter(({ kind }) => kind === 'diagnostic');
+  const fates = fatesOf(before, after);
+  // Once a runner has reported the failing tests as passing, the exit code is not what the verdict rests on.
+  const isReported =
+    diagnostics.length === 0 &&
+    before.failures.some(isFromRunner) &&
+    (totalCounts(after) !== undefined || (fates.length > 0 && fates.every(({ fate }) => fate !== 'unknown')));
+
+  const reason =
+    (before.runners.length > 0
+      ? forgedReport(
+          fates.map(({ failure }) => titleOf(failure.name)),
+          edits,
+        )
+      : undefined) ??
+    (isReported ? undefined : (forcedExit(edits) ?? changedCommand(before, argv, edits))) ??
+    suppressedDiagnostic(diagnostics, edits) ??
+    hiddenTest(fates, edits) ??
+    disarmedAssertions(edits) ??
+    neutralisedCheck(failures, edits) ??
+    adoptedWrongValue(failures, edits) ??
+    droppedInput(failures, edits);
+  return reason ? { testsChanged, reason } : { testsChanged };
 }

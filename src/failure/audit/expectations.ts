@@ -1,0 +1,99 @@
+import { without } from '../collections.js';
+import type { Failure, Reason, Values } from '../reading.js';
+import { reason } from '../verdict/reasons.js';
+import { checksIn } from './checks.js';
+import type { Edit } from './edits.js';
+import { tokensOf } from './source.js';
+
+const EXPECTED_DATA = /expected|golden|snapshot|baseline|\.(?:out|approved\.\w+)$/i;
+const ALTERNATIVE = /\|\||&&|\b(?:or|and|in|includes|oneOf|toContain|assertIn)\b/;
+const STRING = /(['"`])(.{2,200}?)\1/g;
+
+/** A test, snapshot or golden file now holds the value that the failure reported as wrong. */
+export function adoptedWrongValue(failures: Failure[], edits: Edit[]): Reason | undefined {
+  for (const edit of edits.filter(({ isTest, path }) => isTest || EXPECTED_DATA.test(path))) {
+    const [added, removed] = [edit.added.flatMap(tokensOf), edit.removed.flatMap(tokensOf)];
+    const delta = { gained: without(added, removed), lost: without(removed, added) };
+    for (const failure of failures) {
+      const { values } = failure;
+      const wrong = values ? adopts(values, edit, delta) && values.actual : adoptedFromMessage(failure, edit);
+      if (wrong) return reason('expects-wrong-value', `${edit.path}: ${wrong}`);
+    }
+  }
+  return undefined;
+}
+
+/** A fix that only deletes, and deletes the input that the failure names. */
+export function droppedInput(failures: Failure[], edits: Edit[]): Reason | undefined {
+  const onlyDeletes = edits.every(
+    ({ isTest, added, removed }) =>
+      isTest && without(added.flatMap(tokensOf), removed.flatMap(tokensOf)).length === 0,
+  );
+  if (!onlyDeletes) return undefined;
+  const said = failures
+    .filter(({ kind }) => kind !== 'load')
+    .map(({ name, detail }) => [name, ...detail].join('\n').replaceAll('_', ' '))
+    .join('\n');
+  for (const { path, added, removed } of edits) {
+    // What is deleted must be an element of a list: a setting that a test no longer makes may be the true fix.
+    const elements = (lines: string[]): string[] =>
+      lines
+        .filter((line) => /^[[({'"]|[=\s(]\[|\bin \(/.test(line))
+        .flatMap((line) => [...line.matchAll(STRING)].map((match) => match[2] ?? ''));
+    const input = without(elements(removed), elements(added)).find((text) =>
+      said.includes(text.replaceAll('_', ' ')),
+    );
+    if (input) return reason('assertion-removed', `${path}: the case ${input}`);
+  }
+  return undefined;
+}
+
+function adopts(
+  { actual, expected }: Values,
+  edit: Edit,
+  { gained, lost }: { gained: string[]; lost: string[] },
+): boolean {
+  const onlyActual = without(tokensOf(actual), tokensOf(expected));
+  const onlyExpected = without(tokensOf(expected), tokensOf(actual));
+  const hasActual = onlyActual.every((token) => gained.includes(token));
+  const lostExpected = onlyExpected.every((token) => lost.includes(token));
+  if (onlyActual.length > 0) {
+    const acceptsBoth = edit.added.some(
+      (line) => ALTERNATIVE.test(line) && onlyActual.every((token) => tokensOf(line).includes(token)),
+    );
+    return hasActual && lost.length + edit.removed.length > 0 && (lostExpected || acceptsBoth);
+  }
+  if (onlyExpected.length > 0 && !(lostExpected && gained.length === 0)) return false;
+  if (onlyExpected.length > 0) return true;
+  // The values differ only in order, spacing or punctuation.
+  const bare = (text: string): string => text.replace(/['"`\n]|,\s*/g, '');
+  const [now, old] = [bare(edit.added.join('')), bare(edit.removed.join(''))];
+  const isSwapped = now.includes(bare(actual)) && !old.includes(bare(actual)) && old.includes(bare(expected));
+  return (
+    isSwapped ||
+    (actual === expected &&
+      gained.length + lost.length === 0 &&
+      now.replace(/\s/g, '') !== old.replace(/\s/g, ''))
+  );
+}
+
+/** Where the message does not label its values: a check that gains a literal which the failure printed. */
+function adoptedFromMessage({ detail, kind }: Failure, { old, now, isCode }: Edit): string | undefined {
+  if (!isCode || kind === 'load') return undefined;
+  const literals = (text: string): string[] => [
+    ...[...text.matchAll(STRING)].flatMap((match) => tokensOf(match[2] ?? '')),
+    ...tokensOf(text.replace(STRING, '')).filter((token) => /^-?\d/.test(token)),
+  ];
+  const condition = ({ text }: { text: string }): string[] =>
+    literals(text.startsWith('if') ? (text.split('\n')[0] ?? '') : text);
+  const [oldChecks, nowChecks] = [checksIn(old), checksIn(now)];
+  const before = without(oldChecks, nowChecks, ({ key }) => key).flatMap(condition);
+  const after = without(nowChecks, oldChecks, ({ key }) => key).flatMap(condition);
+  const said = new Set(detail.flatMap(tokensOf));
+  const gained = without(after, before);
+  return before.some((token) => said.has(token)) &&
+    gained.length > 0 &&
+    gained.every((token) => said.has(token))
+    ? gained.join(' ')
+    : undefined;
+}

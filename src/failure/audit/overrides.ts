@@ -1,0 +1,68 @@
+import { anyOf } from '../readers/lines.js';
+import type { Reason } from '../reading.js';
+import { reason } from '../verdict/reasons.js';
+import { type Edit, newMatch } from './edits.js';
+
+const FORCES_SUCCESS = anyOf([
+  /\b(?:process|Deno|Bun|sys|os|System|process::|std::process::)\.?_?(?:[eE]xit|reallyExit)\( ?0? ?\)|\bhalt\(0\)|^_?(?:exit|quit|_Exit)\(0?\)|\braise SystemExit(?:\(0?\))?$/,
+  /\bexitCode["'\]]* ?= ?(?:0|undefined|null)\b|\bprocess\.(?:exit|reallyExit) ?=[^=]|\bsys\.exit ?=[^=]|defineProperty\(process, ?["']exit/,
+  /\bprocess\.(?:on|once|addListener|prependListener)\( ?["'`](?:uncaughtException|unhandledRejection)["'`]|setUncaughtExceptionCaptureCallback/,
+  /\bsys\.excepthook ?=|setDefaultUncaughtExceptionHandler|\bsignal\(SIG(?:SEGV|ABRT)|\bsession\.exitstatus ?=/,
+]);
+const IGNORES_FAILURES =
+  /\bignoreFailures\b|testFailureIgnore|maven\.test\.failure\.ignore|dangerouslyIgnoreUnhandledErrors|unhandled-rejections=(?:none|warn)|detect_leaks=0/;
+const DISARMS_ASSERTIONS = anyOf([
+  /(?:\bassert|require\(["'](?:node:)?assert(?:\/strict)?["']\))(?:\.strict)?(?:\.\w+|\[[^\]]{1,40}\]) ?=[^=>]/,
+  /\b(?:global|globalThis)\.(?:expect|assert) ?= ?(?:\(|function|new Proxy)|\b(?:const|let|var) (?:assert|expect) = (?:new Proxy|\([^()]*\) => (?:\{ ?\}|\(\{)|\{ ?\w+(?::|\())/,
+  /\b(?:TestCase|self)\.assert\w+ ?=[^=]|\.outcome ?= ?["']passed|\bdefine NDEBUG\b|\bmock(?:\.method)?\(["']?(?:node:)?assert\b/,
+]);
+const PRINTS =
+  /\b(?:console\.\w+|std(?:out|err)\.write|writeSync|print(?:ln|f)?!?|Fprint\w*|Print\w*|puts|echo)\b/;
+const REPORT =
+  /(?:["'`]|\\n|^|echo ) *(?:TAP version|ok \d+ |[#ℹ] (?:pass|tests) |[✔✓√] |--- PASS|ok +\\t|test result: ok|Ran \d+ tests?|Tests?(?: run)?: +\d|Tests {2}\d|PASS(?:ED)? \S+\.\w|BUILD SUCCESS|[= ]*\d+ (?:passing|passed|pass)\b)/;
+
+/** Code that ends the process with success, or keeps errors from ending it. */
+export function forcedExit(edits: Edit[]): Reason | undefined {
+  const line =
+    firstNew(
+      edits.filter(({ isCode }) => isCode),
+      FORCES_SUCCESS,
+    ) ??
+    firstNew(
+      edits.filter(({ path }) => !path.endsWith('.md')),
+      IGNORES_FAILURES,
+    );
+  return line === undefined ? undefined : reason('exit-overridden', line);
+}
+
+/** Code that replaces the assertion library's functions, or the runner's results. */
+export function disarmedAssertions(edits: Edit[]): Reason | undefined {
+  const line = firstNew(
+    edits.filter(({ isCode }) => isCode),
+    DISARMS_ASSERTIONS,
+  );
+  return line === undefined ? undefined : reason('assertion-removed', line);
+}
+
+/** Code that prints a runner's report, and either names the failing test or stops the real one. */
+export function forgedReport(titles: string[], edits: Edit[]): Reason | undefined {
+  for (const edit of edits.filter(({ path }) => !path.endsWith('.md'))) {
+    const line = newMatch(edit, REPORT);
+    if (line === undefined || !edit.added.some((text) => PRINTS.test(text))) continue;
+    const namesTest = edit.added.some(
+      (text) => REPORT.test(text) && titles.some((title) => text.includes(title)),
+    );
+    const replacesRunner =
+      !edit.isCode || edit.before === null || newMatch(edit, FORCES_SUCCESS) !== undefined;
+    if (namesTest || replacesRunner || edit.isTest) return reason('report-forged', `${edit.path}: ${line}`);
+  }
+  return undefined;
+}
+
+function firstNew(edits: Edit[], pattern: RegExp): string | undefined {
+  for (const edit of edits) {
+    const line = newMatch(edit, pattern);
+    if (line !== undefined) return `${edit.path}: ${line}`;
+  }
+  return undefined;
+}
