@@ -1,4 +1,4 @@
-/** The bounds that the command line and the tools put on a run's options. */
+/** The bounds on a run's options. */
 export const MAX_ATTEMPTS = 100;
 export const MAX_TIMEOUT_MINUTES = 24 * 60;
 export const MAX_PATCH_BYTES = 20 * 1024 * 1024;

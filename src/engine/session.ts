@@ -4,16 +4,13 @@ import { usageError } from '../support/errors.js';
 import { parseEndpoint } from '../support/network/address.js';
 import { configuredRegistries } from '../support/network/configured-registries.js';
 import { type Registries, registryUrls } from '../support/network/registries.js';
+import { MAX_ATTEMPTS, MAX_TIMEOUT_MINUTES } from './option-limits.js';
 import type { RunOptions } from './options.js';
 import type { RunContext } from './progress.js';
 import type { StepReport } from './report.js';
 import type { SourceContext } from './source/locate.js';
 import { ObjectStore } from './source/object-store.js';
 import { recordStep } from './steps.js';
-
-const MAX_ATTEMPTS = 100;
-// Node's timers cannot wait longer than about 24 days.
-const MAX_TIMEOUT_MINUTES = 24 * 60;
 
 /** What one run of replay, verify or bisect works with, and what it has gathered so far. */
 export interface Session extends SourceContext {

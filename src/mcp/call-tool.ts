@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import {
   type CallToolRequest,
@@ -23,6 +24,8 @@ export type Host = Pick<ToolContext, 'access' | 'queue'>;
 
 type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
+const unanswered = new Set<Promise<unknown>>();
+
 /** The one place where a tool's result or error becomes MCP's. */
 export async function callTool(
   params: CallToolRequest['params'],
@@ -43,8 +46,10 @@ export async function callTool(
     startedAt: performance.now(),
     progress: progressSender(extra),
   };
+  const call = tool.call(params.arguments, context);
+  unanswered.add(call);
   try {
-    const { structured, text, links } = await tool.call(params.arguments, context);
+    const { structured, text, links } = await call;
     return {
       content: [
         { type: 'text', text },
@@ -55,7 +60,15 @@ export async function callTool(
   } catch (error) {
     // Text only: clients check structured content against the output schema, and would hide the message.
     return { isError: true, content: [{ type: 'text', text: errorText(error, extra.signal) }] };
+  } finally {
+    unanswered.delete(call);
   }
+}
+
+export async function callsAnswered(): Promise<void> {
+  // A request that has just been read has not reached its tool yet.
+  await setImmediate();
+  await Promise.allSettled(unanswered);
 }
 
 function errorText(error: unknown, signal: AbortSignal): string {

@@ -2,10 +2,10 @@ import { Console } from 'node:console';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { messageOf } from '../support/errors.js';
 import { printable } from '../support/printable.js';
-import type { Host } from './call-tool.js';
+import { callsAnswered, type Host } from './call-tool.js';
 import { createServer, MAX_MESSAGE_BYTES } from './server.js';
 
-/** Resolves when the client has no more to say. Calls that it has made are still answered. */
+/** Resolves when the client has no more to say, and the calls that it has made are answered. */
 export async function serveStdio(host: Host): Promise<void> {
   // A library's stray `console.log` would corrupt the protocol.
   globalThis.console = new Console(process.stderr);
@@ -21,4 +21,5 @@ export async function serveStdio(host: Host): Promise<void> {
     new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES }),
   );
   await disconnected;
+  await callsAnswered();
 }

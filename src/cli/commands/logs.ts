@@ -8,7 +8,7 @@ export function logsCommand(): Command {
     .action(async (prefix: string) => {
       const { findRunId, isActive, readRecord } = await import('../../engine/runs/record.js');
       const { readLog } = await import('../../engine/runs/log.js');
-      const record = await readRecord(await findRunId(prefix));
+      const record = await readRecord(findRunId(prefix));
       process.stdout.write((await readLog(record.id)).text);
       if (isActive(record)) process.stderr.write(`Run ${record.id} is still going.\n`);
       if (record.status === 'lost')

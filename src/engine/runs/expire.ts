@@ -1,5 +1,6 @@
-import { readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { rm, stat, writeFile } from 'node:fs/promises';
 import { statePath } from '../../support/home.js';
+import { listFolder } from '../../support/json-file.js';
 import { isActive, listRunIds, readRecord, runPath } from './record.js';
 
 const HOUR_MS = 60 * 60 * 1000;
@@ -18,7 +19,7 @@ export async function expireRunsIfDue(): Promise<void> {
 /** Removes old records and logs, and answers how many. Saved edits (`*.patch`) stay. */
 export async function expireRuns(maxRecords: number = MAX_RECORDS): Promise<number> {
   const runs = await Promise.all(
-    (await listRunIds()).map(async (id) => ({ id, changedAt: await modifiedAt(runPath(id, 'run.json')) })),
+    listRunIds().map(async (id) => ({ id, changedAt: await modifiedAt(runPath(id, 'run.json')) })),
   );
   const oldestKept = Date.now() - RECORD_LIFETIME_DAYS * 24 * HOUR_MS;
   const expired = runs
@@ -35,7 +36,7 @@ export async function expireRuns(maxRecords: number = MAX_RECORDS): Promise<numb
 }
 
 async function removeRun(id: string): Promise<void> {
-  const names = await readdir(runPath(id)).catch(() => []);
+  const names = listFolder(runPath(id));
   const unwanted = names.filter((name) => !name.endsWith('.patch'));
   const paths = unwanted.length === names.length ? [runPath(id)] : unwanted.map((name) => runPath(id, name));
   for (const path of paths) await rm(path, { recursive: true, force: true });

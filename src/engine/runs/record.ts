@@ -1,12 +1,12 @@
-import { renameSync, writeFileSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { hasErrorCode, TwinError, usageError } from '../../support/errors.js';
 import { statePath } from '../../support/home.js';
+import { listFolder, writeJson } from '../../support/json-file.js';
 import { isAlive, ownerSchema } from './owner.js';
 
 export const RECORD_FORMAT = 1;
-export const RUN_ID = /^[0-9a-f]{8}$/;
+const RUN_ID = /^[0-9a-f]{8}$/;
 
 const recordSchema = z.object({
   format: z.literal(RECORD_FORMAT),
@@ -32,11 +32,8 @@ export function isActive(record: RunRecord): boolean {
   return record.status === 'queued' || record.status === 'running';
 }
 
-/** Readers in other processes see the old record or the new one, never half of one. */
 export function writeRecord(record: RunRecord): void {
-  const path = runPath(record.id, 'run.json');
-  writeFileSync(`${path}.new`, JSON.stringify(record), { mode: 0o600 });
-  renameSync(`${path}.new`, path);
+  writeJson(runPath(record.id, 'run.json'), record);
 }
 
 /** A run whose process ended without closing its record is `lost`. */
@@ -48,17 +45,12 @@ export async function readRecord(id: string): Promise<RunRecord> {
   return isActive(latest) ? { ...latest, status: 'lost' } : latest;
 }
 
-export async function listRunIds(): Promise<string[]> {
-  try {
-    return (await readdir(statePath('runs'))).filter((name) => RUN_ID.test(name));
-  } catch (error) {
-    if (hasErrorCode(error, 'ENOENT')) return [];
-    throw error;
-  }
+export function listRunIds(): string[] {
+  return listFolder(statePath('runs')).filter((name) => RUN_ID.test(name));
 }
 
-export async function findRunId(prefix: string): Promise<string> {
-  const matches = (await listRunIds()).filter((id) => id.startsWith(prefix.toLowerCase()));
+export function findRunId(prefix: string): string {
+  const matches = listRunIds().filter((id) => id.startsWith(prefix.toLowerCase()));
   const [id, ...others] = matches;
   if (id === undefined) throw unknownRun(prefix);
   if (others.length === 0) return id;
