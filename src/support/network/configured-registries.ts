@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
@@ -44,13 +45,23 @@ async function npmSettings(env: Env, cwd?: string): Promise<Record<string, strin
   const prefix =
     variables.prefix ?? user.prefix ?? (process.platform === 'win32' ? nodeFolder : dirname(nodeFolder));
   const global = await read(variables.globalconfig ?? join(prefix, 'etc/npmrc'));
-  const project = cwd ? await read(join(cwd, '.npmrc')) : {};
+  const project = cwd ? await read(projectNpmrc(resolve(cwd))) : {};
   // A project's file is not expanded: it could spell one of the user's secrets into a URL.
   const expanded = Object.entries({ ...global, ...user }).map(([key, value]) => [
     key,
     value.replace(/\$\{(\w+)\??\}/g, (_match, name) => env[name] ?? ''),
   ]);
   return { ...Object.fromEntries(expanded), ...project, ...variables };
+}
+
+/** The nearest one between `cwd` and the clone's root. */
+function projectNpmrc(cwd: string): string {
+  const files: string[] = [];
+  for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder)) {
+    files.push(join(folder, '.npmrc'));
+    if (existsSync(join(folder, '.git'))) return files.find((file) => existsSync(file)) ?? '';
+  }
+  return join(cwd, '.npmrc');
 }
 
 async function pythonIndexes(env: Env): Promise<string[]> {
@@ -93,7 +104,7 @@ async function pipSettings(env: Env): Promise<Record<string, string>> {
   const entries = ['global', 'install'].flatMap((section) =>
     files.flatMap((file) => Object.entries(file[section] ?? {})),
   );
-  return Object.fromEntries(entries.map(([key, value]) => [key.replaceAll('_', '-'), value]));
+  return Object.fromEntries(entries.map(([key, value]) => [key.toLowerCase().replaceAll('_', '-'), value]));
 }
 
 function uvFile(env: Env): string {

@@ -11,7 +11,7 @@ export async function readIni(path: string): Promise<Record<string, Record<strin
   let section: Record<string, string> = {};
   const sections: Record<string, Record<string, string>> = { '': section };
   let lastKey = '';
-  for (const line of (await readSettings(path)).split('\n')) {
+  for (const line of (await readSettings(path)).split(/[\r\n]+/)) {
     const text = line.replace(/(?:^|\s)[#;].*/s, '').trim();
     const [, key, value = ''] = /^([^=]+)=(.*)/.exec(text) ?? /^([\w-]+):(.*)/.exec(text) ?? [];
     if (/^\[.*\]$/.test(text)) {

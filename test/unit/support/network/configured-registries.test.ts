@@ -53,6 +53,15 @@ test("variables win over the clone's .npmrc, which wins over the user's", async 
   expect([npm, python[0], go]).toEqual(['http://n.test:81/', 'http://p.test/', 'https://g.test/']);
 });
 
+test("finds the clone's .npmrc from a folder inside it", async () => {
+  const clone = writeFiles(scratch(), {
+    '.npmrc': 'registry=https://clone.test/',
+    '.git': '',
+    'src/a.js': '',
+  });
+  expect((await configuredRegistries(join(clone, 'src'), envWith({}))).npm).toBe('https://clone.test/');
+});
+
 test("a clone's .npmrc cannot read the user's variables", async () => {
   const clone = writeFiles(scratch(), { '.npmrc': 'registry=https://clone.test/${HOST}' });
   expect((await configuredRegistries(clone, envWith({}))).npm).not.toContain('scoped');
