@@ -1,4 +1,4 @@
-import { looksRandom } from './looks.js';
+import { wordShare } from './looks.js';
 import { type Span, spansOf } from './span.js';
 
 const RULE = 'private-key';
@@ -79,8 +79,13 @@ function body(runs: Iterable<Run>, origin: number, backwards: boolean): Span[] {
 }
 
 function isBodyLine({ text, endsLine }: Run, gap: number): boolean {
-  if (text.length >= 20) return /^[A-Za-z\d+/]{64}$|AAAA/.test(text) || looksRandom(text);
-  return text.length >= 6 && gap < 16 && endsLine && (text.endsWith('=') || looksRandom(text));
+  if (text.length >= 20)
+    return /^[A-Za-z\d+/]{64}$|AAAA|=$/.test(text) || wordShare(text) < (endsLine ? 0.9 : 0.7);
+  // A body's last line is short. Right below the others, only a plain word is not taken for one.
+  if (text.length < 6 || !endsLine) return false;
+  return gap < 16
+    ? !/^[A-Z]?[a-z]+$/.test(text)
+    : text.endsWith('=') || /[a-z][A-Z\d]|[A-Z]{2}[a-z]|[\d+][A-Z]/.test(text);
 }
 
 function* runsIn(text: string, from: number, to: number): Generator<Run> {

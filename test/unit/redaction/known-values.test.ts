@@ -42,8 +42,8 @@ test('removes a value that was wrapped or cut short', () => {
 
 test('removes a value made of plain words, or one that starts like a path', () => {
   const env = { A_TOKEN: 'my-secret-value', B_PASSWORD: `/${random.word()}.#1` };
-  expect(createRedactor({ env }).text(Object.values(env).join(' '))).toBe(
-    '<redacted:env-value> <redacted:env-value>',
+  expect(createRedactor({ env }).text(Object.values(env).join('\n'))).toBe(
+    '<redacted:env-value>\n<redacted:env-value>',
   );
 });
 
