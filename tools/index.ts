@@ -1,3 +1,4 @@
+import { bisectEnvironment } from './bisect-environment.js';
 import { captureEnvironment } from './capture-environment.js';
 import { getRun } from './get-run.js';
 import { inspectCapsule } from './inspect-capsule.js';
@@ -11,5 +12,6 @@ export const tools: Tool[] = [
   inspectCapsule,
   replayCapsule,
   verifyFix,
+  bisectEnvironment,
   getRun,
 ];

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { capsuleSchema } from '../../src/capsule/schema.js';
+import { bisectReportSchema } from '../../src/engine/bisect/report.js';
 import { reportSchema } from '../../src/engine/report.js';
 import { listTools } from '../../src/mcp/catalogue.js';
 import { commandLinePage } from './command-line-page.js';
@@ -8,6 +9,7 @@ import { toolsPage } from './tools-page.js';
 /** The content of every generated file, by its path. */
 export function generatedFiles(): Record<string, string> {
   return {
+    'schemas/bisect-report.schema.json': schemaFile('twin bisect report', bisectReportSchema),
     'schemas/capsule.schema.json': schemaFile('twin capsule', capsuleSchema),
     'schemas/report.schema.json': schemaFile('twin replay or verify report', reportSchema),
     ...Object.fromEntries(listTools().map((tool) => [`schemas/tools/${tool.name}.json`, json(tool)])),

@@ -1,6 +1,6 @@
 import type { Capsule } from '../capsule/schema.js';
 import { compareReadings, type Reading, readCaptured } from '../failure/index.js';
-import { listOf } from '../support/list-of.js';
+import { listSome } from '../support/list-some.js';
 import { printable } from '../support/printable.js';
 import type { Attempt } from './attempts/attempt.js';
 import { gapNotes } from './fidelity/index.js';
@@ -54,7 +54,7 @@ export async function reportOn(
     baseline,
     steps: session.steps,
     attempts: attempts.map((attempt) => attempt.report),
-    notes: (await notesOn(session, capsule, tree)).map(printable),
+    notes: await notesOn(session, capsule, tree),
     ...details,
   };
 }
@@ -68,7 +68,7 @@ export function changesBetween(failure: Reading, attempts: Attempt[]): Report['c
   return { nowPassing, newlyFailing, changedValues };
 }
 
-async function notesOn(session: Session, capsule: Capsule, tree: Tree | undefined): Promise<string[]> {
+export async function notesOn(session: Session, capsule: Capsule, tree: Tree | undefined): Promise<string[]> {
   const refused = [...session.refusedHosts];
   const gaps = await gapNotes({
     capsule,
@@ -80,8 +80,8 @@ async function notesOn(session: Session, capsule: Capsule, tree: Tree | undefine
   return [
     ...session.notes,
     ...(refused.length > 0
-      ? [`The machine was refused these hosts: ${listOf(refused)}. --allow-host lets one through.`]
+      ? [`The machine was refused these hosts: ${listSome(refused)}. --allow-host lets one through.`]
       : []),
     ...gaps,
-  ];
+  ].map(printable);
 }

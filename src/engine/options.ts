@@ -1,3 +1,5 @@
+import type { Capsule } from '../capsule/schema.js';
+
 /** What replay, verify and bisect share. Host paths are absolute, or relative to `cwd`. */
 export interface RunOptions {
   /** The user's current clone, a source of commits and of `twin.json`. Without it no host folder is read. */
@@ -23,6 +25,15 @@ export interface RunOptions {
 export interface ReplayOptions extends RunOptions {
   ref?: string;
   keep?: boolean;
+}
+
+export interface BisectOptions extends RunOptions {
+  /** A passing capsule. Without one, the project's own defaults are the passing side. */
+  good?: Capsule;
+  /** How the suggested `twin replay` command names the failing capsule. */
+  capsuleName?: string;
+  /** Another commit for the failing side, taken as the whole tree. */
+  ref?: string;
 }
 
 export type Fix =

@@ -2,7 +2,7 @@ import type { Capsule } from '../capsule/schema.js';
 import { compareReadings, type Reading } from '../failure/index.js';
 import type { Attempt } from './attempts/attempt.js';
 import { findFailure } from './attempts/baseline.js';
-import { settingFor } from './attempts/setting.js';
+import { launchOf, type Setting, settingFor } from './attempts/setting.js';
 import { capturedFailure, changesBetween, type Findings, reportOn } from './findings.js';
 import { Inconclusive } from './inconclusive.js';
 import type { ReplayOptions } from './options.js';
@@ -12,7 +12,7 @@ import { incompleteDiff, pinReference, type ReporterState, reporterState } from 
 import { attemptsOf, type Session, withSession } from './session.js';
 import { hasReporterChanges } from './source/reporter-changes.js';
 import { capturedCommit, commitAt, type Snapshot } from './source/snapshot.js';
-import { sourceStep } from './steps.js';
+import { hostStep, sourceStep } from './steps.js';
 import { cutShort, verdictOn } from './verdict.js';
 
 /** Rebuilds the reporter's environment and runs the captured command in it. */
@@ -40,7 +40,7 @@ async function decide(
   const captured = ref === undefined ? snapshot : await pinReference(session, capsule, snapshot);
   const failure = capturedFailure(capsule);
   const start = await settingFor(session, { capsule, snapshot, captured, anchor });
-  const { attempts } = await findFailure(session, start, {
+  const { attempts, setting } = await findFailure(session, start, {
     label: 'command',
     failure,
     count: attemptsOf(session),
@@ -52,7 +52,27 @@ async function decide(
   if (isIncomplete && (verdict === 'not-reproduced' || verdict === 'different-failure'))
     throw incompleteDiff();
   if (failure && verdict === 'not-reproduced') checkPass(session, failure, attempts, ref !== undefined);
+  if (options.keep && verdict === 'reproduced')
+    findings.keptMachineId = await keep(session, setting, options);
   return verdict;
+}
+
+async function keep(session: Session, setting: Setting, options: ReplayOptions): Promise<string> {
+  const { environment, conditions } = setting;
+  const { capsule, snapshot } = environment.subject;
+  const { keepMachine } = await import('./machines/keep.js');
+  return hostStep(session, { id: 'keep', title: 'keep a machine' }, async () => {
+    const { fork, uploads, env } = await launchOf(session, setting);
+    const { argv, cwd, umask, before } = conditions;
+    return keepMachine({
+      backend: session.backend.name,
+      fork: { ...fork, network: environment.projectNetwork },
+      source: snapshot.tree,
+      commit: snapshot.commit,
+      signal: session.signal,
+      ...{ uploads, env, argv, cwd, umask, before, capsule, options },
+    });
+  });
 }
 
 function wholeTree({ notes }: Session, capsule: Capsule, snapshot: Snapshot): ReporterState {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-const stepSchema = z.object({
+export const stepSchema = z.object({
   id: z.string(),
   title: z.string(),
   ok: z.boolean(),

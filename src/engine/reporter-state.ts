@@ -1,6 +1,6 @@
 import type { Capsule } from '../capsule/schema.js';
 import { TwinError } from '../support/errors.js';
-import { listOf } from '../support/list-of.js';
+import { listSome } from '../support/list-some.js';
 import { Inconclusive } from './inconclusive.js';
 import type { Session } from './session.js';
 import { hasReporterChanges, withReporterChanges } from './source/reporter-changes.js';
@@ -43,7 +43,7 @@ export async function reporterState(
   if (diffRedacted)
     session.notes.add("The reporter's diff was redacted: a placeholder stands where each secret was.");
   if (missing.length > 0)
-    session.notes.add(`These parts of the reporter's diff did not apply: ${listOf(missing)}.`);
+    session.notes.add(`These parts of the reporter's diff did not apply: ${listSome(missing)}.`);
   return { snapshot, isIncomplete: diffTruncated || missing.length > 0 };
 }
 

@@ -3,6 +3,7 @@ import { readLog } from '../../src/engine/runs/log.js';
 import type { Job } from '../../src/engine/runs/queue.js';
 import { isActive, type RunRecord } from '../../src/engine/runs/record.js';
 import { TwinError } from '../../src/support/errors.js';
+import { presentBisect } from './bisect-result.js';
 import { presentCapture } from './capture-result.js';
 import { presentReport } from './report-result.js';
 import { type ToolResult, toolResult } from './result.js';
@@ -14,6 +15,7 @@ const LOG_TAIL_BYTES = 1200;
 
 /** How the report of each kind of run becomes a result, whichever tool asks for it. */
 const presenters: Record<string, (report: unknown, runId: string) => ToolResult> = {
+  bisect: presentBisect,
   capture: presentCapture,
   replay: presentReport,
   verify: presentReport,

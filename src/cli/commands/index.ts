@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { bisectCommand } from './bisect.js';
 import { captureCommand } from './capture.js';
 import { doctorCommand } from './doctor.js';
 import { execCommand } from './exec.js';
@@ -18,6 +19,7 @@ export const commands: (() => Command)[] = [
   inspectCommand,
   replayCommand,
   verifyCommand,
+  bisectCommand,
   shellCommand,
   execCommand,
   listCommand,

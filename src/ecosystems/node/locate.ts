@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import type { ProjectFiles } from '../ecosystem.js';
 import { folderArgument, toolOf } from './command.js';
 import {
-  listOf,
+  listSome,
   type Manifest,
   parseManifest,
   projectSpecs,
@@ -67,7 +67,7 @@ export async function workspaceMatcher(
   manifest: Manifest,
 ): Promise<((member: string) => boolean) | null> {
   const { packages } = await readYaml(tree, posix.join(folder, 'pnpm-workspace.yaml'));
-  const patterns = listOf(packages ?? recordOf(manifest.workspaces).packages ?? manifest.workspaces);
+  const patterns = listSome(packages ?? recordOf(manifest.workspaces).packages ?? manifest.workspaces);
   const cleaned = (list: string[]): string[] =>
     list.map((pattern) => posix.join(pattern.replace(/^!/, ''), '.').replace(/\/$/, ''));
   const included = cleaned(patterns.filter((pattern) => !pattern.startsWith('!')));

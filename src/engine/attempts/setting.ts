@@ -37,7 +37,10 @@ export async function settingFor(session: Session, subject: Subject): Promise<Se
 /** The same toolchains, values, clock and caches, on another state of the project. */
 export async function settingOn(session: Session, like: Setting, snapshot: Snapshot): Promise<Setting> {
   const { subject, toolchains } = like.environment;
-  const environment = await buildEnvironment(session, { ...subject, snapshot, toolchains });
+  return inEnvironment(like, await buildEnvironment(session, { ...subject, snapshot, toolchains }));
+}
+
+export function inEnvironment(like: Setting, environment: Environment): Setting {
   // A compile cache is keyed by the source, but not always by the compiler's own packages.
   const sameCompiler =
     environment.dependenciesId === like.environment.dependenciesId &&

@@ -1,5 +1,6 @@
 import type { Capsule } from '../../capsule/schema.js';
-import type { ReplayOptions, VerifyOptions } from '../options.js';
+import type { BisectReport } from '../bisect/report.js';
+import type { BisectOptions, ReplayOptions, VerifyOptions } from '../options.js';
 import { replay } from '../replay.js';
 import type { Report } from '../report.js';
 import { verify } from '../verify.js';
@@ -12,6 +13,16 @@ export async function replayCapsule(
 ): Promise<Report> {
   const { signal, onProgress, ...rest } = options;
   return startRun('replay', (context) => replay(capsule, rest, context), { signal, onProgress }).finished;
+}
+
+/** Finds the differences that cause a capsule's failure, as a run that `twin logs` knows. */
+export async function bisectEnvironment(
+  capsule: Capsule,
+  options: BisectOptions & RunControls = {},
+): Promise<BisectReport> {
+  const { signal, onProgress, ...rest } = options;
+  const { bisect } = await import('../bisect/bisect.js');
+  return startRun('bisect', (context) => bisect(capsule, rest, context), { signal, onProgress }).finished;
 }
 
 /** Runs a capsule's command without and with a fix, as a run that `twin logs` knows. */

@@ -74,7 +74,7 @@ function diffOf({ repo }: Capsule): string {
   return diff.trim() === '' ? '' : diff.replace(/(?<!\n)$/, '\n');
 }
 
-function fileOf(part: string): string {
+export function fileOf(part: string): string {
   const header = part.slice(0, Math.min(part.indexOf('\n'), 500));
   return /^diff --git "?a\/(.+?)"? "?b\//.exec(header)?.[1] ?? header;
 }

@@ -1,6 +1,6 @@
 import type { Capsule } from '../../capsule/schema.js';
 import { usageError } from '../../support/errors.js';
-import { listOf } from '../../support/list-of.js';
+import { listSome } from '../../support/list-some.js';
 import type { Attempt } from '../attempts/attempt.js';
 import type { Subject } from '../environment/build.js';
 import { Inconclusive } from '../inconclusive.js';
@@ -46,7 +46,7 @@ export async function startAtBase(
   const captured = await pinReference(session, capsule, snapshot);
   await checkKinship(captured, anchor, 'the base');
   if (missing.length > 0) {
-    session.notes.add(`These parts of the reporter's diff do not apply at the base: ${listOf(missing)}.`);
+    session.notes.add(`These parts of the reporter's diff do not apply at the base: ${listSome(missing)}.`);
   }
   if (capsule.repo?.diffTruncated) session.notes.add("The reporter's diff was cut at its size limit.");
   return {

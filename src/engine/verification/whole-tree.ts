@@ -1,5 +1,5 @@
 import { failingTestsAbsent, type Reading } from '../../failure/index.js';
-import { listOf } from '../../support/list-of.js';
+import { listSome } from '../../support/list-some.js';
 import type { Attempt } from '../attempts/attempt.js';
 import { runOnceOrRecall } from '../attempts/baseline.js';
 import { type Setting, settingOn } from '../attempts/setting.js';
@@ -44,7 +44,7 @@ export async function decidingTree(
     session.notes.add("The failure needs the reporter's diff, so the fix was run with that diff on top.");
     return { snapshot: carried.snapshot, before: reporters };
   }
-  session.notes.add(`The reporter's diff no longer applies to the fix: ${listOf(carried.missing)}.`);
+  session.notes.add(`The reporter's diff no longer applies to the fix: ${listSome(carried.missing)}.`);
   return {
     snapshot: carried.snapshot,
     before: reporters,

@@ -8,7 +8,7 @@ import { patchedDependencies } from '../inputs.js';
 import { inBuildEnvironment, WORK_FOLDER } from '../install.js';
 import { ignoresScripts } from '../lifecycle.js';
 import type { Versions } from '../lockfiles/lockfile.js';
-import { listOf, recordOf, splitSpec, textOf } from '../manifest.js';
+import { listSome, recordOf, splitSpec, textOf } from '../manifest.js';
 import type { Project } from '../project.js';
 import { projectScopes } from '../settings.js';
 import type { PinJob, VersionLists } from './job.js';
@@ -140,7 +140,7 @@ function allowedBuilds(project: Project): string[] | null {
       String(value) === 'true' ? splitSpec(key).name : [],
     );
   if (dialect === 'npm' && major >= 12) return approved(root.allowScripts);
-  if (dialect === 'bun' && root.trustedDependencies) return listOf(root.trustedDependencies);
+  if (dialect === 'bun' && root.trustedDependencies) return listSome(root.trustedDependencies);
   const { onlyBuiltDependencies, allowBuilds, dangerouslyAllowAllBuilds } = {
     ...recordOf(root.pnpm),
     ...settings,
@@ -151,7 +151,7 @@ function allowedBuilds(project: Project): string[] | null {
     (major < 10 && !onlyBuiltDependencies)
   )
     return null;
-  return [...listOf(onlyBuiltDependencies), ...approved(allowBuilds)];
+  return [...listSome(onlyBuiltDependencies), ...approved(allowBuilds)];
 }
 
 async function unsafeSwaps(project: Project, captured: Project): Promise<Record<string, string>> {

@@ -1,0 +1,215 @@
+import type { Capsule } from '../../capsule/schema.js';
+import type { Reading } from '../../failure/index.js';
+import { usageError } from '../../support/errors.js';
+import { printable } from '../../support/printable.js';
+import { findFailure } from '../attempts/baseline.js';
+import { widthFor } from '../attempts/series.js';
+import { settingFor } from '../attempts/setting.js';
+import { capturedFailure, notesOn } from '../findings.js';
+import { Inconclusive } from '../inconclusive.js';
+import type { BisectOptions } from '../options.js';
+import type { RunContext } from '../progress.js';
+import { reporterState } from '../reporter-state.js';
+import { type Session, withSession } from '../session.js';
+import { capturedCommit, commitAt } from '../source/snapshot.js';
+import type { Tree } from '../source/tree.js';
+import { sourceStep } from '../steps.js';
+import { type Candidate, candidatesBetween, sideWith } from './candidates.js';
+import { narrow } from './narrow.js';
+import { type Ends, type PassingSide, sidesOfCapsule, sidesOfDefaults } from './passing-sides.js';
+import type { BisectReport, Cause } from './report.js';
+import { minimalFailingSet } from './search.js';
+import { type Side, sideOf } from './side.js';
+import { Flaky, Trials } from './trials.js';
+import { untriedBetween } from './untried.js';
+import { causeSentence, labelOf, replayCommandFor } from './wording.js';
+
+/** How often each side of an answer is run. A test that fails by chance then passes for one 1 time in 256 at most. */
+const CONFIRMING_RUNS = 4;
+const FAILING_SIDE = 'the failing side';
+
+type Answer = Pick<BisectReport, 'verdict' | 'summary'> & { minimal?: Cause[] };
+
+interface Bisection {
+  session: Session;
+  options: BisectOptions;
+  failure: Reading;
+  found: { trials?: Trials; candidates: number; tree?: Tree };
+}
+
+/** Finds the smallest set of differences that turns a passing environment into the failing one. */
+export async function bisect(
+  capsule: Capsule,
+  options: BisectOptions,
+  context: RunContext,
+): Promise<BisectReport> {
+  const failure = capturedFailure(capsule);
+  if (!failure)
+    throw usageError(
+      'the capsule recorded a passing run; there is no failure to bisect',
+      'Give the failing capsule first.',
+    );
+  if (options.good?.command.outcome === 'fail')
+    throw usageError(
+      'the --good capsule recorded a failing run',
+      'Capture a passing run, or leave --good out.',
+    );
+  return withSession(options, context, async (session) => {
+    const bisection: Bisection = { session, options, failure, found: { candidates: 0 } };
+    const { verdict, summary, minimal = [] } = await answer(bisection, capsule).catch(endedEarly);
+    const { trials, candidates, tree } = bisection.found;
+    return {
+      verdict,
+      summary: printable(summary),
+      minimal,
+      replayCommand: replayCommandFor(minimal, options.capsuleName ?? 'twin-capsule.json'),
+      candidates,
+      untried: untriedBetween(options.good, capsule, Object.keys(options.env ?? {})),
+      trials: trials?.reports ?? [],
+      runId: context.runId,
+      backend: session.backend.name,
+      steps: session.steps,
+      notes: await notesOn(session, capsule, tree),
+    };
+  });
+}
+
+function endedEarly(error: unknown): Answer {
+  if (error instanceof Inconclusive)
+    return { verdict: 'setup-failed', summary: `twin could not bisect: ${error.message}` };
+  if (!(error instanceof Flaky)) throw error;
+  return {
+    verdict: 'flaky',
+    summary: `The failure is flaky: runs of one environment (${error.message}) disagree, so no cause can be named.`,
+  };
+}
+
+async function answer(bisection: Bisection, capsule: Capsule): Promise<Answer> {
+  const { session, options } = bisection;
+  const { good } = options;
+  const goodCommit = good && (await capturedCommit(session, good));
+  const { ends, trials } = await reproduce(bisection, capsule);
+  if ((await trials.test(ends.bad, FAILING_SIDE)) !== 'fail') {
+    await trials.confirm(ends.bad, FAILING_SIDE, CONFIRMING_RUNS);
+    const summary =
+      'The failure did not reproduce in the rebuilt environment, so its cause is something that twin could not copy: see the notes.';
+    return { verdict: 'not-reproduced', summary };
+  }
+  const sameCommit = goodCommit?.commit === ends.bad.commit.commit;
+  const sides =
+    good && goodCommit
+      ? sidesOfCapsule(session, ends, good, sameCommit ? ends.bad.commit : goodCommit)
+      : sidesOfDefaults(session, ends);
+  const tried: PassingSide[] = [];
+  for await (const { label, side } of sides) {
+    const candidates = candidatesBetween(side, ends.bad, ends.failing, ends.used);
+    if (good && !differBeyondMinutes(candidates, good, capsule)) continue;
+    bisection.found.candidates = candidates.length;
+    const passing = sideWith(ends.bad, candidates, []);
+    if ((await trials.test(passing, label)) === 'pass')
+      return search(bisection, trials, await atOwnTime(trials, ends, side), side);
+    tried.push({ label, side: passing });
+  }
+  return nothingPasses(trials, tried, good !== undefined);
+}
+
+async function reproduce(
+  { session, options, failure, found }: Bisection,
+  capsule: Capsule,
+): Promise<{ ends: Ends; trials: Trials }> {
+  const { ref } = options;
+  const anchor = await sourceStep(session, () =>
+    ref === undefined ? capturedCommit(session, capsule) : commitAt(session, capsule, ref),
+  );
+  const failing =
+    ref === undefined
+      ? capsule
+      : { ...capsule, files: [], repo: capsule.repo && { ...capsule.repo, diff: '' } };
+  const { snapshot } = await reporterState(session, failing, anchor);
+  found.tree = snapshot.tree;
+  const start = await settingFor(session, { capsule: failing, snapshot, captured: snapshot, anchor });
+  const { setting, attempts } = await findFailure(session, start, {
+    label: 'failing side',
+    failure,
+    count: options.attempts ?? 1,
+  });
+  const side = { ...sideOf(failing, anchor, options.env), clock: setting.conditions.clock };
+  const trials = new Trials(session, failing, failure, { side, setting });
+  trials.add(side, FAILING_SIDE, setting, attempts);
+  found.trials = trials;
+  return { ends: { failing, bad: side, used: [...setting.environment.toolchains.keys()] }, trials };
+}
+
+/** Two captures are always some time apart, which alone is no difference unless the hour is another. */
+function differBeyondMinutes(candidates: Candidate[], good: Capsule, failing: Capsule): boolean {
+  const hourOf = ({ createdAt }: Capsule): string => new Date(createdAt).toISOString().slice(0, 13);
+  return candidates.some((candidate) => candidate.category !== 'clock' || hourOf(good) !== hourOf(failing));
+}
+
+/** When the date matters and today happens to fail too, name the reporter's date, which will stay true. */
+async function atOwnTime(trials: Trials, ends: Ends, good: Side): Promise<Ends> {
+  if (good.clock === null || ends.bad.clock !== null) return ends;
+  const bad = { ...ends.bad, clock: new Date(ends.failing.createdAt).toISOString() };
+  return (await trials.test(bad, `${FAILING_SIDE} at its time of capture`)) === 'fail'
+    ? { ...ends, bad }
+    : ends;
+}
+
+async function search(
+  { session, options }: Bisection,
+  trials: Trials,
+  ends: Ends,
+  good: Side,
+): Promise<Answer> {
+  const items = candidatesBetween(good, ends.bad, ends.failing, ends.used);
+  const trialOf = (chosen: Candidate[]): [Side, string] => [
+    sideWith(ends.bad, items, chosen),
+    labelOf(chosen),
+  ];
+  const cheap = items.filter((item) => !item.needsInstall).length;
+  const width = Math.min(widthFor(session), session.system.cpus);
+  const set = await minimalFailingSet({
+    items,
+    cheap,
+    width,
+    test: (chosen) => trials.test(...trialOf(chosen)),
+  });
+  await trials.confirm(...trialOf(set), CONFIRMING_RUNS);
+  const minimal: Cause[] = [];
+  for (const member of set) {
+    const rest = set.filter((other) => other !== member);
+    const isNeeded = (await trials.confirm(...trialOf(rest), CONFIRMING_RUNS)) === 'pass';
+    if (!isNeeded)
+      session.notes.add(
+        `Without ${labelOf([member])} the command fails in another way or cannot be set up, so its part is not certain.`,
+      );
+    // With one capsule the other runtime was twin's own choice, and a bad choice is no cause.
+    const isOwnChoice = !options.good && member.category === 'runtime' && rest.length > 0;
+    if (!isNeeded && isOwnChoice && (await trials.confirm(...trialOf([member]), CONFIRMING_RUNS)) === 'pass')
+      continue;
+    minimal.push(await narrow(session, trials, trialOf(set)[0], member));
+  }
+  return { verdict: 'found', summary: causeSentence(minimal), minimal };
+}
+
+async function nothingPasses(trials: Trials, tried: PassingSide[], hasGood: boolean): Promise<Answer> {
+  const outcomes = await Promise.all(
+    tried.map(async (each) => ({ ...each, trial: await trials.trial(each.side, each.label) })),
+  );
+  const failing = outcomes.find(({ trial }) => trial.report.result === 'fail');
+  const [first] = outcomes;
+  if (!first)
+    return { verdict: 'no-candidates', summary: 'The two capsules differ in nothing that twin can try.' };
+  if (failing) {
+    await trials.confirm(failing.side, failing.label, CONFIRMING_RUNS);
+    const summary = hasGood
+      ? "The passing capsule's environment fails in the same way when it is rebuilt, so the cause is none of the differences that twin can try."
+      : "The bug does not depend on the environment: it fails in the same way with the project's own defaults.";
+    return { verdict: 'baseline-fails', summary };
+  }
+  const couldRun = outcomes.some(({ trial }) => trial.setting !== null);
+  return {
+    verdict: couldRun ? 'baseline-fails' : 'setup-failed',
+    summary: `There is no passing side to compare with. With ${first.label}, ${first.trial.report.detail}`,
+  };
+}

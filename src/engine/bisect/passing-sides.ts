@@ -1,0 +1,176 @@
+import semver from 'semver';
+import type { Capsule } from '../../capsule/schema.js';
+import type { ProjectDefaults } from '../../ecosystems/ecosystem.js';
+import { ecosystems } from '../../ecosystems/index.js';
+import type { Session } from '../session.js';
+import type { Snapshot } from '../source/snapshot.js';
+import { byVersion, neighbourReleases, releasesOf } from './releases.js';
+import { type Side, sideOf, withEntry, withPackage, withToolchain } from './side.js';
+
+const MAX_LIBRARIES = 4;
+const DAY_MS = 24 * 60 * 60_000;
+const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs)$/;
+
+/** A side that should pass. They are tried in order, until one does. */
+export interface PassingSide {
+  label: string;
+  side: Side;
+}
+
+export interface Ends {
+  failing: Capsule;
+  bad: Side;
+  /** The names of the toolchains that the failing side runs on. */
+  used: string[];
+}
+
+/** The passing capsule: on the failing side's clock if that was today's, else or after that on its own. */
+export function* sidesOfCapsule(
+  session: Session,
+  { bad }: Ends,
+  good: Capsule,
+  commit: Snapshot,
+): Iterable<PassingSide> {
+  const own = sideOf(good, commit);
+  // A value that the passing capsule hides is not known to differ, and unsetting it would be a guess.
+  const hidden = Object.keys(bad.env).filter(
+    (name) => good.env[name]?.state === 'set' && own.env[name] === undefined,
+  );
+  const side = { ...own, env: hidden.reduce((env, name) => withEntry(env, name, bad.env[name]), own.env) };
+  const clock = session.options.clock ?? 'auto';
+  if (bad.clock === null) yield { label: 'the passing side', side };
+  if (clock !== 'now') {
+    yield {
+      label: 'the passing side at its time of capture',
+      side: { ...side, clock: new Date(good.createdAt).toISOString() },
+    };
+  }
+}
+
+/** The project's own defaults, then what else might pass: other runtimes, another day, older libraries. */
+export async function* sidesOfDefaults(session: Session, ends: Ends): AsyncIterable<PassingSide> {
+  const { failing, bad } = ends;
+  const declared = (
+    await Promise.all(ecosystems.map((each) => each.defaults(failing, bad.commit.tree)))
+  ).filter((defaults) => defaults !== null);
+  const plain = plainSide(bad, declared);
+  const [first = plain, ...others] = await onOtherToolchains(session, ends, plain, declared);
+  const label = (side: Side): string => {
+    const changed = ends.used.filter((name) => side.toolchains[name] !== bad.toolchains[name]);
+    return ["the project's defaults", ...changed.map((name) => `${name} ${side.toolchains[name]}`)].join(
+      ', ',
+    );
+  };
+  for (const side of [first, plain]) yield { label: label(side), side };
+  if (bad.diff !== '' || bad.files.length > 0) {
+    // The diff may hold the very file that the command names.
+    for (const side of [first, plain]) {
+      yield {
+        label: `${label(side)}, with the reporter's diff`,
+        side: { ...side, diff: bad.diff, files: bad.files },
+      };
+    }
+  }
+  if (failing.bundle) yield* onOlderLibraries(session, plain);
+  for (const side of others) yield { label: label(side), side };
+  if (session.options.clock !== 'now')
+    yield { label: `${label(plain)}, on another day`, side: { ...plain, clock: anotherDay() } };
+}
+
+function plainSide(bad: Side, declared: ProjectDefaults[]): Side {
+  const locked = declared.flatMap((defaults) => Object.entries(defaults.resolved));
+  const packages = Object.entries(bad.packages).map(([ecosystem, installed]) => {
+    const versions = new Map(Object.entries(locked.find(([name]) => name === ecosystem)?.[1] ?? {}));
+    return [
+      ecosystem,
+      Object.fromEntries(Object.entries(installed).map(([name, own]) => [name, versions.get(name) ?? own])),
+    ];
+  });
+  return {
+    ...bad,
+    env: { LANG: 'C.UTF-8', ...(bad.env.TZ !== undefined && { TZ: 'UTC' }) },
+    timeZone: 'UTC',
+    missingLocales: [],
+    clock: null,
+    cpus: bad.cpus && Math.max(bad.cpus, 2),
+    umask: bad.umask === undefined ? undefined : 0o022,
+    packages: Object.fromEntries(packages),
+    diff: '',
+    files: [],
+  };
+}
+
+/** A package manager changes only if the project asks for another; a runtime does wherever it may. */
+async function onOtherToolchains(
+  session: Session,
+  { failing, used }: Ends,
+  plain: Side,
+  declared: ProjectDefaults[],
+): Promise<Side[]> {
+  const ranges = new Map(
+    declared.flatMap(({ runtimes, tools }) => Object.entries({ ...tools, ...runtimes })),
+  );
+  const choices = await Promise.all(
+    used.map(async (name) => {
+      const own = plain.toolchains[name];
+      const range = ranges.get(name) ?? '*';
+      const fits = (version: string): boolean => semver.satisfies(semver.coerce(version) ?? '', range);
+      const isRuntime = Object.hasOwn(failing.runtimes, name);
+      if (!own || (fits(own) && (!isRuntime || semver.valid(range)))) return { name, versions: [] };
+      const supported = (await releasesOf(session, name)).filter(fits);
+      return { name, versions: isRuntime ? neighbourReleases(name, supported, own) : supported.slice(-1) };
+    }),
+  );
+  const count = Math.max(0, ...choices.map(({ versions }) => versions.length));
+  return Array.from({ length: count }, (_, at) =>
+    choices.reduce((side, { name, versions }) => {
+      const version = versions[at] ?? versions[0];
+      return version ? withToolchain(side, name, version) : side;
+    }, plain),
+  );
+}
+
+/** A bundle shows a bug in a library that it imports, so go back through that one's releases in growing steps. */
+async function* onOlderLibraries(session: Session, plain: Side): AsyncIterable<PassingSide> {
+  const { tree } = plain.commit;
+  const sources = await Promise.all(
+    tree.paths.filter((path) => SOURCE_FILE.test(path)).map((path) => tree.read(path)),
+  );
+  const imported = new Set(
+    [
+      ...sources
+        .join('\n')
+        .matchAll(/\b(?:from|import|require|use)[\s(]{1,20}["']?(@[\w.-]+\/[\w.-]+|[\w-]+)/g),
+    ].map((match) => match[1]?.toLowerCase().replaceAll('_', '-')),
+  );
+  const libraries = Object.entries(plain.packages)
+    .flatMap(([ecosystem, packages]) =>
+      Object.entries(packages).map(([name, version]) => ({ ecosystem, name, version })),
+    )
+    .filter(
+      ({ name }) =>
+        imported.has(name.replaceAll('_', '-')) && !/^(pytest|vitest|jest|mocha|ava|chai)$/.test(name),
+    );
+  for (const { ecosystem, name, version } of libraries.slice(0, MAX_LIBRARIES)) {
+    const own = [version].flat().sort(byVersion).at(-1) ?? '';
+    const older = (await releasesOf(session, name, ecosystem)).filter(
+      (release) => byVersion(release, own) < 0,
+    );
+    for (let back = 1; back < 2 * older.length; back *= 2) {
+      const release = older.at(-Math.min(back, older.length)) ?? own;
+      const pinned = Array.isArray(version)
+        ? [...new Set(version.map((each) => (each === own ? release : each)))]
+        : release;
+      yield {
+        label: `the project's defaults, ${name} ${release}`,
+        side: withPackage(plain, ecosystem, name, pinned),
+      };
+    }
+  }
+}
+
+/** Noon on a 15th, a few months back: unlike today in season and, mostly, in its place in the month. */
+function anotherDay(): string {
+  const day = new Date(Date.now() - 130 * DAY_MS);
+  return new Date(Date.UTC(day.getUTCFullYear(), day.getUTCMonth(), 15, 12)).toISOString();
+}

@@ -1,0 +1,50 @@
+import { ecosystems } from '../../ecosystems/index.js';
+import { TwinError } from '../../support/errors.js';
+import { providerOf } from '../../toolchains/index.js';
+import type { Session } from '../session.js';
+
+export const byVersion = new Intl.Collator('en', { numeric: true }).compare;
+
+/** The releases of a package, or with no ecosystem of a toolchain, oldest first. Empty when unknown. */
+export async function releasesOf(session: Session, name: string, ecosystem?: string): Promise<string[]> {
+  try {
+    const versions = await (ecosystem === undefined
+      ? providerOf(name)?.versions(name, session)
+      : ecosystems.find((each) => each.name === ecosystem)?.publishedVersions?.(name, session.registries));
+    return (versions ?? [])
+      .filter((version) => /^v?\d+(\.\d+)*(\.post\d+|\+[\w.]+)?$/.test(version))
+      .sort(byVersion);
+  } catch (error) {
+    if (!(error instanceof TwinError)) throw error;
+    session.notes.add(`The releases of ${name} could not be listed: ${error.message}.`);
+    return [];
+  }
+}
+
+/** The path from one release to another, both included, in either direction. */
+export function releasesFromTo(releases: string[], from: string, to: string): string[] {
+  const direction = Math.sign(byVersion(to, from));
+  const between = releases.filter(
+    (version) => byVersion(version, from) * direction > 0 && byVersion(to, version) * direction > 0,
+  );
+  return [from, ...(direction < 0 ? between.toReversed() : between), to];
+}
+
+/**
+ * Other releases that a project is likely to run on: the newest of the reporter's own line, of the next
+ * line, of the one before, and of the last.
+ */
+export function neighbourReleases(name: string, releases: string[], own: string): string[] {
+  const parts = name === 'node' || name === 'java' ? 1 : 2;
+  const lineOf = (version: string): string => version.split('.').slice(0, parts).join('.');
+  // Node's odd lines are short-lived, and few projects support them.
+  const isLasting = (version: string): boolean => name !== 'node' || Number(lineOf(version)) % 2 === 0;
+  const newest = [...new Map(releases.map((version) => [lineOf(version), version])).values()];
+  const order = (version: string): number => byVersion(lineOf(version), lineOf(own));
+  const later = newest.filter((version) => order(version) > 0 && isLasting(version));
+  const earlier = newest.filter((version) => order(version) < 0 && isLasting(version));
+  const choices = [newest.find((version) => order(version) === 0), later[0], earlier.at(-1), later.at(-1)];
+  return [...new Set(choices)]
+    .filter((version) => version !== undefined)
+    .filter((version) => version !== own);
+}

@@ -1,0 +1,33 @@
+import { compareCapsules } from '../../capsule/compare.js';
+import type { Capsule } from '../../capsule/schema.js';
+import type { Untried } from './report.js';
+
+const MACHINES_OWN_TOOLS = ['git', 'make', 'gcc', 'clang', 'cmake', 'docker', 'ruby', 'deno'];
+
+/** What differs, or may, and no trial can take from either side. */
+export function untriedBetween(good: Capsule | undefined, failing: Capsule, supplied: string[]): Untried[] {
+  const isHidden = (capsule: Capsule | undefined, name: string): boolean =>
+    capsule?.env[name]?.state === 'set' && capsule.env[name].value === undefined;
+  const lacksValue = (name: string): boolean =>
+    name !== 'PATH' && (isHidden(good, name) || (isHidden(failing, name) && !supplied.includes(name)));
+  const byName = 'its value is not in the capsule: use --include-env when capturing, or --env';
+  if (!good) {
+    const names = Object.keys(failing.env).filter(lacksValue);
+    return names.map((key) => ({ category: 'env', key, good: null, bad: '(set)', why: byName }));
+  }
+  const whyOf = (category: string, key: string): string | null => {
+    if (category === 'env') return lacksValue(key) ? byName : null;
+    if (category === 'system')
+      return key === 'cpus' || key === 'umask' ? null : 'every machine has the same system';
+    if (category === 'source' && key === 'untracked') return 'only their names were recorded';
+    if (category === 'source')
+      return key === 'command' || key === 'cwd' ? "every trial runs the failing capsule's command" : null;
+    return category !== 'package' && MACHINES_OWN_TOOLS.includes(key)
+      ? 'twin cannot install another version'
+      : null;
+  };
+  return compareCapsules(good, failing).flatMap(({ category, key, a, b }) => {
+    const why = whyOf(category, key);
+    return why ? [{ category, key, good: a, bad: b, why }] : [];
+  });
+}

@@ -1,0 +1,61 @@
+import { listSome } from '../../support/list-some.js';
+import { shellCommand } from '../../support/shell.js';
+import { byVersion } from './releases.js';
+import type { Cause } from './report.js';
+
+export function labelOf(chosen: Cause[]): string {
+  return chosen.length > 3
+    ? `${chosen.length} differences`
+    : listSome(chosen.map(badPhrase)) || 'the passing side';
+}
+
+export function causeSentence(minimal: Cause[]): string {
+  const all = new Intl.ListFormat('en').format(minimal.map(badPhrase));
+  const instead = new Intl.ListFormat('en', { type: 'disjunction' }).format(minimal.map(goodPhrase));
+  const together = minimal.length > 1 ? ' together' : '';
+  return [
+    `It fails only with ${all}${together}, and passes with ${instead}.`,
+    ...minimal.flatMap(boundarySentence),
+  ].join(' ');
+}
+
+/** Options can undo a variable or the clock: the replay then passes, where the plain one fails. */
+export function replayCommandFor(minimal: Cause[], capsule: string): string | undefined {
+  const options = minimal.map(undoingOptions).find((each) => each !== undefined);
+  return options && shellCommand(['twin', 'replay', capsule, ...options]);
+}
+
+function undoingOptions({ category, key, good }: Cause): string[] | undefined {
+  if (good === null) return undefined;
+  if (category === 'timezone') return ['--env', `TZ=${good}`];
+  if (category === 'clock') return ['--clock', good];
+  if (category === 'env' || key === 'LANG') return ['--env', `${key}=${good}`];
+  return category === 'source' && key === 'commit' ? ['--ref', good] : undefined;
+}
+
+function badPhrase(cause: Cause): string {
+  if (cause.category !== 'source' || cause.key !== 'diff') return phrase(cause, cause.bad);
+  if (cause.bad === null) return 'no diff';
+  return cause.files ? `the reporter's changes to ${listSome(cause.files)}` : "the reporter's diff";
+}
+
+function goodPhrase(cause: Cause): string {
+  if (cause.category !== 'source' || cause.key !== 'diff') return phrase(cause, cause.good);
+  return cause.good === null ? 'no diff' : "the passing side's diff";
+}
+
+function phrase({ category, key }: Cause, value: string | null): string {
+  if (category === 'env' || key === 'LANG') return value === null ? `${key} unset` : `${key}=${value}`;
+  if (value === null) return `no ${key}`;
+  if (category === 'timezone') return `the time zone ${value}`;
+  if (category === 'clock') return value === 'now' ? "today's date" : `the clock at ${value}`;
+  if (category === 'source') return `commit ${value.slice(0, 12)}`;
+  return `${key === 'node' ? 'Node' : key} ${value}`;
+}
+
+function boundarySentence({ key, lastGood, firstBad }: Cause): string[] {
+  if (!lastGood || !firstBad) return [];
+  return byVersion(lastGood, firstBad) < 0
+    ? [`The last good release of ${key} is ${lastGood}, and the first bad one ${firstBad}.`]
+    : [`${key} fails up to ${firstBad}, and passes from ${lastGood}.`];
+}
