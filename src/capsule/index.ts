@@ -4,7 +4,8 @@ export {
   type DifferenceCategory,
   differenceCategories,
 } from './compare.js';
+export { MAX_CAPSULE_BYTES } from './format.js';
 export { type LoadOptions, loadCapsule } from './load.js';
-export { MAX_CAPSULE_BYTES, parseCapsule } from './parse.js';
+export { parseCapsule } from './parse.js';
 export { type Capsule, capsuleSchema } from './schema.js';
 export { canonicalZone, timeZoneOf } from './time-zone.js';

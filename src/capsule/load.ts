@@ -3,7 +3,8 @@ import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { hasErrorCode, messageOf, TwinError } from '../support/errors.js';
 import type { AccessPolicy } from '../support/network/policy.js';
-import { capsuleTooLarge, MAX_CAPSULE_BYTES, parseCapsule } from './parse.js';
+import { capsuleTooLarge, MAX_CAPSULE_BYTES } from './format.js';
+import { parseCapsule } from './parse.js';
 import type { Capsule } from './schema.js';
 
 const DOWNLOAD_TIMEOUT_MS = 30_000;

@@ -1,10 +1,10 @@
 import type { z } from 'zod';
 import { messageOf, TwinError } from '../support/errors.js';
 import { printable } from '../support/printable.js';
-import { CAPSULE_FORMAT, type Capsule, capsuleSchema } from './schema.js';
+import { CAPSULE_FORMAT, capsuleTooLarge, MAX_CAPSULE_BYTES } from './format.js';
+import { type Capsule, capsuleSchema } from './schema.js';
 import { isVariableName } from './variables.js';
 
-export const MAX_CAPSULE_BYTES = 5 * 1024 * 1024;
 const MAX_DEPTH = 64;
 const MAX_SHOWN_ISSUES = 3;
 const ASK_AGAIN = 'Ask the reporter for the file exactly as `twin capture` wrote it.';
@@ -26,12 +26,6 @@ export function parseCapsule(input: Uint8Array | string, label = 'the capsule'):
   const result = capsuleSchema.safeParse({ ...data, env: withoutUnusableNames(data.env) });
   if (result.success) return result.data;
   throw invalid(`${label} is not a valid capsule: ${describeIssues(result.error.issues)}`);
-}
-
-export function capsuleTooLarge(label: string): TwinError {
-  return new TwinError('capsule-too-large', `${label} is larger than 5 MB, the limit for a capsule`, {
-    hint: 'Check that it is the right file, or capture again with fewer included files.',
-  });
 }
 
 function parseJson(text: string, label: string): unknown {

@@ -1,8 +1,7 @@
 import { z } from 'zod';
+import { CAPSULE_FORMAT } from './format.js';
 import { isRepositoryFile, isRepositoryPath } from './paths.js';
 import { isVariableName } from './variables.js';
-
-export const CAPSULE_FORMAT = 1;
 
 const text = z.string().refine((value) => !value.includes('\0'), 'must not hold a NUL character');
 const line = z.string().refine((value) => !/[\x00-\x1f]/.test(value), 'must not hold control characters');
@@ -31,6 +30,7 @@ const commandSchema = z.object({
   durationMs: z.number(),
   outcome: z.enum(['pass', 'fail']),
   failure: failureSchema.nullable(),
+  program: filePath.optional().describe('The installed program that the PATH gave for the first word.'),
   terminal: z.boolean().optional().describe('Whether the command ran on a terminal.'),
   root: text.optional().describe("The project's absolute path, with the home folder as ~."),
 });

@@ -1,4 +1,5 @@
-import { CAPSULE_FORMAT, type Capsule } from '../capsule/schema.js';
+import { CAPSULE_FORMAT } from '../capsule/format.js';
+import type { Capsule } from '../capsule/schema.js';
 import type { Probe } from '../ecosystems/ecosystem.js';
 import { readCaptured } from '../failure/index.js';
 import { type Redactor, RULES_VERSION } from '../redaction/index.js';
@@ -13,6 +14,7 @@ export interface CapsuleFacts extends Pick<Capsule, 'origin' | 'os' | 'env' | 'l
     /** From `root`, with forward slashes. */
     cwd: string;
     root: string;
+    program?: string;
     exitCode: number | null;
     signal: string | null;
     durationMs: number;
@@ -54,8 +56,15 @@ export function assembleCapsule(facts: CapsuleFacts, redactor: Redactor): Capsul
 }
 
 function describeCommand(run: CapsuleFacts['run']): Capsule['command'] {
-  const { argv, cwd, exitCode, signal, terminal, root } = run;
-  const result = { argv, cwd, exitCode, signal, durationMs: Math.round(run.durationMs) };
+  const { argv, cwd, program, exitCode, signal, terminal, root } = run;
+  const result = {
+    argv,
+    cwd,
+    ...(program && { program }),
+    exitCode,
+    signal,
+    durationMs: Math.round(run.durationMs),
+  };
   if (exitCode === 0) return { ...result, outcome: 'pass', failure: null, terminal, root };
   const output = { outputTail: run.output.tail, excerpt: run.output.excerpt };
   const { signature, keyLines } = readCaptured({ exitCode, signal, root, failure: output });

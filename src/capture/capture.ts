@@ -1,6 +1,6 @@
 import { realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { isRepositoryPath } from '../capsule/paths.js';
 import { createRedactor } from '../redaction/index.js';
 import { usageError } from '../support/errors.js';
@@ -14,7 +14,7 @@ import { createRecorder } from './recorder.js';
 import { findProgram, runCommand } from './run/index.js';
 import { readDotenvValues } from './source/dotenv.js';
 import { recordSource } from './source/index.js';
-import { findProject } from './source/project.js';
+import { findProject, pathInProject } from './source/project.js';
 import { suggestVariables } from './suggestions.js';
 
 /** Runs a command on this computer and describes the run. Writes nothing. */
@@ -30,7 +30,7 @@ export async function capture(options: CaptureOptions): Promise<CaptureResult> {
 
   const project = await findProject(cwd, env);
   const { root } = project;
-  const folder = relative(root, cwd).split(sep).join('/') || '.';
+  const folder = pathInProject(root, cwd) || '.';
   if (!isRepositoryPath(folder)) throw usageError(`${cwd} is not a folder of the project's own files`);
   const redactor = createRedactor({ env, dotenvValues: await readDotenvValues(project), home: homedir() });
 
@@ -55,7 +55,14 @@ export async function capture(options: CaptureOptions): Promise<CaptureResult> {
     {
       origin,
       startedAt,
-      run: { ...run, argv, cwd: folder, root, output: recorder.end() },
+      run: {
+        ...run,
+        argv,
+        cwd: folder,
+        root,
+        program: installedProgram(root, program, argv),
+        output: recorder.end(),
+      },
       os,
       installed,
       source,
@@ -65,6 +72,13 @@ export async function capture(options: CaptureOptions): Promise<CaptureResult> {
     redactor,
   );
   return { capsule, warnings: [...source.warnings, ...installed.warnings, ...suggestions] };
+}
+
+/** `npx` and package scripts put the project's programs on the `PATH`, which a capsule does not hold. */
+function installedProgram(root: string, program: string, [name = '']: string[]): string | undefined {
+  const path = pathInProject(root, program);
+  const isInstalled = isRepositoryPath(path) && /(^|\/)node_modules\/\.bin\//.test(path);
+  return isInstalled && !/[/\\]/.test(name) ? path : undefined;
 }
 
 async function existingFolder(path: string): Promise<string> {

@@ -1,6 +1,6 @@
 import { access, constants, lstat, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { MAX_CAPSULE_BYTES, parseCapsule } from '../capsule/parse.js';
+import { capsuleTooLarge, MAX_CAPSULE_BYTES } from '../capsule/format.js';
 import type { Capsule } from '../capsule/schema.js';
 import { messageOf, TwinError, usageError } from '../support/errors.js';
 
@@ -10,8 +10,7 @@ export function serialiseCapsule(capsule: Capsule): string {
 
 export async function writeCapsule(path: string, capsule: Capsule): Promise<void> {
   const text = serialiseCapsule(capsule);
-  // A capsule that twin would refuse to read is of no use to anyone.
-  parseCapsule(text, 'the new capsule');
+  if (Buffer.byteLength(text) > MAX_CAPSULE_BYTES) throw capsuleTooLarge('the new capsule');
   await checkDestination(path, capsule.origin);
   await writeFile(path, text).catch((cause) => {
     throw new TwinError('write-failed', `could not write ${path}: ${messageOf(cause)}`, {
@@ -43,6 +42,7 @@ async function isFreeOrCapsule(path: string): Promise<boolean> {
   const existing = await lstat(path).catch(() => null);
   if (!existing) return true;
   if (!existing.isFile() || existing.size > MAX_CAPSULE_BYTES) return false;
+  const { parseCapsule } = await import('../capsule/parse.js');
   return readFile(path)
     .then((bytes) => Boolean(parseCapsule(bytes)))
     .catch(() => false);

@@ -1,10 +1,10 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { readdir, readFile, readlink, stat } from 'node:fs/promises';
 import { availableParallelism, release, version } from 'node:os';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { execa } from 'execa';
 import type { Capsule } from '../capsule/schema.js';
 import { localeNames } from '../capsule/variables.js';
+import { ask } from './ask.js';
 import type { Environment } from './options.js';
 
 type SystemName = Pick<Capsule['os'], 'distro' | 'distroVersion' | 'libc' | 'libcVersion'>;
@@ -56,31 +56,36 @@ export async function describeLocale(
   env: Environment,
   platform: NodeJS.Platform,
 ): Promise<Capsule['locale']> {
-  const missing = platform === 'linux' ? await findMissingLocales(env) : [];
-  const own = new Intl.DateTimeFormat().resolvedOptions();
+  const [timeZone, missing] = await Promise.all([
+    findTimeZone(env),
+    platform === 'linux' ? findMissingLocales(env) : [],
+  ]);
+  return { timeZone, locale: findLocale(env, platform), ...(missing.length > 0 && { missing }) };
+}
+
+// Intl is asked last, since its first use is slow and it gives zones their old names.
+async function findTimeZone({ TZ = '' }: Environment): Promise<string | null> {
+  const chosen = TZ.replace(/^:/, '') || '/etc/localtime';
+  if (!chosen.startsWith('/')) return chosen;
+  const file = await readlink(chosen).catch(() => chosen);
+  const zone =
+    /zoneinfo\/(?:posix\/)?(.+)/.exec(file)?.[1] ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return zone && zone !== 'Etc/Unknown' ? zone.replace('Etc/UTC', 'UTC') : null;
+}
+
+function findLocale(env: Environment, platform: NodeJS.Platform): string {
   const chosen = platform === 'win32' ? undefined : env.LC_ALL || env.LC_MESSAGES || env.LANG;
-  const named = /^[a-z]{2,3}(_[A-Z]{2})?\b/.exec(chosen ?? '')?.[0].replace('_', '-');
-  const timeZone = env.TZ && env.TZ !== process.env.TZ ? env.TZ : own.timeZone;
-  return {
-    timeZone: timeZone && timeZone !== 'Etc/Unknown' ? timeZone : null,
-    locale: named ?? (chosen ? 'en-US' : own.locale),
-    ...(missing.length > 0 && { missing }),
-  };
+  if (!chosen && platform !== 'linux') return new Intl.DateTimeFormat().resolvedOptions().locale;
+  return /^[a-z]{2,3}(_[A-Z]{2})?\b/.exec(chosen ?? '')?.[0].replace('_', '-') ?? 'en-US';
 }
 
 /** A locale that is named but not installed is a cause of failures in its own right. */
 async function findMissingLocales(env: Environment): Promise<string[]> {
   const names = localeNames(env);
   const results = await Promise.all(
-    names.map((name) =>
-      execa('/usr/bin/locale', ['charmap'], {
-        env: { LC_ALL: name, LOCPATH: env.LOCPATH },
-        extendEnv: false,
-        reject: false,
-      }),
-    ),
+    names.map((name) => ask(['/usr/bin/locale', 'charmap'], { env: { LC_ALL: name, LOCPATH: env.LOCPATH } })),
   );
-  return names.filter((_, index) => results[index]?.stderr?.includes('Cannot set LC_CTYPE'));
+  return names.filter((_, index) => results[index]?.stderr.includes('Cannot set LC_CTYPE'));
 }
 
 async function readSystemFacts(): Promise<SystemFacts> {
@@ -92,9 +97,9 @@ async function readSystemFacts(): Promise<SystemFacts> {
   }
   const [identity, ldd] = await Promise.all([
     read('/etc/os-release'),
-    execa('/usr/bin/ldd', ['--version'], { reject: false, all: true, timeout: 5000, env: { LC_ALL: 'C' } }),
+    ask(['/usr/bin/ldd', '--version'], { env: {} }),
   ]);
-  return { platform, identity, ldd: ldd.all };
+  return { platform, identity, ldd: `${ldd.stdout}${ldd.stderr}` };
 }
 
 async function ignoresCase(folder: string): Promise<boolean> {

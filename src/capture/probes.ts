@@ -1,7 +1,10 @@
-import { execa } from 'execa';
+import { readFile, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import which from 'which';
 import type { HostProject, Probe } from '../ecosystems/ecosystem.js';
 import { ecosystems } from '../ecosystems/index.js';
 import { messageOf } from '../support/errors.js';
+import { ask } from './ask.js';
 import { probeOtherTools } from './other-tools.js';
 
 const PROBE_TIMEOUT_MS = 10_000;
@@ -41,22 +44,30 @@ export async function probeToolchains(project: Omit<HostProject, 'run'>): Promis
   };
 }
 
-export function hostProject(project: Omit<HostProject, 'run'>): HostProject {
+function hostProject(project: Omit<HostProject, 'run'>): HostProject {
   return {
     ...project,
-    async run([program = '', ...args], options = {}) {
-      const result = await execa(program, args, {
+    async run(argv, options = {}) {
+      const known = argv.join(' ') === 'npm --version' ? await readNpmVersion(project.env) : null;
+      if (known) return known;
+      const { exitCode, stdout, stderr } = await ask(argv, {
         cwd: options.cwd ?? project.cwd,
         // NODE_OPTIONS could preload the project's code, or wait for a debugger.
         env: { ...project.env, NODE_OPTIONS: undefined, FORCE_COLOR: undefined, ...offline, ...options.env },
-        extendEnv: false,
-        stdin: 'ignore',
-        all: true,
-        reject: false,
-        timeout: PROBE_TIMEOUT_MS,
-        killSignal: 'SIGKILL',
+        timeoutMs: PROBE_TIMEOUT_MS,
       });
-      return result.failed ? null : result.all;
+      return exitCode === 0 ? `${stdout}${stderr}`.replace(/\r?\n$/, '') : null;
     },
   };
+}
+
+/** Starting npm takes as long as the rest of a capture. Null behind a shim, which may choose another npm. */
+async function readNpmVersion(env: HostProject['env']): Promise<string | null> {
+  try {
+    const script = await realpath(await which('npm', { path: env.PATH }));
+    if (!script.endsWith('/bin/npm-cli.js')) return null;
+    return JSON.parse(await readFile(join(script, '../../package.json'), 'utf8')).version;
+  } catch {
+    return null;
+  }
 }

@@ -1,15 +1,15 @@
 import type { Capsule } from '../capsule/schema.js';
 import { nameOnlyVariables } from '../capsule/variables.js';
+import { isSecretVariable } from '../redaction/names.js';
 import type { Project } from './source/project.js';
 
 const MAX_SUGGESTIONS = 5;
 const SEARCH_TIMEOUT_MS = 2000;
-const soundsSecret = /TOKEN|SECRET|PASS(WORD|WD|PHRASE)?(_|$)|CREDENTIAL|AUTH|(^|_|API)KEY(_|$)|PRIVATE/i;
 const notSource = ['*.md', '*.lock', '*-lock.*', '*.min.js', '.github', '.yarn', 'twin-capsule*.json'];
 
 /** Points out variables that the project may read, but that the capsule knows by name only. */
 export async function suggestVariables(project: Project, env: Capsule['env']): Promise<string[]> {
-  const names = nameOnlyVariables(env).filter((name) => !soundsSecret.test(name));
+  const names = nameOnlyVariables(env).filter((name) => !isSecretVariable(name));
   const mentioned = await findMentions(project, names);
   const chosen = names.filter((name) => mentioned.has(name)).slice(0, MAX_SUGGESTIONS);
   if (chosen.length === 0) return [];

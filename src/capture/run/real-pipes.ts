@@ -4,7 +4,7 @@ import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { execa } from 'execa';
+import { ask } from '../ask.js';
 
 /**
  * Pipes for stdout and stderr, or none where Node's own will have to do. Those are sockets, on which
@@ -16,7 +16,7 @@ export async function openRealPipes(): Promise<{ reader: Readable; writer: numbe
   if (!folder) return [];
   try {
     const paths = [join(folder, 'stdout'), join(folder, 'stderr')];
-    if ((await execa('mkfifo', paths, { reject: false })).failed) return [];
+    if ((await ask(['mkfifo', ...paths])).exitCode !== 0) return [];
     return paths.map((path) => {
       const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
       return { writer: openSync(path, constants.O_WRONLY), reader: new Socket({ fd, writable: false }) };

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { lstat, open, readFile, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { isRepositoryFile } from '../../capsule/paths.js';
 import type { EmbeddedFile } from '../../capsule/schema.js';
 import type { Redactor } from '../../redaction/index.js';
 import { usageError } from '../../support/errors.js';
-import type { Project } from './project.js';
+import { type Project, pathInProject } from './project.js';
 
 const MAX_INCLUDED_BYTES = 2 * 1024 * 1024;
 // As much as git reads to tell text from binary.
@@ -24,7 +24,7 @@ export async function embedIncluded(
     const found = await stat(given).catch(() => null);
     if (!found?.isFile())
       throw usageError(`--include-file ${name}: no such file`, 'Name each file on its own.');
-    const fromRoot = (path: string): string => relative(project.root, path).split(sep).join('/');
+    const fromRoot = (path: string): string => pathInProject(project.root, path);
     const path = fromRoot(join(await realpath(dirname(given)), basename(given)));
     if (![path, fromRoot(await realpath(given))].every(isRepositoryFile)) {
       throw usageError(`--include-file ${name} is outside the repository`, 'Copy it into the project first.');

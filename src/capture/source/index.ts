@@ -1,9 +1,7 @@
-import { relative, sep } from 'node:path';
 import type { Capsule } from '../../capsule/schema.js';
 import type { Redactor } from '../../redaction/index.js';
-import { bundleProject } from './bundle.js';
 import { embedIncluded } from './embed.js';
-import type { Project } from './project.js';
+import { type Project, pathInProject } from './project.js';
 import { recordRepository } from './repository.js';
 
 export interface Source extends Pick<Capsule, 'repo' | 'files' | 'bundle'> {
@@ -16,9 +14,10 @@ export async function recordSource(
   options: { out: string; includeFiles?: string[]; bundle?: boolean },
   redactor: Redactor,
 ): Promise<Source> {
-  const out = relative(project.root, options.out).split(sep).join('/');
+  const out = pathInProject(project.root, options.out);
   const included = await embedIncluded(project, options.includeFiles ?? [], redactor);
-  if (options.bundle) return bundleProject(project, { out, included }, redactor);
+  if (options.bundle)
+    return (await import('./bundle.js')).bundleProject(project, { out, included }, redactor);
   if (project.isRepository) return recordRepository(project, { out, included }, redactor);
   const cause = project.gitError
     ? `git cannot read this folder (${project.gitError})`

@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
-import { execa } from 'execa';
+import { relative, sep } from 'node:path';
+import { ask } from '../ask.js';
 import type { Environment } from '../options.js';
 
 export interface GitResult {
@@ -21,7 +22,6 @@ export interface Project {
   git(args: string[], timeoutMs?: number): Promise<GitResult>;
 }
 
-const MAX_GIT_OUTPUT = 64 * 1024 * 1024;
 const settings = [
   'core.quotePath=false',
   'core.fsmonitor=false',
@@ -36,6 +36,11 @@ export async function findProject(cwd: string, env: Environment): Promise<Projec
   return { root, cwd, isRepository: top.ok, gitError, git: gitIn(root, env) };
 }
 
+/** A path as capsules spell it: from the root, with forward slashes. */
+export function pathInProject(root: string, path: string): string {
+  return relative(root, path).split(sep).join('/');
+}
+
 /** The entries of git's `-z` output. */
 export function entriesOf({ text }: GitResult): string[] {
   return text.split('\0').filter(Boolean);
@@ -46,20 +51,9 @@ function gitIn(cwd: string, userEnv: Environment): Project['git'] {
     ([name]) => !/^GIT_(DIFF_OPTS|\w+_PATHSPECS|TRACE\w*)$/.test(name),
   );
   const env = { ...Object.fromEntries(kept), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
-  return async (args, timeout) => {
-    const result = await execa('git', [...settings, ...args], {
-      cwd,
-      env,
-      extendEnv: false,
-      timeout,
-      stdin: 'ignore',
-      encoding: 'buffer',
-      stripFinalNewline: false,
-      maxBuffer: MAX_GIT_OUTPUT,
-      reject: false,
-    });
-    const bytes = Buffer.from(result.stdout ?? '');
-    const error = (result.exitCode ?? 0) > 1 ? Buffer.from(result.stderr).toString().trim() : '';
-    return { ok: !result.failed, bytes, text: bytes.toString().replace(/\n$/, ''), error };
+  return async (args, timeoutMs) => {
+    const { exitCode, stdout, stderr } = await ask(['git', ...settings, ...args], { cwd, env, timeoutMs });
+    const error = (exitCode ?? 0) > 1 ? stderr.toString().trim() : '';
+    return { ok: exitCode === 0, bytes: stdout, text: stdout.toString().replace(/\n$/, ''), error };
   };
 }

@@ -11,10 +11,12 @@ const systemShell = /^(\/usr)?\/bin\/(sh|bash|env)$/;
 
 /** The captured command as a Linux machine can run it. */
 export function translateCommand(capsule: Capsule): { argv: string[]; notes: string[] } {
-  const captured = capsule.command.argv;
+  const { argv: captured, program } = capsule.command;
   const words = capsule.os.platform === 'win32' ? shellWords(captured) : null;
   const translate = (command: string[]): string[] => translateWords(command, capsule);
-  const argv = words?.length ? fromShellWords(words, translate) : translate(captured);
+  const argv = words?.length
+    ? fromShellWords(words, translate)
+    : translate(program ? captured.with(0, `${guestPaths.repo}/${program}`) : captured);
   const notes: string[] = [];
   if (shellCommand(argv) !== shellCommand(captured)) {
     notes.push(`The command runs here as: ${shellCommand(argv).slice(0, MAX_SHOWN)}`);

@@ -1,9 +1,11 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { spawn } from '@lydell/node-pty';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { scratch, twin, twinBin } from '../../support/twin.js';
+import { translateCommand } from '../../../src/engine/fidelity/index.js';
+import { scratch, twin, twinBin, writeFiles } from '../../support/twin.js';
 import { captureIn, failing, script } from './support.js';
 
 const PROMPT = 'Write twin-capsule.json? [y]es / [n]o / [v]iew full JSON:';
@@ -110,4 +112,18 @@ test('cancelling a call ends all that the command started', async () => {
   controller.abort();
   await expect(running).rejects.toThrow(/interrupted/);
   expect(existsSync(join(cwd, 'ended'))).toBe(true);
+});
+
+test("a program that npx put on the PATH is found again on a machine, and npm's version is npm's own", async () => {
+  const cwd = writeFiles(scratch(), {
+    'package.json': '{}',
+    'node_modules/.bin/check': '#!/bin/sh\nexit 1\n',
+  });
+  chmodSync(join(cwd, 'node_modules/.bin/check'), 0o755);
+  const { capsule } = await captureIn(cwd, {
+    argv: ['check', 'all'],
+    env: { PATH: `${cwd}/node_modules/.bin:${process.env.PATH}` },
+  });
+  expect(translateCommand(capsule).argv).toEqual(['/tmp/twin/repo/node_modules/.bin/check', 'all']);
+  expect(capsule.tools.npm).toBe((await execa('npm', ['--version'])).stdout);
 });
