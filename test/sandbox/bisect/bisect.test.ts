@@ -14,7 +14,7 @@ const argv = ['node', 'check.js'];
 test('two variables that only fail together are both named, and each takes the good value', async () => {
   const cwd = await project(check("env.MODE.length > 3 && env.NODE_ENV === 'production'"));
   const options = ['--include-env', 'MODE'];
-  const good = await captureIn(cwd, { argv, options, env: { MODE: 'on', TZ: 'UTC' } });
+  const good = await captureIn(cwd, { argv, options, env: { MODE: 'on', TZ: 'UTC', NODE_ENV: undefined } });
   const bad = await captureIn(cwd, {
     argv,
     options,
