@@ -21,7 +21,7 @@ describe('pip', () => {
     iniconfig: '2.0.0',
   };
   const requirements = 'idna\npackaging\npython-dateutil\nsix>=1.10\ntoml\n';
-  let staged;
+  let staged: Awaited<ReturnType<typeof stagePython>>;
   beforeAll(async () => {
     const files = { 'requirements.txt': requirements, 'requirements-docs.txt': 'idna\nsphinx\n' };
     staged = await stagePython({ files, setup: [install(captured)] });
@@ -118,7 +118,7 @@ describe('pip', () => {
 describe('uv', () => {
   const pyproject =
     '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.12"\ndependencies = ["idna", "packaging"]\n';
-  let staged;
+  let staged: Awaited<ReturnType<typeof stagePython>>;
   beforeAll(async () => {
     staged = await stagePython({
       files: { 'pyproject.toml': pyproject, 'requirements.txt': 'idna\n' },
