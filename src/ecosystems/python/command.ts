@@ -1,7 +1,7 @@
 import { normaliseName, parseRequirements, type Requirement } from './requirement.js';
 
 const INTERPRETER = /^(?:python|pypy)[\d.]*[tw]?$|^py$/;
-const MANAGERS = ['uv', 'uvx', 'poetry', 'pipenv', 'pdm', 'hatch', 'tox', 'nox'];
+const MANAGERS = ['uv', 'poetry', 'pipenv', 'pdm', 'hatch', 'tox'];
 /** Programs and modules that are named after their package. */
 const TOOLS = ['pytest', 'nose2', 'coverage', 'mypy', 'pylint', 'flake8', 'behave', 'black', 'isort'];
 const ALIASES = new Map([
@@ -11,6 +11,9 @@ const ALIASES = new Map([
   ['sphinx-build', 'sphinx'],
 ]);
 const SHELLS = ['sh', 'bash', 'zsh', 'dash', 'cmd', 'pwsh', 'powershell'];
+
+const OTHER_LANGUAGES =
+  /^(?:node|np[mx]|pnp[mx]|yarn|bunx?|deno|jest|vitest|mocha|go|cargo|java|mvnw?|gradlew?)$/;
 
 /** A program's name without its folder or Windows extension. */
 export function programName(word: string): string {
@@ -26,6 +29,14 @@ export function splitScript(script: string): string[] {
   return script.split(/[\s;&|()"'`]+/).filter(Boolean);
 }
 
+export function runsOtherLanguage([program = '']: string[]): boolean {
+  return OTHER_LANGUAGES.test(programName(program));
+}
+
+export function managesEnvironment(word: string): boolean {
+  return MANAGERS.includes(programName(word));
+}
+
 export function isInterpreter(word: string): boolean {
   return INTERPRETER.test(programName(word));
 }
@@ -36,7 +47,7 @@ export function pythonInvocation(words: string[]): string[] {
     (word, index) =>
       !word.includes('=') &&
       (isInterpreter(word) ||
-        MANAGERS.includes(programName(word)) ||
+        [...MANAGERS, 'uvx', 'nox'].includes(programName(word)) ||
         toolOf(word) !== undefined ||
         (index === 0 && word.endsWith('.py'))),
   );

@@ -61,14 +61,20 @@ export async function readDeclarations(
   // A lock holds one version for all extras and groups, so those that are not installed still limit it.
   const lockedTogether =
     lockfileOf(project) && !uv.conflicts ? sections.flatMap((one) => one.requirements) : [];
+  const overrides = setting('override-dependencies');
+  const isOverridden = ({ name }: Requirement): boolean => overrides.some((one) => one.name === name);
   const narrowed = project.manager === 'poetry' ? root.poetryConstraints : [];
   return {
     root,
     sections,
-    constraints: [...setting('constraint-dependencies'), ...lockedTogether, ...narrowed]
+    constraints: [
+      ...setting('constraint-dependencies'),
+      ...lockedTogether.filter((one) => !isOverridden(one)),
+      ...narrowed,
+    ]
       .filter(({ specifier }) => specifier)
       .map((requirement) => ({ ...requirement, extras: [] })),
-    overrides: setting('override-dependencies'),
+    overrides,
     indexes: [
       ...[...listSome(uv.index), ...listSome(poetry.source)].flatMap((index) => textsOf(tableAt(index).url)),
       ...textsOf(uv['index-url']),

@@ -42,14 +42,20 @@ export async function declaredPython(files: ProjectFiles, folder: string): Promi
   const range =
     textOf(tableAt(pyproject, 'project')['requires-python']) ??
     poetrySpecifier(textOf(tableAt(pyproject, 'tool', 'poetry', 'dependencies').python) ?? '');
-  const clauses = range
-    .replaceAll(' ', '')
-    .split(',')
-    .filter((clause) => /^[<>=~]/.test(clause));
   const translate = (clause: string): string =>
     clause
       .replace(/^~=(\d+\.\d+)$/, '^$1')
       .replace('~=', '~')
       .replace('==', '');
-  return clauses.map(translate).join(' ') || undefined;
+  const alternatives = range
+    .replaceAll(' ', '')
+    .split('||')
+    .map((alternative) =>
+      alternative
+        .split(',')
+        .filter((clause) => /^[<>=~]/.test(clause))
+        .map(translate)
+        .join(' '),
+    );
+  return alternatives.join(' || ') || undefined;
 }

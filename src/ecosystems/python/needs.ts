@@ -8,7 +8,7 @@ import { repositoryPath } from './manifests/locations.js';
 import { isProject, type Package, readPackage } from './manifests/package.js';
 import { requirementsFilesIn } from './manifests/requirements-file.js';
 import { tableAt } from './manifests/toml.js';
-import type { Project } from './project.js';
+import { lockfileOf, type Project } from './project.js';
 import { formatRequirement, type Versions } from './requirement.js';
 import { sectionsInUse } from './sections.js';
 
@@ -49,8 +49,7 @@ export async function readNeeds(
     const owners = own.map((local) => local.package);
     const root = await readPackage(files, project.folder);
     // With pip, a project that is not installed and has requirements files gets its packages from those alone.
-    const usesFiles =
-      project.manager === 'pip' && requirementsFilesIn(files.paths, project.folder).length > 0;
+    const usesFiles = !lockfileOf(project) && requirementsFilesIn(files.paths, project.folder).length > 0;
     if (!usesFiles && !owners.some(({ path }) => path === root.path)) owners.push(root);
     return {
       own,
@@ -68,7 +67,12 @@ export async function readNeeds(
     (section) => !counts(section) && !texts.has(textOf(section)),
   );
   // The record is the truth: a package that the manifests named and the reporter lacked stays out.
-  const lacked = old.locals.filter(({ version }) => project.record?.localPackages && version === undefined);
+  const lacked = old.locals.filter(
+    (local) =>
+      project.record?.localPackages &&
+      local.version === undefined &&
+      !installed?.has(local.package.name ?? ''),
+  );
   const locals = now.locals.filter(
     (local) => !lacked.some((other) => other.package.path === local.package.path),
   );

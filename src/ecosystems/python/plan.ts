@@ -76,7 +76,8 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     },
     // Python checks a .pyc by the time and size of its source, which a fix may leave the same.
     compileCaches: [],
-    downloadCaches: [],
+    // For `uvx` and scripts that list their own packages. uv would also keep a stale build of the project there.
+    downloadCaches: hasUv && locals.length === 0 ? [`${guestPaths.home}/.cache/uv`] : [],
     notes: situation.ignored.map(
       (id) => `The fix changes ${id}, which the reporter does not seem to have installed.`,
     ),

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { Capsule, PackageManager } from '../../capsule/schema.js';
 import type { ProjectFiles } from '../ecosystem.js';
-import { commandInvocation, optionValues, programName } from './command.js';
+import { commandInvocation, optionValues, programName, runsOtherLanguage } from './command.js';
 import { ancestorsOf, repositoryPath } from './manifests/locations.js';
 import { isProject, readPackage } from './manifests/package.js';
 import { requirementsFilesIn } from './manifests/requirements-file.js';
@@ -35,7 +35,7 @@ export async function projectOf(capsule: Capsule, files: ProjectFiles): Promise<
     commandInvocation(argv).length > 0 ||
     Object.hasOwn(capsule.resolved.python ?? {}, programName(argv[0] ?? ''));
   const lacksPython = !capsule.runtimes.python && Object.keys(capsule.runtimes).length > 0;
-  if (!runsPython && (found === undefined || lacksPython)) return null;
+  if (!runsPython && (found === undefined || lacksPython || (await isAside(argv, files, found)))) return null;
   const folder = found ?? '.';
   return { folder, manager: await managerOf(argv, files, folder) };
 }
@@ -46,6 +46,11 @@ export async function findProjectFolder(command: Command, files: ProjectFiles): 
     if (await holdsProject(files, folder)) return (await workspaceAround(files, folder)) ?? folder;
   }
   return undefined;
+}
+
+/** A requirements file beside another language's project is usually there for its docs or scripts. */
+export async function isAside(argv: string[], files: ProjectFiles, folder: string): Promise<boolean> {
+  return runsOtherLanguage(argv) && !isProject(await readPackage(files, folder));
 }
 
 export function candidateFolders({ argv, cwd }: Command): string[] {

@@ -5,6 +5,7 @@ export interface Requirement {
   /** Normalised. Empty for a folder or archive that is given by its path alone. */
   name: string;
   extras: string[];
+  /** Only Poetry's may hold `||`, which no installer takes: see `withOneAlternative`. */
   specifier: string;
   url?: string;
   /** A folder or archive of the repository, from its root. */
@@ -29,10 +30,10 @@ export function parseRequirement(text: string): Requirement | null {
   if (!name) return null;
   const isUrl = tail.trimStart().startsWith('@');
   // A semicolon may be part of a URL, so there it starts a marker only beside a space.
-  const cut = tail.search(isUrl ? / ;|; / : /;/);
+  const cut = tail.search(isUrl ? / ;|; |;$/ : /;/);
   const wanted = (cut < 0 ? tail : tail.slice(0, cut)).replace(isUrl ? /\s/g : /[\s()]/g, '');
   const marker = cut < 0 ? '' : tail.slice(tail.indexOf(';', cut) + 1).trim();
-  if (!isUrl && !SPECIFIER.test(wanted)) return null;
+  if (!(isUrl ? /^@[^;]/ : SPECIFIER).test(wanted)) return null;
   return {
     name: normaliseName(name),
     extras: parseExtras(extras),
@@ -66,7 +67,16 @@ export function exactly(name: string, version: string): Requirement {
 /** Whether an installed version meets the specifier. Markers are not looked at. */
 export function admits({ specifier }: Requirement, version: string | undefined): boolean {
   if (version === undefined) return false;
-  return specifier === '' || satisfies(version, specifier, { prereleases: true });
+  return specifier
+    .split('||')
+    .some((range) => range === '' || satisfies(version, range, { prereleases: true }));
+}
+
+/** Keeps the alternative that admits the earliest of these versions, or else the last one. */
+export function withOneAlternative(requirement: Requirement, versions: (string | undefined)[]): Requirement {
+  const alternatives = requirement.specifier.split('||').map((specifier) => ({ ...requirement, specifier }));
+  const [fitting] = versions.flatMap((version) => alternatives.filter((one) => admits(one, version)));
+  return fitting ?? alternatives.at(-1) ?? requirement;
 }
 
 /** Whether a capsule's entry could be a release on an index, and so is safe to hand to an installer. */

@@ -16,9 +16,17 @@ import { isRelease } from './requirement.js';
 /** The Windows launcher, without its choice of version. */
 const PY_LAUNCHER = `#!/bin/sh\ncase "$1" in -[23]*|-V:*) shift;; esac\nexec ${places.python} "$@"\n`;
 
-/** Runs tox's commands in the environment that is there, where tox would build another. */
+/**
+ * Runs tox's commands in the environment that is there, where tox would build another. The plugin links to
+ * `sys.executable`, and a Python that is started through a link from elsewhere does not find its environment.
+ */
 const TOX_LAUNCHER = `#!/bin/sh
-exec ${places.python} -c "import sys; sys.path[0] = '${places.root}/tox'; import runpy; runpy.run_module('tox', run_name='__main__')" "$@" --current-env
+exec ${places.python} -c "
+import runpy, sys
+sys.path[0] = '${places.root}/tox'
+sys.executable = '${places.launchers}/py'
+runpy.run_module('tox', run_name='__main__')
+" --current-env "$@"
 `;
 
 /** How build backends are told the version that they would read from git tags, which a machine lacks. */

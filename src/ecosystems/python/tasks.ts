@@ -6,7 +6,14 @@ import type { DynamicPackages, PinTask, ResolveTask } from './machine/job.js';
 import { readLock } from './manifests/lockfile.js';
 import type { Needs, NeedsOfTrees } from './needs.js';
 import { lockfileOf, type Project } from './project.js';
-import { admits, anyVersionOf, formatRequirement, type Requirement, type Versions } from './requirement.js';
+import {
+  admits,
+  anyVersionOf,
+  formatRequirement,
+  type Requirement,
+  type Versions,
+  withOneAlternative,
+} from './requirement.js';
 
 export interface Situation extends NeedsOfTrees {
   input: PlanInput;
@@ -42,7 +49,9 @@ export function pinTask({ input, project, installed, before, after }: Situation)
     pins,
     withPip: project.manager === 'pip',
     needed: distinct(needed),
-    conditional: distinct([...conditional, ...overlayOf(command.argv)]).filter((one) => !isPinned(one)),
+    conditional: distinct([...conditional, ...overlayOf(command.argv)])
+      .filter((one) => !isPinned(one))
+      .map((one) => withOneAlternative(one, [])),
     absent: [...new Set([...own, ...fixOwn, ...unpinned, ...(project.record?.missing ?? [])])].sort(),
   };
 }
@@ -75,12 +84,21 @@ export async function resolveTask(situation: Situation): Promise<ResolveTask | n
         ...[...tools, ...(project.manager === 'pip' ? ['pip'] : [])].map(anyVersionOf),
         ...overlayOf(capsule.command.argv),
       ];
-  const demands = async (needs: Needs, tree: PlanInput['files']): Promise<Demands> => ({
-    requirements: distinct([...needs.requirements, ...implied]),
-    constraints: distinct(needs.constraints),
-    overrides: distinct(needs.overrides),
-    locked: await readLock(tree, lockfile),
-  });
+  const demands = async (needs: Needs, tree: PlanInput['files']): Promise<Demands> => {
+    const locked = await readLock(tree, lockfile);
+    const likelyVersions = ({ name }: Requirement): (string | undefined)[] => [
+      isUnpinned ? undefined : installed.get(name),
+      locked.find((entry) => entry.name === name)?.version,
+    ];
+    const plain = (list: Requirement[]): Requirement[] =>
+      distinct(list.map((one) => withOneAlternative(one, likelyVersions(one))));
+    return {
+      requirements: plain([...needs.requirements, ...implied]),
+      constraints: plain(needs.constraints),
+      overrides: plain(needs.overrides),
+      locked,
+    };
+  };
   const before = await demands(situation.before, capturedFiles);
   const isLocked = before.requirements.every((requirement) =>
     before.locked.some(({ name, version }) => name === requirement.name && admits(requirement, version)),

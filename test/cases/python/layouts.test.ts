@@ -61,7 +61,7 @@ test.each([
       'packages/shelf/check.py': `import mdurl\n${check}`,
     },
     setup: ['uv sync -q', 'uv run --with mdurl true'],
-    command: ['uv', 'run', '--with', 'mdurl', 'check.py'],
+    command: ['uv', 'run', '--offline', '--with', 'mdurl', 'check.py'],
     cwd: 'packages/shelf',
   },
   {

@@ -4,6 +4,7 @@ import type { HostProject } from '../../ecosystem.js';
 import { isInterpreter, optionValues, programName } from '../command.js';
 import { namesIn } from './host-files.js';
 import { interpreterIn, interpreterOfProgram } from './launchers.js';
+import { poetryEnvironment } from './poetry-environment.js';
 
 /** How to start the interpreter behind a Python command. `folder` is the project's, on the host. */
 export async function interpreterOf(
@@ -25,7 +26,11 @@ export async function interpreterOf(
     const found = own ? undefined : await ask([program, 'python', 'find', '--no-python-downloads']);
     return found ? [found] : own;
   }
-  if (name === 'poetry') return interpreterIn(await ask([program, 'env', 'info', '--path']));
+  if (name === 'poetry') {
+    return interpreterIn(
+      (await poetryEnvironment(folder, host)) ?? (await ask([program, 'env', 'info', '--path'])),
+    );
+  }
   if (name === 'pipenv') return interpreterIn(await ask([program, '--venv']));
   if (name === 'hatch') return interpreterIn(await ask([program, 'env', 'find']));
   if (name === 'pdm') return interpreterIn(join(folder, '.venv'));

@@ -5,14 +5,14 @@ import { fileURLToPath } from 'node:url';
 import type { PackageManager } from '../../../capsule/schema.js';
 import { sha256 } from '../../../support/hash.js';
 import type { HostProject, Probe } from '../../ecosystem.js';
-import { programName } from '../command.js';
+import { managesEnvironment, programName } from '../command.js';
 import { type Distribution, type Inventory, inventoryCall, parseInventory } from '../inventory.js';
 import { ancestorsOf } from '../manifests/locations.js';
-import { candidateFolders, findProjectFolder, lockfileOf, managerOf } from '../project.js';
+import { candidateFolders, findProjectFolder, isAside, lockfileOf, managerOf } from '../project.js';
 import { parseRequirements } from '../requirement.js';
 import { fromRoot, hostFiles } from './host-files.js';
 import { interpreterOf, likelyInterpreters } from './interpreter.js';
-import { interpreterOfProgram } from './launchers.js';
+import { interpreterIn, interpreterOfProgram } from './launchers.js';
 import { innerInvocation } from './wrappers.js';
 
 type LocalPackage = NonNullable<PackageManager['localPackages']>[number];
@@ -27,14 +27,16 @@ export async function probe(host: HostProject): Promise<Probe | null> {
     words.length > 0
       ? await interpreterOf(words, join(host.root, folder), host)
       : await interpreterOfProgram(host.argv[0] ?? '', host);
-  if (!used && words.length === 0 && found === undefined) return null;
+  if (!used && words.length === 0) {
+    const hasEnvironment = ['.venv', 'venv'].some((name) => interpreterIn(join(host.root, folder, name)));
+    if (found === undefined || (!hasEnvironment && (await isAside(host.argv, files, folder)))) return null;
+  }
 
-  const likely = likelyInterpreters(join(host.root, folder), host);
-  const inventory = await firstInventory(used ? [used, ...likely] : likely, host);
+  // Another environment's packages would pass for the reporter's, so a manager's own is never guessed at.
+  const guesses = managesEnvironment(words[0] ?? '') ? [] : likelyInterpreters(join(host.root, folder), host);
+  const inventory = await firstInventory(used ? [used] : guesses, host);
   if (!inventory) {
-    const warnings = [
-      'The project uses Python, but no interpreter could be run, so its packages are not recorded.',
-    ];
+    const warnings = ["The command's Python could not be run, so its version and packages are not recorded."];
     return { runtimes: {}, tools: {}, packageManagers: [], resolved: {}, warnings };
   }
   const { distributions } = inventory;
@@ -51,7 +53,10 @@ export async function probe(host: HostProject): Promise<Probe | null> {
   const localPackages = (await Promise.all(distributions.map((one) => asLocal(one, root)))).flat();
   const others = distributions.filter(({ name }) => !localPackages.some((local) => local.name === name));
   const resolved = Object.fromEntries(others.map(({ name, version }) => [name, version]));
-  const tools = { ...(resolved.pip && { pip: resolved.pip }), ...(await toolVersions(manager, words, host)) };
+  const tools = {
+    ...(resolved.pip && { pip: resolved.pip }),
+    ...(await toolVersions(manager, words, distributions, host)),
+  };
   const lockfile = lockfileOf({ folder, manager });
   const lock = lockfile ? await readFile(join(host.root, lockfile)).catch(() => null) : null;
   const environment = fromRoot(root, inventory.prefix) ?? fromRoot(host.root, inventory.prefix);
@@ -90,12 +95,18 @@ async function firstInventory(interpreters: string[][], host: HostProject): Prom
 async function toolVersions(
   manager: string,
   [program = '']: string[],
+  distributions: Distribution[],
   host: HostProject,
 ): Promise<Record<string, string>> {
   const used = ['uv', 'poetry', 'tox'].filter((tool) => tool === manager || tool === programName(program));
   const entries = used.map(async (tool) => {
-    const output = await host.run([tool === programName(program) ? program : tool, '--version']);
-    const version = /^(?:uv |Poetry \(?version )?(\d+\.\d+[\w.]*)/m.exec(output ?? '')?.[1];
+    // Poetry is slow to start, and signs what it installs.
+    const signed =
+      tool === 'poetry' && distributions.find(({ installer }) => installer.startsWith('Poetry '));
+    const output = signed
+      ? signed.installer
+      : await host.run([tool === programName(program) ? program : tool, '--version']);
+    const version = /^(?:uv |Poetry (?:\(?version )?)?(\d+\.\d+[\w.]*)/m.exec(output ?? '')?.[1];
     return version ? [[tool, version]] : [];
   });
   return Object.fromEntries((await Promise.all(entries)).flat());
