@@ -13,7 +13,8 @@ export async function interpreterOf(
   host: HostProject,
 ): Promise<string[] | undefined> {
   const [program, ...args] = words;
-  if (program === undefined) return undefined;
+  // Only the script's shell knows what a variable stands for.
+  if (program === undefined || program.includes('$')) return undefined;
   const name = programName(program);
   const module = isInterpreter(program) && args[0] === '-m' ? args[1] : undefined;
   const ask = async (argv: string[]): Promise<string | undefined> =>
