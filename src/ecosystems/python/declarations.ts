@@ -7,7 +7,7 @@ import { ARCHIVE, fromSource, located } from './manifests/locations.js';
 import { withLockedCommits } from './manifests/lockfile.js';
 import { isProject, type Package, readPackage } from './manifests/package.js';
 import { readRequirementsFile, requirementsFilesIn } from './manifests/requirements-file.js';
-import { listSome, type Table, tableAt, textOf, textsOf } from './manifests/toml.js';
+import { itemsOf, type Table, tableAt, textOf, textsOf } from './manifests/toml.js';
 import { lockfileOf, type Project, workspaceMembership } from './project.js';
 import { normaliseName, parseRequirements, type Requirement, withMarker } from './requirement.js';
 import type { Section } from './sections.js';
@@ -76,7 +76,7 @@ export async function readDeclarations(
       .map((requirement) => ({ ...requirement, extras: [] })),
     overrides,
     indexes: [
-      ...[...listSome(uv.index), ...listSome(poetry.source)].flatMap((index) => textsOf(tableAt(index).url)),
+      ...[...itemsOf(uv.index), ...itemsOf(poetry.source)].flatMap((index) => textsOf(tableAt(index).url)),
       ...textsOf(uv['index-url']),
       ...textsOf(uv['extra-index-url']),
     ],
@@ -204,7 +204,7 @@ function sourced(
 function sourcesOf({ pyproject }: Package, { name }: Requirement): Table[] {
   return Object.entries(tableAt(pyproject, 'tool', 'uv', 'sources'))
     .filter(([written]) => normaliseName(written) === name)
-    .flatMap(([, sources]) => listSome(sources).map((source) => tableAt(source)))
+    .flatMap(([, sources]) => itemsOf(sources).map((source) => tableAt(source)))
     .filter((source) => !source.index);
 }
 

@@ -2,14 +2,14 @@ import { posix } from 'node:path';
 import type { ProjectFiles } from '../../ecosystem.js';
 import { parseRequirement, type Requirement } from '../requirement.js';
 import { parseLine } from './requirements-file.js';
-import { listSome, tableAt, textsOf } from './toml.js';
+import { itemsOf, tableAt, textsOf } from './toml.js';
 
 export const CONDA_FILES = ['environment.yml', 'environment.yaml'];
 
 /** The packages of a conda environment file, under the names that they have there. */
 export async function readCondaFile(files: ProjectFiles, path: string): Promise<Requirement[]> {
   const { parseDocument } = await import('yaml');
-  const dependencies = listSome(tableAt(parseDocument((await files.read(path)) ?? '').toJS()).dependencies);
+  const dependencies = itemsOf(tableAt(parseDocument((await files.read(path)) ?? '').toJS()).dependencies);
   const fromPip = dependencies.flatMap((item) => textsOf(tableAt(item).pip));
   return [
     ...textsOf(dependencies).flatMap((spec) => parseCondaSpec(spec) ?? []),

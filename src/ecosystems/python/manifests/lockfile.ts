@@ -1,6 +1,6 @@
 import type { ProjectFiles } from '../../ecosystem.js';
 import { joinMarkers, normaliseName, type Requirement } from '../requirement.js';
-import { listSome, parseToml, tableAt, textOf, textsOf } from './toml.js';
+import { itemsOf, parseToml, tableAt, textOf, textsOf } from './toml.js';
 
 export interface LockedPackage {
   name: string;
@@ -55,5 +55,5 @@ async function entriesOf(files: ProjectFiles, path: string | undefined): Promise
   const text = path && (await files.read(path));
   if (!path || !text) return [];
   // The lists of files are most of a lock, and most of the time to parse it.
-  return listSome(parseToml(text.replace(FILE_ENTRY, ''), path).package).map((entry) => tableAt(entry));
+  return itemsOf(parseToml(text.replace(FILE_ENTRY, ''), path).package).map((entry) => tableAt(entry));
 }

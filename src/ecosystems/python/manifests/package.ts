@@ -3,7 +3,7 @@ import type { ProjectFiles } from '../../ecosystem.js';
 import { normaliseName, parseRequirements, type Requirement } from '../requirement.js';
 import { located } from './locations.js';
 import { poetryRequirements } from './poetry.js';
-import { listSome, readToml, type Table, tableAt, textOf, textsOf } from './toml.js';
+import { itemsOf, readToml, type Table, tableAt, textOf, textsOf } from './toml.js';
 
 /** What a folder's `pyproject.toml`, `setup.py` and `setup.cfg` say, as far as that is known without a build. */
 export interface Package {
@@ -82,9 +82,7 @@ function readGroups(
   read: (list: unknown) => Requirement[],
 ): Map<string, Requirement[]> {
   const declared = new Map(
-    Object.entries(tableAt(pyproject, 'dependency-groups')).map(([name, list]) =>
-      entry(name, listSome(list)),
-    ),
+    Object.entries(tableAt(pyproject, 'dependency-groups')).map(([name, list]) => entry(name, itemsOf(list))),
   );
   const flatten = (name: string, seen: Set<string>): Requirement[] => {
     if (seen.has(name)) return [];

@@ -7,7 +7,7 @@ import {
   withMarker,
 } from '../requirement.js';
 import { fromSource } from './locations.js';
-import { isTable, listSome, type Table, textOf, textsOf } from './toml.js';
+import { isTable, itemsOf, type Table, textOf, textsOf } from './toml.js';
 
 const CLAUSE = /(\^|~=?|[<>]=?|[=!]?=)?\s?v?(\d[\w.*+!-]*)/g;
 
@@ -16,7 +16,7 @@ export function poetryRequirements(table: Table, folder: string, optional = fals
   return Object.entries(table)
     .filter(([name]) => name !== 'python')
     .flatMap(([name, value]) =>
-      listSome(value)
+      itemsOf(value)
         .map((entry): Table => (isTable(entry) ? entry : { version: entry }))
         .filter((entry) => (entry.optional === true) === optional)
         .map((entry) => {

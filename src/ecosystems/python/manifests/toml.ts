@@ -36,12 +36,12 @@ export function tableAt(value: unknown, ...keys: string[]): Table {
 }
 
 /** For the many settings that take one value or a list of them. */
-export function listSome(value: unknown): unknown[] {
+export function itemsOf(value: unknown): unknown[] {
   return [value ?? []].flat();
 }
 
 export function textsOf(value: unknown): string[] {
-  return listSome(value).filter((item) => typeof item === 'string');
+  return itemsOf(value).filter((item) => typeof item === 'string');
 }
 
 export function textOf(value: unknown): string | undefined {
