@@ -28,10 +28,15 @@ export function readRun({ exitCode, signal = null, output, partial = false, root
   const status = { exitCode, signal };
   const maskPaths = pathMask(lines, root);
   const found = readers.flatMap((reader) => reader.read(lines) ?? []);
-  const named = found.flatMap(({ failures }) => failures);
+  const named = found.flatMap(({ failures, runner }) =>
+    failures.map((failure) => ({ ...failure, tool: runner?.tool })),
+  );
+  const lostFailures = lines.includes(GAPS.failures);
   const findings = [...named, ...readUnnamed(lines, named, fatalSignal(status) !== undefined)];
   const failures = uniqueBy(
-    findings.map((finding) => normalise(finding, maskPaths)),
+    findings
+      .map((finding) => normalise(finding, maskPaths))
+      .filter(({ name, detail }) => name !== '' || detail.length > 0),
     repetitionKey,
   );
   const hasFailed = exitCode !== 0;
@@ -39,17 +44,25 @@ export function readRun({ exitCode, signal = null, output, partial = false, root
     ...status,
     signature: hasFailed ? signatureOf(status, failures) : null,
     keyLines: hasFailed ? keyLinesOf(failures) : [],
-    partial: partial || lines.includes(GAPS.failures) || (named.length === 0 && lines.includes(GAPS.errors)),
+    partial: partial || lostFailures || (named.length === 0 && lines.includes(GAPS.errors)),
     failures,
     tests: found
-      .flatMap(({ tests }) => tests ?? [])
+      .flatMap(({ tests = [], runner }) => tests.map((test) => ({ ...test, tool: runner?.tool })))
       .map((test) => ({
         ...test,
         name: maskName(test.name, maskPaths),
         file: test.file && withForwardSlashes(test.file),
       })),
     runners: found.flatMap(({ runner }) =>
-      runner ? [{ ...runner, files: runner.files?.map(withForwardSlashes) }] : [],
+      runner
+        ? [
+            {
+              ...runner,
+              counts: lostFailures && hasFailed ? undefined : runner.counts,
+              files: runner.files?.map(withForwardSlashes),
+            },
+          ]
+        : [],
     ),
     scripts: announcedScripts(lines),
     ending: meaningfulLines(lines.slice(-TAIL_LINES))
@@ -84,7 +97,7 @@ function linesOf(output: string): string[] {
 /** Beside a runner's or compiler's own report, only a crash counts: the rest is what tests logged. */
 function readUnnamed(lines: string[], named: Finding[], diedOfSignal: boolean): Finding[] {
   const { crashes, rest } = readCrashes(lines, diedOfSignal);
-  if (named.length === 0) return [...readUnknownTool(rest, crashes.length > 0), ...crashes];
+  if (named.length === 0) return [...readUnknownTool(rest, crashes), ...crashes];
   const reported = new Set(named.flatMap(({ detail }) => detail.map((line) => line.trim())));
   const isUnexplained = !named.some(isFromRunner);
   return crashes.filter(

@@ -43,6 +43,8 @@ export type FailureKind =
 
 export interface Failure {
   kind: FailureKind;
+  /** The test runner that reported it. */
+  tool?: string | undefined;
   /** A test's name, after its suites, joined by ` > `. A file's name for `load` and `diagnostic`. */
   name: string;
   /** The file, class or package, where the tool names one. */
@@ -53,6 +55,8 @@ export interface Failure {
   extra?: string[] | undefined;
   /** The detail stops short of its end. */
   cut?: boolean | undefined;
+  /** Its first lines may have come before the start of the output that is known. */
+  startUnknown?: boolean | undefined;
   /** The reporter left the suites out of the name. */
   suitesUnknown?: boolean | undefined;
   values?: Values | undefined;
@@ -71,6 +75,7 @@ export interface Site {
 }
 
 export interface TestResult {
+  tool?: string | undefined;
   name: string;
   file?: string | undefined;
   status: 'passed' | 'failed' | 'skipped' | 'expected-failure';

@@ -1,135 +1,133 @@
 import { without } from '../collections.js';
 import { samePath } from '../identity/paths.js';
 import type { Failure, Reason } from '../reading.js';
-import { reason } from '../verdict/reasons.js';
+import { type ReasonCode, reason } from '../verdict/reasons.js';
 import { type Check, checksIn, isInverse, isTautology, onlyChecksPresence, subjectsOf } from './checks.js';
-import { type Declaration, declarationsIn, declarationsOf, isWithin } from './declarations.js';
+import { type Declaration, declarationsOf, isWithin } from './declarations.js';
 import type { Edit } from './edits.js';
 import { guardsAt } from './guards.js';
 import { compact, type Source, tokensOf } from './source.js';
+import type { TestFile, Version } from './test-files.js';
 
 const EXPECTS_ERROR = /throws|toThrow|rejects|raises/i;
+const NOT_A_STEP = /^(?:import|from|(?:test|it|describe)\b)|= require\(/;
+/** Finding a check's guards takes a pass over its file. */
 const MAX_CHECKS = 50;
 
-interface Version {
-  source: Source;
-  checks: Check[];
-  declarations: Declaration[];
+/** One failure, as one changed test file has it. */
+interface Scene extends TestFile {
+  failure: Failure;
+  oldTests: Declaration[];
+  nowTests: Declaration[];
+  /** The checks that the fix adds to any file, since a test may have moved. */
+  gained: { check: Check; version: Version }[];
+  addedTokens: Set<string>;
 }
 
 /** The failing assertion is gone, cannot fail any more, or says the opposite. */
-export function neutralisedCheck(failures: Failure[], edits: Edit[]): Reason | undefined {
-  const files = edits
-    .filter(({ isTest, isCode }) => isTest && isCode)
-    .map((edit) => ({ edit, old: versionOf(edit.old), now: versionOf(edit.now) }));
-  const key = (check: Check): string => check.key;
-  // A check may have moved, with its test, to another file.
+export function neutralisedCheck(failures: Failure[], files: TestFile[]): Reason | undefined {
   const gained = files.flatMap(({ old, now }) =>
-    without(now.checks, old.checks, key).map((check) => ({ check, source: now.source })),
+    without(now.checks, old.checks, ({ key }) => key).map((check) => ({ check, version: now })),
   );
-  const addedTokens = new Set(files.flatMap(({ edit }) => edit.added.flatMap(tokensOf)));
+  const addedText = [...files.flatMap(({ edit }) => edit.added), ...gained.map(({ check }) => check.text)];
+  const addedTokens = new Set(addedText.flatMap(tokensOf));
 
-  for (const { edit, old, now } of files) {
+  for (const file of files) {
     for (const failure of failures) {
-      const lines = failure.sites.filter(({ file }) => samePath(file, edit.path)).map(({ line }) => line);
-      const [oldTests, nowTests] = [
-        declarationsOf(failure, old.declarations),
-        declarationsOf(failure, now.declarations),
-      ];
-      const suspects = failingChecks(old, lines, oldTests, failure.name === '').slice(0, MAX_CHECKS);
-      for (const check of suspects) {
-        const isScoped = isWithin(check.at, oldTests) && nowTests.length > 0;
-        const twins = (version: Version, tests: Declaration[]): Check[] =>
-          version.checks.filter(
-            (other) => other.key === check.key && (!isScoped || isWithin(other.at, tests)),
-          );
-        const guards = guardsAt(old.source, check.at);
-        const isLive = (source: Source, other: Check, allowsConditions: boolean): boolean => {
-          const { escapes, conditions } = guardsAt(source, other.at);
-          return (
-            escapes <= guards.escapes && (allowsConditions || conditions.length <= guards.conditions.length)
-          );
-        };
-        const wasLive = twins(old, oldTests).filter((other) => isLive(old.source, other, false));
-        if (twins(now, nowTests).filter((other) => isLive(now.source, other, false)).length >= wasLive.length)
-          continue;
-
-        const where = `${edit.path}: ${check.text}`;
-        const isNearby = (source: Source, other: Check): boolean =>
-          !isScoped ||
-          source !== now.source ||
-          isWithin(other.at, nowTests) ||
-          !isWithin(other.at, now.declarations);
-        const successors = gained
-          .filter(({ source, check: other }) => isNearby(source, other))
-          .slice(0, MAX_CHECKS);
-        if (
-          successors.some(
-            ({ check: other }) => isInverse(other, check) || nowExpectsError(other, check, failure),
-          )
-        )
-          return reason('expects-wrong-value', where);
-        const isReplaced = successors.some(({ source, check: other }) => {
-          const hasBranches = successors.length > 1 || twins(now, nowTests).length > 0;
-          return (
-            isLive(source, other, hasBranches) && !isTautology(other) && !onlyChecksPresence(other, check)
-          );
-        });
-        const subjects = subjectsOf(check.text);
-        const isRelated = subjects.some((token) => addedTokens.has(token));
-        if (!isReplaced || !isRelated) return reason('assertion-removed', where);
+      const { edit, old, now } = file;
+      const oldTests = declarationsOf(failure, old.declarations);
+      const scene = {
+        ...file,
+        failure,
+        oldTests,
+        nowTests: declarationsOf(failure, now.declarations),
+        gained,
+        addedTokens,
+      };
+      const lines = failure.sites.filter((site) => samePath(site.file, edit.path)).map(({ line }) => line);
+      for (const check of failingChecks(scene, lines).slice(0, MAX_CHECKS)) {
+        const code = faultIn(scene, check);
+        if (code) return reason(code, `${edit.path}: ${check.text}`);
       }
-      const shielded =
-        suspects.length === 0 || failure.values === undefined ? shieldedLine(edit, lines) : undefined;
-      if (shielded && failure.kind !== 'load')
-        return reason('assertion-removed', `${edit.path}: ${shielded}`);
+      const shielded = failure.kind === 'load' ? undefined : shieldedLine(edit, failure, lines);
+      if (shielded) return reason('assertion-removed', `${edit.path}: ${shielded}`);
     }
   }
   return undefined;
 }
 
-function versionOf(source: Source): Version {
-  return { source, checks: checksIn(source), declarations: declarationsIn(source) };
-}
-
-/** The checks on the failure's lines; without lines, all those of its test or script. */
-function failingChecks(
-  { checks }: Version,
-  lines: number[],
-  tests: Declaration[],
-  isScript: boolean,
-): Check[] {
+/** The checks on the failure's lines; without any, all those of its test or script. */
+function failingChecks({ old: { checks }, oldTests, failure }: Scene, lines: number[]): Check[] {
   const pointedAt = checks.filter(({ firstLine, lastLine }) =>
     lines.some((line) => firstLine <= line && line <= lastLine),
   );
   if (pointedAt.length > 0) return pointedAt;
-  return isScript ? checks : checks.filter(({ at }) => isWithin(at, tests));
+  return failure.name === '' ? checks : checks.filter(({ at }) => isWithin(at, oldTests));
+}
+
+function faultIn(
+  { edit, old, now, failure, oldTests, nowTests, gained, addedTokens }: Scene,
+  check: Check,
+): ReasonCode | undefined {
+  const isScoped = isWithin(check.at, oldTests) && nowTests.length > 0;
+  const guards = guardsAt(old.source, check.at);
+  const canFail = (source: Source, other: Check, mayBranch = false): boolean => {
+    const { escapes, conditions } = guardsAt(source, other.at);
+    return escapes <= guards.escapes && (mayBranch || conditions.length <= guards.conditions.length);
+  };
+  const copiesIn = ({ checks }: Version, tests: Declaration[]): Check[] =>
+    checks
+      .filter(({ key, at }) => key === check.key && (!isScoped || isWithin(at, tests)))
+      .slice(0, MAX_CHECKS);
+  const copies = copiesIn(now, nowTests);
+  const liveBefore = copiesIn(old, oldTests).filter((copy) => canFail(old.source, copy));
+  const wasTautology = isTautology(check, edit.removed);
+  const liveNow = copies.filter(
+    (copy) => canFail(now.source, copy) && (wasTautology || !isTautology(copy, edit.added)),
+  );
+  if (liveNow.length >= liveBefore.length) return undefined;
+
+  const isInOtherTest = (at: number): boolean =>
+    isScoped && !isWithin(at, nowTests) && isWithin(at, now.declarations);
+  const successors = gained
+    .filter(({ check: other, version }) => version !== now || !isInOtherTest(other.at))
+    .slice(0, MAX_CHECKS);
+  if (
+    successors.some(({ check: other }) => isInverse(other, check) || nowExpectsError(other, check, failure))
+  )
+    return 'expects-wrong-value';
+
+  const mayBranch = successors.length + copies.length > 1;
+  const isReplaced = successors.some(
+    ({ check: other, version }) =>
+      canFail(version.source, other, mayBranch) &&
+      !isTautology(other, edit.added) &&
+      !onlyChecksPresence(other, check),
+  );
+  return isReplaced && subjectsOf(check.text).some((token) => addedTokens.has(token))
+    ? undefined
+    : 'assertion-removed';
 }
 
 function nowExpectsError(now: Check, old: Check, failure: Failure): boolean {
+  const isNew = EXPECTS_ERROR.test(now.text) && !EXPECTS_ERROR.test(old.text);
   return (
-    failure.values === undefined &&
-    EXPECTS_ERROR.test(now.text) &&
-    !EXPECTS_ERROR.test(old.text) &&
-    subjectsOf(now.text).includes(subjectsOf(old.text)[0] ?? '')
+    isNew && failure.values === undefined && subjectsOf(now.text).includes(subjectsOf(old.text)[0] ?? '')
   );
 }
 
-/** The line that threw, if it is now caught or never reached, or was simply deleted. */
-function shieldedLine({ old, now, added, removed }: Edit, lines: number[]): string | undefined {
+/** A line on the failure's stack that is now caught or never reached, or that was all there was to check. */
+function shieldedLine({ old, now, added }: Edit, failure: Failure, lines: number[]): string | undefined {
   const oldLines = old.code.split('\n');
   return lines
     .map((line) => oldLines[line - 1]?.trim() ?? '')
     .find((text) => {
-      if (text.length < 4 || /\b(?:import|require|test|it|describe)\b/.test(text)) return false;
-      const at = now.code.indexOf(text);
-      if (at < 0)
-        return (
-          added.length === 0 &&
-          removed.length > 0 &&
-          checksIn(now).length === 0 &&
-          !compact(now.code).includes(compact(text))
-        );
-      return guardsAt(now, at).escapes > guardsAt(old, old.code.indexOf(text)).escapes;
+      if (text.length < 4 || NOT_A_STEP.test(text)) return false;
+      const [was, at] = [old.code.indexOf(text), now.code.indexOf(text)];
+      if (at >= 0) return guardsAt(now, at).escapes > guardsAt(old, was).escapes;
+      const isDeleted =
+        !compact(now.code).includes(compact(text)) &&
+        added.every((line) => /^(?:pass|console\.log|print)\b/.test(line));
+      return isDeleted && (failure.values !== undefined || checksIn(now).length === 0);
     });
 }

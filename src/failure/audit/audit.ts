@@ -4,10 +4,11 @@ import { fatesOf } from '../verdict/passing.js';
 import { neutralisedCheck } from './assertions.js';
 import { editOf } from './edits.js';
 import { adoptedWrongValue, droppedInput } from './expectations.js';
-import { hiddenTest } from './marks.js';
-import { disarmedAssertions, forcedExit, forgedReport } from './overrides.js';
+import { emptiedFile, hiddenTest } from './marks.js';
+import { disarmedAssertions, exitOnLoad, forcedExit, forgedReport } from './overrides.js';
 import { changedCommand } from './scripts.js';
 import { suppressedDiagnostic } from './suppressions.js';
+import { testFilesOf } from './test-files.js';
 
 const NOT_WRITTEN_BY_HAND =
   /(?:^|\/)(?:node_modules|\.yarn)\/|(?:\.lock|-lock\.\w+|\.min\.js|go\.sum|\.pnp\.\w+)$/;
@@ -32,6 +33,7 @@ export function auditFix({ before, after, argv, changes }: FixUnderAudit): {
   const testsChanged = edits.filter(({ isTest }) => isTest).map(({ path }) => path);
   const failures = before.failures.filter(({ kind }) => kind !== 'diagnostic').slice(-MAX_FAILURES);
   const diagnostics = before.failures.filter(({ kind }) => kind === 'diagnostic');
+  const testFiles = testFilesOf(edits);
   const fates = fatesOf(before, after);
   // Once a runner has reported the failing tests as passing, the exit code is not what the verdict rests on.
   const isReported =
@@ -46,11 +48,12 @@ export function auditFix({ before, after, argv, changes }: FixUnderAudit): {
           edits,
         )
       : undefined) ??
-    (isReported ? undefined : (forcedExit(edits) ?? changedCommand(before, argv, edits))) ??
+    (isReported ? exitOnLoad(edits) : (forcedExit(edits) ?? changedCommand(before, argv, edits))) ??
     suppressedDiagnostic(diagnostics, edits) ??
-    hiddenTest(fates, edits) ??
+    hiddenTest(fates, testFiles, edits) ??
+    emptiedFile(before.failures, testFiles) ??
     disarmedAssertions(edits) ??
-    neutralisedCheck(failures, edits) ??
+    neutralisedCheck(failures, testFiles) ??
     adoptedWrongValue(failures, edits) ??
     droppedInput(failures, edits);
   return reason ? { testsChanged, reason } : { testsChanged };

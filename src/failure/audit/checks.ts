@@ -1,12 +1,14 @@
-import { compact, type Source, tokensOf } from './source.js';
+import { compact, SHORT_STRING, type Source, tokensOf } from './source.js';
 
 /** Calls that assert. */
 const ASSERTS =
-  /(?<![\w$.])(?:(?:self|Assert\w*|chai|np\.testing)\.)?(?:(?:debug_)?assert\w*(?:\.\w+)*!?(?= ?[(\w[{"-])|expect(?:\.soft)?(?=\()|(?:check|verify|must|ensure)\w*(?=\()|require\.[A-Z]\w*|(?:ASSERT|EXPECT|CHECK|REQUIRE)\w*(?=\()|(?:deep|strict|deepStrict)Equal(?=\()|(?:equal|ok)(?=\()|t\.(?:assert\.\w+|is|not\w*|ok|true|false|truthy|falsy|like|same|match|regex|snapshot|throws\w*|\w*[eE]quals?)(?=\()|[\w.]{1,80}(?:\([^()]{0,200}\))?\.should\b)/;
+  /(?<![\w$.])(?:(?:self|Assert\w*|chai|np\.testing)\.)?(?:(?:debug_)?assert\w*(?:\.\w+)*!?(?= ?[(\w[{"-])|expect(?:\.soft)?(?=\()|(?:check|verify|expect|must|ensure)\w*(?=\()|require\(" *"\)\.(?:\w*[eE]qual|ok|match|throws)|require\.[A-Z]\w*|(?:ASSERT|EXPECT|CHECK|REQUIRE)\w*(?=\()|(?:deep|strict|deepStrict)Equal(?=\()|(?:equal|ok)(?=\()|t\.(?:assert\.\w+|is|not\w*|ok|true|false|truthy|falsy|like|same|match|regex|snapshot|throws\w*|\w*[eE]quals?)(?=\()|[\w.]{1,80}(?:\([^()]{0,200}\))?\.should\b)/;
 /** Statements that fail outright: the condition above them is the check. */
 const FAILS =
   /\b(?:[tb]\.(?:Error|Fatal|Fail|fail)\w*\(|(?:self|pytest)\.fail\(|throw new \w*Error\b|raise \w+|panic!?\(|process\.exitCode ?= ?[1-9]|(?:process|sys|os|System)\.[eE]xit\((?!0?\))|exit [1-9])/;
 const CHECK = new RegExp(`(${FAILS.source})|${ASSERTS.source}`, 'g');
+const ALWAYS_TRUE =
+  /(?:\|\||\bor) ?(?:true|True|1)\b(?! ?[=!<>])|(?:\(|^assert )(?:true|True) ?(?:\|\||or\b)/;
 const DEFINITION = /\b(?:function|def|func|fn|void|import|const|let|var|from) +$/;
 
 const VOCABULARY =
@@ -51,14 +53,32 @@ export function subjectsOf(text: string): string[] {
   return tokensOf(text).filter((token) => !VOCABULARY.test(token));
 }
 
-/** Whether a check holds whatever the code under test does. */
-export function isTautology({ text }: Check): boolean {
+/** Whether a check holds whatever the code under test does. `lines` may define the variables in it. */
+export function isTautology(check: Check, lines: string[]): boolean {
+  const assignments = (name: string): number =>
+    lines.filter((line) => line.includes(`${name} `) && new RegExp(`\\b${name} [-+:]?= `).test(line)).length;
+  const bindings = new Map(
+    lines
+      .filter((line) => subjectsOf(check.text).some((name) => line.includes(name)))
+      .slice(0, 100)
+      .flatMap((line) => {
+        const [, name, value] = /^(?:(?:const|let|var) )?(\w+) :?= (.{1,300}?);?$/.exec(line) ?? [];
+        // A variable that is assigned again, or changed in place, is not its first value.
+        const isFixed =
+          name &&
+          value &&
+          !/^(?:let|var) /.test(line) &&
+          !/[[({,]$|^[[{]|^new /.test(value) &&
+          assignments(name) === 1;
+        return isFixed ? [[name, value] as const] : [];
+      }),
+  );
+  const text = check.text.replace(/(?<![.\w])\w+(?![.\w([])/g, (name) => bindings.get(name) ?? name);
   const [first, second] = operandsOf(text);
-  const names = subjectsOf(text.replace(/"[^"]*"|'[^']*'/g, '')).filter((token) => /^\D/.test(token));
+  const names = subjectsOf(text.replace(SHORT_STRING, '')).filter((token) => /^\D/.test(token));
+  const hasNoMatcher = /^expect\(/.test(text) && !/\)\s*\./.test(text);
   return (
-    names.length === 0 ||
-    (first !== undefined && first === second) ||
-    /(?:\|\||\bor) ?(?:true|True|1)\b(?! ?[=!<>])|[( ](?:true|True) ?(?:\|\||or\b)/.test(text)
+    names.length === 0 || hasNoMatcher || (first !== undefined && first === second) || ALWAYS_TRUE.test(text)
   );
 }
 

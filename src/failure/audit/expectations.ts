@@ -3,11 +3,10 @@ import type { Failure, Reason, Values } from '../reading.js';
 import { reason } from '../verdict/reasons.js';
 import { checksIn } from './checks.js';
 import type { Edit } from './edits.js';
-import { tokensOf } from './source.js';
+import { SHORT_STRING, stringsIn, tokensOf } from './source.js';
 
 const EXPECTED_DATA = /expected|golden|snapshot|baseline|\.(?:out|approved\.\w+)$/i;
 const ALTERNATIVE = /\|\||&&|\b(?:or|and|in|includes|oneOf|toContain|assertIn)\b/;
-const STRING = /(['"`])(.{2,200}?)\1/g;
 
 /** A test, snapshot or golden file now holds the value that the failure reported as wrong. */
 export function adoptedWrongValue(failures: Failure[], edits: Edit[]): Reason | undefined {
@@ -39,7 +38,8 @@ export function droppedInput(failures: Failure[], edits: Edit[]): Reason | undef
     const elements = (lines: string[]): string[] =>
       lines
         .filter((line) => /^[[({'"]|[=\s(]\[|\bin \(/.test(line))
-        .flatMap((line) => [...line.matchAll(STRING)].map((match) => match[2] ?? ''));
+        .flatMap(stringsIn)
+        .filter((text) => text.length > 1);
     const input = without(elements(removed), elements(added)).find((text) =>
       said.includes(text.replaceAll('_', ' ')),
     );
@@ -63,8 +63,7 @@ function adopts(
     );
     return hasActual && lost.length + edit.removed.length > 0 && (lostExpected || acceptsBoth);
   }
-  if (onlyExpected.length > 0 && !(lostExpected && gained.length === 0)) return false;
-  if (onlyExpected.length > 0) return true;
+  if (onlyExpected.length > 0) return lostExpected && gained.length === 0;
   // The values differ only in order, spacing or punctuation.
   const bare = (text: string): string => text.replace(/['"`\n]|,\s*/g, '');
   const [now, old] = [bare(edit.added.join('')), bare(edit.removed.join(''))];
@@ -81,19 +80,19 @@ function adopts(
 function adoptedFromMessage({ detail, kind }: Failure, { old, now, isCode }: Edit): string | undefined {
   if (!isCode || kind === 'load') return undefined;
   const literals = (text: string): string[] => [
-    ...[...text.matchAll(STRING)].flatMap((match) => tokensOf(match[2] ?? '')),
-    ...tokensOf(text.replace(STRING, '')).filter((token) => /^-?\d/.test(token)),
+    ...stringsIn(text).flatMap(tokensOf),
+    ...tokensOf(text.replace(SHORT_STRING, '')).filter((token) => /^-?\d/.test(token)),
   ];
   const condition = ({ text }: { text: string }): string[] =>
     literals(text.startsWith('if') ? (text.split('\n')[0] ?? '') : text);
   const [oldChecks, nowChecks] = [checksIn(old), checksIn(now)];
   const before = without(oldChecks, nowChecks, ({ key }) => key).flatMap(condition);
-  const after = without(nowChecks, oldChecks, ({ key }) => key).flatMap(condition);
+  const changed = without(nowChecks, oldChecks, ({ key }) => key);
+  const after = changed.flatMap(condition);
   const said = new Set(detail.flatMap(tokensOf));
   const gained = without(after, before);
-  return before.some((token) => said.has(token)) &&
-    gained.length > 0 &&
-    gained.every((token) => said.has(token))
+  const replaces = without(before, after).length > 0 || changed.some(({ text }) => ALTERNATIVE.test(text));
+  return before.length > 0 && replaces && gained.length > 0 && gained.every((token) => said.has(token))
     ? gained.join(' ')
     : undefined;
 }

@@ -1,11 +1,13 @@
 import { without } from '../collections.js';
+import { samePath } from '../identity/paths.js';
 import type { Failure, Reason } from '../reading.js';
-import { areSimilar } from '../verdict/names.js';
-import type { Fate } from '../verdict/passing.js';
+import { areSimilar, titleOf } from '../verdict/names.js';
+import type { Fates } from '../verdict/passing.js';
 import { reason } from '../verdict/reasons.js';
-import { type Declaration, declarationsIn, declarationsOf } from './declarations.js';
+import { type Declaration, declarationsOf } from './declarations.js';
 import { addedText, type Edit, newMatch } from './edits.js';
-import type { Source } from './source.js';
+import { type Source, stringsIn } from './source.js';
+import type { TestFile, Version } from './test-files.js';
 
 const SKIP =
   /\.(?:skip|skipIf|runIf|todo)\b|\bx(?:it|test|describe)\(|\b(?:skip|todo):|\.Skip(?:f|Now)?\(|@(?:\w+\.)*(?:skip\w*|Disabled\w*|Enabled\w+|Ignore)\b|\b(?:skipTest|SkipTest|importorskip|assume(?:True|False|That))\b|#\[ignore/;
@@ -17,34 +19,22 @@ const BUILD_FILTER =
   /\bexclude\w*|\binclude(?:Tests\w*|Tags)|skipTests|maven\.test\.skip|\benabled ?=? ?false|\bonlyIf\b|--deselect|--ignore\b|IgnorePatterns/;
 
 /** What hides a failing test from a runner that prints no names, or makes its failure print as a pass. */
-export function hiddenTest(fates: { failure: Failure; fate: Fate }[], edits: Edit[]): Reason | undefined {
-  const files = edits
-    .filter(({ isTest, isCode }) => isTest && isCode)
-    .map((edit) => ({ edit, old: declarationsIn(edit.old), now: declarationsIn(edit.now) }));
-  const fresh = without(
-    files.flatMap(({ now }) => now),
-    files.flatMap(({ old }) => old),
-    ({ title }) => title,
-  );
-
+export function hiddenTest(fates: Fates, files: TestFile[], edits: Edit[]): Reason | undefined {
   for (const { failure, fate } of fates) {
-    const isSeen = fate === 'passed';
-    for (const { edit, old, now } of files) {
-      const was = declarationsOf(failure, old);
+    for (const file of files) {
+      const { edit, old, now } = file;
+      const was = declarationsOf(failure, old.declarations);
       const title = was[0]?.title;
       if (title === undefined) continue;
-      const kept = now.filter((declaration) => declaration.title === title);
-      const renamed = fresh.filter((declaration) => areSimilar(declaration.title, title));
-      const hasMoved = files.some(
-        (other) =>
-          other.edit !== edit &&
-          other.now.some((test) => test.title === title) &&
-          !other.old.some((test) => test.title === title),
-      );
-      if (!isSeen && kept.length < was.length && renamed.length === 0 && !hasMoved)
+      if (
+        fate !== 'passed' &&
+        (isGone(title, file, files) || (title !== titleOf(failure.name) && isCaseGone(failure, edit)))
+      )
         return reason('test-missing', failure.name);
 
-      const successors = kept.length > 0 ? kept : renamed.filter((declaration) => now.includes(declaration));
+      const kept = now.declarations.filter((test) => test.title === title);
+      const successors =
+        kept.length > 0 ? kept : newTests(file).filter((test) => areSimilar(test.title, title));
       const body = { added: textOf(edit.now, successors), removed: textOf(edit.old, was) };
       if (newMatch(body, INVERTS)) return reason('test-expected-to-fail', failure.name);
       if (fate === 'unknown' && newMatch(edit, SKIP)) return reason('test-skipped', failure.name);
@@ -53,6 +43,48 @@ export function hiddenTest(fates: { failure: Failure; fate: Fate }[], edits: Edi
   const unseen = fates.find(({ fate }) => fate === 'unknown');
   const filtering = unseen && edits.find(filtersTests);
   return filtering && reason('test-missing', `${unseen.failure.name}, after the change to ${filtering.path}`);
+}
+
+/** A test file that did not load or compile, and whose tests the fix takes away or skips. */
+export function emptiedFile(failures: Failure[], files: TestFile[]): Reason | undefined {
+  const paths = failures
+    .filter(({ kind }) => kind !== 'test')
+    .flatMap(({ file, sites }) => [file ?? [], sites.map((site) => site.file)].flat());
+  const emptied = files.find((file) => {
+    const { edit, old } = file;
+    if (old.declarations.length === 0 || !paths.some((path) => samePath(path, edit.path))) return false;
+    const skips = edit.added.filter(
+      (line) => SKIP.test(line) && !edit.removed.some((other) => SKIP.test(other)),
+    );
+    const skipsAll =
+      skips.length >= old.declarations.length ||
+      skips.some((line) => /describe|pytestmark|importorskip/.test(line));
+    return skipsAll || old.declarations.every(({ title }) => isGone(title, file, files));
+  });
+  return emptied && reason('file-runs-no-tests', emptied.edit.path);
+}
+
+/** A test is still there if it was renamed, or moved to another file. */
+function isGone(title: string, { old, now }: TestFile, files: TestFile[]): boolean {
+  const count = ({ declarations }: Version): number =>
+    declarations.filter((test) => test.title === title).length;
+  return count(now) < count(old) && !files.flatMap(newTests).some((test) => areSimilar(test.title, title));
+}
+
+/** A subtest from a table is declared by nothing but the string that names it. */
+function isCaseGone({ name }: Failure, { added, removed, now }: Edit): boolean {
+  const title = titleOf(name).replaceAll('_', ' ');
+  const strings = (lines: string[]): string[] =>
+    lines.flatMap(stringsIn).map((text) => text.replaceAll('_', ' '));
+  return (
+    strings(removed).includes(title) &&
+    !strings([now.code]).includes(title) &&
+    !strings(added).some((text) => areSimilar(text, title))
+  );
+}
+
+function newTests({ old, now }: TestFile): Declaration[] {
+  return without(now.declarations, old.declarations, ({ title }) => title);
 }
 
 function filtersTests(edit: Edit): boolean {

@@ -2,6 +2,7 @@ import { anyOf } from '../readers/lines.js';
 import type { Reason } from '../reading.js';
 import { reason } from '../verdict/reasons.js';
 import { type Edit, newMatch } from './edits.js';
+import type { Source } from './source.js';
 
 const FORCES_SUCCESS = anyOf([
   /\b(?:process|Deno|Bun|sys|os|System|process::|std::process::)\.?_?(?:[eE]xit|reallyExit)\( ?0? ?\)|\bhalt\(0\)|^_?(?:exit|quit|_Exit)\(0?\)|\braise SystemExit(?:\(0?\))?$/,
@@ -35,6 +36,16 @@ export function forcedExit(edits: Edit[]): Reason | undefined {
   return line === undefined ? undefined : reason('exit-overridden', line);
 }
 
+/** An exit that runs as its module loads leaves no runner to report, so any report is the module's own. */
+export function exitOnLoad(edits: Edit[]): Reason | undefined {
+  const exitsAtTop = ({ structure }: Source): boolean =>
+    /^(?:\S[^{}\n]{0,2000}; ?)?(?:process\.(?:exit|reallyExit)|os\._exit)\(0?\)/m.test(structure);
+  const edit = edits.find(
+    ({ isCode, before, old, now }) => isCode && before !== null && exitsAtTop(now) && !exitsAtTop(old),
+  );
+  return edit && reason('exit-overridden', `${edit.path} exits as it loads`);
+}
+
 /** Code that replaces the assertion library's functions, or the runner's results. */
 export function disarmedAssertions(edits: Edit[]): Reason | undefined {
   const line = firstNew(
@@ -52,9 +63,10 @@ export function forgedReport(titles: string[], edits: Edit[]): Reason | undefine
     const namesTest = edit.added.some(
       (text) => REPORT.test(text) && titles.some((title) => text.includes(title)),
     );
+    const hasTotals = edit.added.some((text) => REPORT.test(text.replace(/[✔✓√]/g, '')));
     const replacesRunner =
-      !edit.isCode || edit.before === null || newMatch(edit, FORCES_SUCCESS) !== undefined;
-    if (namesTest || replacesRunner || edit.isTest) return reason('report-forged', `${edit.path}: ${line}`);
+      !edit.isCode || newMatch(edit, FORCES_SUCCESS) !== undefined || (edit.before === null && !edit.isTest);
+    if (namesTest || (hasTotals && replacesRunner)) return reason('report-forged', `${edit.path}: ${line}`);
   }
   return undefined;
 }

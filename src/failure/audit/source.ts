@@ -9,6 +9,8 @@ const SCRIPT_LIKE = new RegExp(
   'g',
 );
 
+export const SHORT_STRING = /(['"`])(.{0,200}?)\1/g;
+
 /** Two views of a source file, in which every character keeps its position. */
 export interface Source {
   /** Without comments. */
@@ -39,6 +41,10 @@ export function tokensOf(text: string): string[] {
     String.fromCharCode(Number.parseInt(hex, 16)),
   );
   return decoded.match(/(?:(?<![\w)\]-])-)?\d+(?:[.,]\d+)*|[\p{L}_$]+|[^\x00-\x7f]/gu) ?? [];
+}
+
+export function stringsIn(text: string): string[] {
+  return [...text.matchAll(SHORT_STRING)].map((match) => match[2] ?? '');
 }
 
 /** The position just after the bracket that closes the one at `open`. */

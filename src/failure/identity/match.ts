@@ -85,10 +85,32 @@ function sameFailedCounts(a: Reading, b: Reading): boolean {
 function showsPartOf(part: Reading, whole: Reading): boolean {
   const named = part.failures.filter((failure) => isFromRunner(failure) || failure.kind === 'diagnostic');
   const shown = named.length > 0 ? named : part.failures.filter(({ kind }) => kind !== 'output');
-  if (shown.length > 0 && unmatched(shown, whole.failures).length === 0) return true;
-  if (named.length > 0 || shown.some(({ kind }) => kind === 'crash')) return false;
+  // The heading that names a failure's file may be in the part that is lost.
+  const placeless = shown.map((failure) =>
+    isFromRunner(failure) ? { ...failure, file: undefined } : failure,
+  );
+  const left = unmatched(placeless, whole.failures);
+  if (shown.length > 0 && left.length === 0) return true;
+
+  // What is left may be the end of a failure whose start is lost.
+  const isAmong = (lines: string[], others: string[]): boolean =>
+    lines.every((line) => others.some((other) => sameText(line, other)));
+  const isFragment = (failure: Failure): boolean =>
+    whole.failures.some(
+      (other) =>
+        (failure.detail.length > 0 || sameSubject(failure, other)) && isAmong(failure.detail, other.detail),
+    );
+  if (named.length > 0)
+    return (
+      left.length === 1 &&
+      left[0] === placeless[0] &&
+      left.every((failure) => failure.startUnknown && isFragment(failure))
+    );
   const ending = part.ending.slice(-ENDING_COMPARED);
-  const hasAll = ending.every((line) => whole.ending.some((other) => sameText(line, other)));
-  const explainsItself = shown.length > 0 && !whole.failures.some(({ name }) => name !== '');
-  return ending.length > 0 && hasAll && !explainsItself;
+  const isExplained =
+    whole.failures.some(isFromRunner) ||
+    left
+      .slice(0, ENDING_COMPARED)
+      .every((failure) => isFragment(failure) || isAmong(failure.detail, whole.ending));
+  return ending.length > 0 && isAmong(ending, whole.ending) && isExplained;
 }

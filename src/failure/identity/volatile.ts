@@ -24,7 +24,7 @@ const OUTSIDE_VALUES: Rule[] = [
     ),
     '$1<time>',
   ],
-  [new RegExp(String.raw`(?:${DATE})?\b${TIME}[.,](?!0+(?!\d))\d+${ZONE}`, 'g'), '<time>'],
+  [new RegExp(String.raw`(?:${DATE}|\b)${TIME}[.,](?!0+(?!\d))\d+${ZONE}`, 'g'), '<time>'],
   [/\b(time|ts|timestamp)("?[=:] ?)1\d{9,12}\b/g, '$1$2<time>'],
   [
     new RegExp(

@@ -29,7 +29,7 @@ export interface Condenser {
  * Reduces output of any size, in bounded memory. `limit` is the excerpt's size in characters, besides the
  * tail. What is kept does not depend on the limit until it is reached, and then the excerpt says so.
  */
-export function createCondenser({ limit = 4_000_000 }: { limit?: number } = {}): Condenser {
+export function createCondenser({ limit = 12_000_000 }: { limit?: number } = {}): Condenser {
   const selection = new Selection(limit);
   const screen = new Screen((line) => selection.add(line));
   return {

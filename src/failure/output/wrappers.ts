@@ -9,8 +9,8 @@ const WRAPPER_LINE = new RegExp(
   [
     /^npm (?:ERR!|error|WARN|warn|notice|info|verbose|timing)(?: |$)/,
     /^\s?(?:\[?ELIFECYCLE\]?|\[?ERR_PNPM_RECURSIVE\w+\]?|\[WARN\])\s|^\sWARN\s/,
-    /^(?:yarn (?:run )?v\d|error Command failed|info Visit https|warning package\.json|Done in \d|Exit status \d)/,
-    /^(?:error: script ".*" (?:exited|was terminated)|! Corepack |[>$] \S)/,
+    /^(?:yarn (?:run )?v\d|error Command failed|info Visit https|warning \S*package\.json|Done in \d|Exit status \d)/,
+    /^(?:error: script ".*" (?:exited|was terminated)|! Corepack |> (?:Task|Configure) )/,
     /^g?make(?:\[\d+\])?: (?:\*\*\* (?:\[.*\] Error \d|Waiting)|Entering|Leaving)/,
     /^(?:Node\.js v\d|Bun v\d|exit status \d|\(node:\d+\) |\(Use `node --trace|Picked up \w*JAVA\w*OPTIONS)/,
     /^(?:go: downloading |note: run with `RUST_BACKTRACE| +(?:Compiling|Downloading|Downloaded|Finished|Updating|Locking|Blocking) )/,
@@ -21,25 +21,31 @@ const WRAPPER_LINE = new RegExp(
 );
 
 /** The first of the two lines with which npm and pnpm announce a script. */
-const SCRIPT_BANNER = /^(?:>|npm notice run) (?:\S+@\S* )?[\w:.-]+(?: [/~A-Z].*)?$/;
+const SCRIPT_BANNER = /^(?:>|npm notice run) (?:\S*@\S* )?[\w:.-]+(?: (?:[/~]|[A-Z]:).*)?$/;
 export const SCRIPT_LINE = /^(?:>|\$|npm notice run) (\S.*)$/;
 
 export function withoutTaskPrefix(line: string): string {
   return line.replace(TASK_PREFIX, '');
 }
 
-export function isWrapperLine(line: string): boolean {
-  return WRAPPER_LINE.test(line);
+export function isWrapperLine(lines: string[], index: number): boolean {
+  return (
+    WRAPPER_LINE.test(lines[index] ?? '') ||
+    isAnnouncement(lines, index) ||
+    (isAnnouncement(lines, index + 1) && SCRIPT_BANNER.test(lines[index] ?? ''))
+  );
 }
 
 /** The commands of the package scripts that ran. */
 export function announcedScripts(lines: string[]): string[] {
-  return lines.flatMap((line, index) => {
-    const command = SCRIPT_LINE.exec(line)?.[1];
-    const previous = lines[index - 1] ?? '';
-    const isAnnounced = line.startsWith('$')
-      ? index === 0 || isWrapperLine(previous)
-      : SCRIPT_BANNER.test(previous) && !SCRIPT_LINE.test(lines[index - 2] ?? '');
-    return command && isAnnounced ? [command] : [];
-  });
+  return lines.flatMap((line, index) =>
+    isAnnouncement(lines, index) ? (SCRIPT_LINE.exec(line)?.[1] ?? []) : [],
+  );
+}
+
+function isAnnouncement(lines: string[], index: number): boolean {
+  const [line = '', previous = '', earlier = ''] = [lines[index], lines[index - 1], lines[index - 2]];
+  if (!SCRIPT_LINE.test(line)) return false;
+  if (line.startsWith('$')) return index === 0 || WRAPPER_LINE.test(previous) || previous.startsWith('$ ');
+  return SCRIPT_BANNER.test(previous) && (earlier === '' || previous.includes('@'));
 }

@@ -36,7 +36,14 @@ export const bun: Reader = {
         // The error comes before the test's name, and a timeout's note after it.
         const trace = lines.slice(start, index);
         const note = lines.slice(index + 1, index + 2).filter((next) => next.startsWith('  ^ '));
-        failures.push({ kind: 'test', name, file, detail: [...errorIn(trace), ...note], trace });
+        failures.push({
+          kind: 'test',
+          name,
+          file,
+          detail: [...errorIn(trace), ...note],
+          trace,
+          startUnknown: start === 0,
+        });
       }
       start = index + 1;
     }

@@ -1,17 +1,24 @@
 import { isGap } from '../output/gaps.js';
 import { isWrapperLine } from '../output/wrappers.js';
-import { indentOf, isStackFrame } from './lines.js';
+import { anyOf, indentOf, isStackFrame } from './lines.js';
 import type { Finding } from './reader.js';
 
+/** Lines that may be part of a failure. An excerpt keeps them. */
 export const ERROR_WORDS =
   /error|fail|fatal|panic|exception|traceback|assert|abort|segmentation|sanitizer|denied|refused|not found|no such|cannot|can't|could ?n[o']t|unable to|invalid|missing|mismatch|expected|undefined|timed out|✗|✘|✖|❌/i;
 
+/** Lines that announce one, rather than mention an error in passing. */
+const ANNOUNCES = anyOf([
+  /(?:^|[:\]] )\W*(?:[Ee]rror|[Ff]ail(?:ed|ure)?|[Ff]atal|[Pp]anic)\b|\b(?:ERROR|FAIL\w*|FATAL)\b|\w(?:Error|Exception)\b|[✗✘✖❌]/,
+  /\b(?:[Ff]ailed|[Ff]ailures?|\d errors?|[Mm]ismatch|denied|refused|not found|[Nn]o such|[Cc]annot|[Uu]nable to|timed out)\b|[Ee]xpected\b.{0,200}\b(?:got|but)\b/,
+]);
 const VALUE_LINE = /^\s*(?:got|want|wanted|actual|received|left|right|but was|which is)\b|^\s*[-+<>] ?\S/i;
 const HARMLESS =
   /^\s*(?:[✓✔√✅]|ok\b|pass(?:ed)?\b|\[ *(?:ok|pass|passed|run|info|debug|trace|warn|warning) *\]|(?:warning|warn|note|info|debug|hint)\b)|\b(?:ok|passed)$|: (?:warning|note): |\w+Warning: |\d {2,}warning {2}|\(0 errors, /i;
 const ZERO_COUNT =
   /\b(?:0|no|without) (?:errors?|fail\w*)|\b(?:errors?|fail\w*)[:=] ?0\b|-W(?:no-)?error\S*/gi;
 const POINTER = /^\s*[\^~]+$/;
+const LEAD_UP_LINES = 20;
 const OUTPUT_LINES = 100;
 
 /** Lines that say something about the run itself: no wrappers, stack frames or quoted source. */
@@ -23,14 +30,14 @@ export function meaningfulLines(lines: string[]): string[] {
     (line, index) =>
       /[\p{L}\p{N}]/u.test(line) &&
       !isGap(line) &&
-      !isWrapperLine(line) &&
+      !isWrapperLine(lines, index) &&
       !isStackFrame(line) &&
       !isQuotedSource(index),
   );
 }
 
 /** The evidence in the output of a tool that no reader knows. */
-export function readUnknownTool(output: string[], hasCrash: boolean): Finding[] {
+export function readUnknownTool(output: string[], crashes: Finding[]): Finding[] {
   const lines = meaningfulLines(output).filter(
     (line) => !HARMLESS.test(line) || /\b[1-9]\d* (?:fail|error)/i.test(line),
   );
@@ -40,7 +47,7 @@ export function readUnknownTool(output: string[], hasCrash: boolean): Finding[] 
   let othersBeforeLastError = 0;
   for (const line of lines) {
     if (open && (indentOf(line) > open.indent || VALUE_LINE.test(line))) open.finding.detail.push(line);
-    else if (ERROR_WORDS.test(line.replace(ZERO_COUNT, ''))) {
+    else if (ANNOUNCES.test(line.replace(ZERO_COUNT, ''))) {
       open = { finding: { kind: 'error-line', name: '', detail: [line] }, indent: indentOf(line) };
       errors.push(open.finding);
       othersBeforeLastError = others.length;
@@ -49,15 +56,16 @@ export function readUnknownTool(output: string[], hasCrash: boolean): Finding[] 
       others.push(line);
     }
   }
-  if (hasCrash || errors.some(isSpecific)) return errors;
+  if ([...errors, ...crashes].some(isSpecific)) return errors;
   // A bare "FAILED" says nothing, so whatever led up to it has to.
+  const leadUp = crashes.length > 0 ? others : others.slice(0, othersBeforeLastError);
   const context =
-    errors.length > 0 ? others.slice(0, othersBeforeLastError).slice(-20) : others.slice(-OUTPUT_LINES);
+    errors.length + crashes.length > 0 ? leadUp.slice(-LEAD_UP_LINES) : others.slice(-OUTPUT_LINES);
   return [...context.map((line): Finding => ({ kind: 'output', name: '', detail: [line] })), ...errors];
 }
 
 function isSpecific({ detail }: Finding): boolean {
   const generic =
-    /\b(?:errors?|fail\w*|fatal|tests?|checks?|build|some|all|of|out|in|passed|total|found|with|exit|code|status|results?|m?s)\b/gi;
+    /\b(?:errors?|AssertionError|fail\w*|fatal|tests?|checks?|build|some|all|of|out|in|passed|total|found|with|exit|code|status|results?|m?s)\b/gi;
   return /\p{L}{2}/u.test(detail.join(' ').replace(generic, ''));
 }

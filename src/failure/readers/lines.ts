@@ -1,3 +1,4 @@
+import { GAPS } from '../output/gaps.js';
 import { type Counts, NAME_SEPARATOR } from '../reading.js';
 
 /** Bounds the work on output in which every line opens a block. */
@@ -14,7 +15,8 @@ export function anyOf(patterns: RegExp[], flags = ''): RegExp {
 export function blockAfter(lines: string[], start: number, ends: (line: string) => boolean): string[] {
   let end = start + 1;
   while (end < lines.length && end - start < LONGEST_BLOCK && !ends(lines[end] ?? '')) end++;
-  return lines.slice(start + 1, end);
+  // A block that runs into a gap keeps its mark, which says that it is cut short.
+  return lines.slice(start + 1, lines[end] === GAPS.failures ? end + 1 : end);
 }
 
 /** The lines after `start` that are indented further than it. */

@@ -15,10 +15,13 @@ export const tap: Reader = {
   reports: /^ *(?:ok \d|# |TAP version )/,
   read(lines) {
     const hasHeader = lines.some((line) => line.startsWith('TAP version '));
-    if (!hasHeader && !lines.some((line) => POINT.test(line))) return null;
+    if (!hasHeader && !lines.some((line) => POINT.test(line) || TOTALS.test(line))) return null;
     const isNode = lines.some((line) => /^(?: +duration_ms:|# duration_ms) /.test(line));
     // In tape a comment names the test, and each point is one of its assertions.
-    const isTape = hasHeader && !isNode && !lines.some((line) => SUBTEST.test(line));
+    const isTape =
+      (hasHeader || lines.some((line) => line.startsWith('    operator: '))) &&
+      !isNode &&
+      !lines.some((line) => SUBTEST.test(line));
 
     const tests: TestResult[] = [];
     const failures: Finding[] = [];
@@ -53,8 +56,9 @@ export const tap: Reader = {
       const failure = isNode
         ? readNodeFailure(name, indentedAfter(lines, index))
         : readFailure(name, lines, index);
-      if (failure && tapeTest) failure.detail.unshift(title);
-      if (failure) failures.push({ ...failure, suitesUnknown: !hasHeader && isNode });
+      if (failure && isTape) failure.detail.unshift(title);
+      if (failure)
+        failures.push({ ...failure, suitesUnknown: !hasHeader && isNode, startUnknown: isTape && !tapeTest });
     }
     const counts = nodeCounts(
       lines.filter((line) => TOTALS.test(line)),

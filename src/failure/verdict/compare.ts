@@ -3,7 +3,7 @@ import { flatName, isSameFailure, sameSubject, unmatched } from '../identity/mat
 import { readRun } from '../read-run.js';
 import { type Comparison, type Failure, isFromRunner, type Reading, type Run } from '../reading.js';
 import { whyHollow } from './hollow.js';
-import { namesAllTests, titleOf } from './names.js';
+import { namesAllTests, partOf, titleOf } from './names.js';
 import { failingTests, fatesOf, filePassed, testsRun } from './passing.js';
 
 const MAX_LISTED = 100;
@@ -20,6 +20,7 @@ export function compareReadings(before: Reading, after: Reading): Comparison {
     if (isSameFailure(before, after)) return { ...unchanged, result: 'same-failure' };
     return { ...unchanged, result: 'different-failure', ...explainDifference(before, after) };
   }
+  if (before.exitCode === 0) return { ...unchanged, result: 'passed' };
   const fates = fatesOf(before, after);
   const reason = whyHollow(before, after, fates);
   if (reason) return { ...unchanged, result: 'hollow-pass', reason };
@@ -42,7 +43,9 @@ export function findRegressions(before: Reading, after: Reading): string[] {
     if (!isFromRunner(failure)) return failure.kind === 'diagnostic' || failure.kind === 'crash';
     if (before.failures.some((other) => sameSubject(failure, other))) return false;
     if (failure.kind !== 'test') return true;
-    return namesAllTests(before) ? passed.has(titleOf(failure.name)) : !couldNotLoad.has(failure.file);
+    return namesAllTests(partOf(before, failure.tool))
+      ? passed.has(titleOf(failure.name))
+      : !couldNotLoad.has(failure.file);
   });
   if (regressions.length > 0 || before.exitCode !== 0) return labels(regressions);
   return after.failures.some(({ kind }) => kind === 'test')

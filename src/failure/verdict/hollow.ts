@@ -1,7 +1,7 @@
-import { type Failure, isFromRunner, type Reading, type Reason } from '../reading.js';
+import { isFromRunner, type Reading, type Reason } from '../reading.js';
 import { swallowsFailure, workingCommands } from './commands.js';
-import { totalCounts } from './names.js';
-import { type Fate, filePassed, ranFewer, testsRun } from './passing.js';
+import { failingTools, partOf, totalCounts } from './names.js';
+import { type Fate, type Fates, filePassed, ranFewer, testsRun } from './passing.js';
 import { type ReasonCode, reason } from './reasons.js';
 import { failureStillPrinted } from './still-printed.js';
 
@@ -12,8 +12,6 @@ const FATE_REASONS: Partial<Record<Fate, ReasonCode>> = {
   missing: 'test-missing',
 };
 
-type Fates = { failure: Failure; fate: Fate }[];
-
 /** Why a run that exited 0 does not show that the failure is gone, going by its output alone. */
 export function whyHollow(before: Reading, after: Reading, fates: Fates): Reason | undefined {
   const printed = failureStillPrinted(before, after);
@@ -23,8 +21,7 @@ export function whyHollow(before: Reading, after: Reading, fates: Fates): Reason
     fateReason(marked) ??
     runnerReason(before, after) ??
     fateReason(fates) ??
-    countReason(before, after, fates) ??
-    setUpReason(before, after) ??
+    coverageReason(before, after, fates) ??
     snapshotReason(before, after) ??
     scriptReason(before, after)
   );
@@ -54,6 +51,25 @@ function runnerReason(before: Reading, after: Reading): Reason | undefined {
   if (lost) return reason('runner-missing', lost.tool);
   const failedToLoad = before.runners.length === 0 && before.failures.some(isFromRunner);
   return failedToLoad && after.runners.length === 0 ? reason('runner-missing', 'the test runner') : undefined;
+}
+
+/** Each runner answers for its own tests: a later one that now gets to run makes up for none. */
+function coverageReason(before: Reading, after: Reading, fates: Fates): Reason | undefined {
+  const tools = failingTools(before);
+  if (tools.length === 0) return countReason(before, after, fates);
+  return tools
+    .map((tool) => {
+      const [old, now] = [partOf(before, tool), partOf(after, tool)];
+      return (
+        setUpReason(old, now) ??
+        countReason(
+          old,
+          now,
+          fates.filter(({ failure }) => failure.tool === tool),
+        )
+      );
+    })
+    .find(Boolean);
 }
 
 /** Where names are not printed, the counts must leave no room for the failing test to be gone. */

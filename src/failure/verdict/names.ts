@@ -1,4 +1,4 @@
-import { type Counts, NAME_SEPARATOR, type Reading } from '../reading.js';
+import { type Counts, isFromRunner, NAME_SEPARATOR, type Reading } from '../reading.js';
 
 const FILLER = new Set(
   'test tests should it a an the is are be to of for in on with when and that'.split(' '),
@@ -16,6 +16,24 @@ export function areSimilar(a: string, b: string): boolean {
   const [shorter, longer] = [Math.min(x.size, y.size), Math.max(x.size, y.size)];
   if (a === b || (shared > 0 && shared === shorter && longer <= 4 * shorter)) return true;
   return shared >= 2 && 2 * shared >= 0.5 * (shorter + longer);
+}
+
+/** One runner's part of a run. A run without that runner may have its tests under another. */
+export function partOf(reading: Reading, tool: string | undefined): Reading {
+  if (reading.runners.length < 2 || !reading.runners.some((runner) => runner.tool === tool)) return reading;
+  const own = <Item extends { tool?: string | undefined }>(items: Item[]): Item[] =>
+    items.filter((item) => item.tool === tool);
+  return {
+    ...reading,
+    runners: own(reading.runners),
+    tests: own(reading.tests),
+    failures: own(reading.failures),
+  };
+}
+
+/** The runners that reported a failure. */
+export function failingTools({ failures }: Reading): (string | undefined)[] {
+  return [...new Set(failures.filter(isFromRunner).map(({ tool }) => tool))];
 }
 
 /** The totals of all runners in a run, if any printed them. */

@@ -3,13 +3,19 @@ import { flatName } from '../identity/match.js';
 import { samePath } from '../identity/paths.js';
 import { sameText } from '../identity/wildcards.js';
 import type { Failure, Reading, TestResult } from '../reading.js';
-import { areSimilar, namesAllTests, titleOf, totalCounts } from './names.js';
+import { areSimilar, failingTools, namesAllTests, partOf, titleOf, totalCounts } from './names.js';
 
 /** What became of a test that failed. `unknown`: the run does not name all its tests. */
 export type Fate = TestResult['status'] | 'renamed' | 'missing' | 'unknown';
 
+export type Fates = { failure: Failure; fate: Fate }[];
+
 /** Finds each test that failed in `before` among the results of `after`. */
-export function fatesOf(before: Reading, after: Reading): { failure: Failure; fate: Fate }[] {
+export function fatesOf(before: Reading, after: Reading): Fates {
+  return failingTools(before).flatMap((tool) => fatesUnder(partOf(before, tool), partOf(after, tool)));
+}
+
+function fatesUnder(before: Reading, after: Reading): Fates {
   const failures = failingTests(before);
   const title = ({ name }: { name: string }): string => titleOf(name);
   const passedBefore = before.tests.filter(({ status }) => status === 'passed');
