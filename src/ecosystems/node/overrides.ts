@@ -26,7 +26,7 @@ export function readOverrides(
     pnpm: () => pnpmOverrides(version, root, settings),
     yarn: () => Object.entries(textsOf(root.resolutions)).map(yarnResolution),
     berry: () => Object.entries(textsOf(root.resolutions)).map(berryResolution),
-    bun: () => bunOverrides(root),
+    bun: () => bunOverrides(version, root),
   }[dialect]();
   const direct = projectSpecs(root);
   return overrides.flatMap((override) => {
@@ -51,13 +51,14 @@ function pnpmOverrides(version: string, root: Manifest, settings: Manifest): Ove
     ? { ...textsOf(root.resolutions), ...textsOf(recordOf(root.pnpm).overrides) }
     : {};
   const inSettings = semver.gte(version, '10.5.0') ? textsOf(settings.overrides) : {};
-  const rules: Specs = Object.keys(inSettings).length > 0 ? inSettings : inManifest;
-  const overrides = Object.entries(rules).map(([key, spec]) => {
-    // A `>` that follows a space, `|` or `@` belongs to a range.
-    const [first = '', child] = key.split(/(?<=[^ |@])>/);
-    return child === undefined ? override(['**'], first, spec) : override(['**', first], child, spec);
-  });
-  return overrides.sort((a, b) => b.under.length - a.under.length || Number(!a.when) - Number(!b.when));
+  const rules: Specs = Object.keys(inManifest).length > 0 ? inManifest : inSettings;
+  return narrowestFirst(Object.entries(rules).map(pnpmOverride));
+}
+
+function pnpmOverride([key, spec]: [string, string]): Override {
+  // A `>` that follows a space, `|` or `@` belongs to a range.
+  const [first = '', child] = key.split(/(?<=[^ |@])>/);
+  return child === undefined ? override(['**'], first, spec) : override(['**', first], child, spec);
 }
 
 /** Yarn 1 matches the whole path from the root, and never overrides the root's own dependencies. */
@@ -68,19 +69,30 @@ function yarnResolution([path, spec]: [string, string]): Override {
 }
 
 function berryResolution([path, spec]: [string, string]): Override {
-  const parts = segments(path.replace(/^\*\*\//, '').replaceAll('@npm:', '@'));
-  const key = parts.pop() ?? '';
-  return { ...override(['**', ...parts], key, spec), literal: true };
+  return { ...pathOverride(path.replaceAll('@npm:', '@'), spec), literal: true };
 }
 
-function bunOverrides(root: Manifest): Override[] {
-  const rules = root.overrides ? root.overrides : root.resolutions;
-  return Object.entries(recordOf(rules)).flatMap(([key, value]) => {
-    const spec = isRecord(value) ? value['.'] : value;
-    return typeof spec === 'string'
-      ? { under: ['**'], name: key.replace(/^\*\*\//, ''), when: null, spec }
-      : [];
+/** From 1.4 Bun also reads the narrower forms of npm, pnpm and Yarn, one level deep. */
+function bunOverrides(version: string, root: Manifest): Override[] {
+  const overrides = Object.entries(recordOf(root.overrides ?? root.resolutions)).flatMap(([key, value]) => {
+    if (typeof value === 'string')
+      return /[^ |@]>/.test(key) ? pnpmOverride([key, value]) : pathOverride(key, value);
+    return Object.entries(textsOf(value)).map(([child, spec]) =>
+      child === '.' ? override(['**'], key, spec) : override(['**', key], child, spec),
+    );
   });
+  if (semver.gte(version, '1.4.0')) return narrowestFirst(overrides);
+  return overrides.filter(({ under, when }) => under.length === 1 && when === null);
+}
+
+function pathOverride(path: string, spec: string): Override {
+  const parts = segments(path.replace(/^\*\*\//, ''));
+  const key = parts.pop() ?? '';
+  return override(['**', ...parts], key, spec);
+}
+
+function narrowestFirst(overrides: Override[]): Override[] {
+  return overrides.sort((a, b) => b.under.length - a.under.length || Number(!a.when) - Number(!b.when));
 }
 
 function override(under: string[], key: string, spec: string): Override {

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { test } from 'vitest';
-import { casesUsing, expectVerdicts, stageCase } from '../../support/cases.js';
+import { expectVerdicts, stageCase } from '../../support/cases.js';
 import { samples } from '../../support/twin.js';
 
-test.for(casesUsing(join(samples, 'cases'), 'node', 'bun'))('%s', async ([, folder]) => {
-  await expectVerdicts(await stageCase(folder));
+// The other Node cases run with the sandbox tests.
+test.for(['bun-tz-unset', 'clock-31st', 'yarn-pnp-require-cache'])('%s', async (name) => {
+  await expectVerdicts(await stageCase(join(samples, 'cases', name)));
 });
