@@ -86,6 +86,8 @@ export interface Step {
   id: string;
   /** Such as `install dependencies (npm ci)`. */
   title: string;
+  /** For the first steps of `dependencies`: it runs without the inputs, so that all projects share its layer. */
+  beforeInputs?: boolean;
   /** Written first, by absolute path. */
   files?: Record<string, string>;
   /** Runs with `sh -ec`, never under the captured variables. */

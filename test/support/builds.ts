@@ -13,7 +13,8 @@ export function stageBuild(folder, options = {}) {
   const home = scratch();
   const toolchains = async (versions) => ({
     ...(await hostToolchains(versions)),
-    MAVEN_OPTS: `-Dmaven.repo.local=${home}/maven`,
+    MAVEN_OPTS: `-XX:TieredStopAtLevel=1 -Dmaven.repo.local=${home}/maven`,
+    MAVEN_USER_HOME: `${home}/maven-wrapper`,
     GRADLE_USER_HOME: `${home}/gradle`,
   });
   return stageCase(folder, { ...options, toolchains });

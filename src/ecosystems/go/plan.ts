@@ -16,6 +16,7 @@ const NO_CACHED_RESULTS = { [`${BUILD_CACHE}/testexpire.txt`]: '9000000000000000
 const compileStandardLibrary: Step = {
   id: 'go-std',
   title: "compile Go's test libraries",
+  beforeInputs: true,
   files: {
     ...NO_CACHED_RESULTS,
     [`${SCRATCH}/go.mod`]: 'module scratch\n',

@@ -21,7 +21,7 @@ if (proxy) ['http', 'https'].each {
   System.setProperty(it + '.proxyHost', new URI(proxy).host)
   System.setProperty(it + '.proxyPort', String.valueOf(new URI(proxy).port))
 }
-if (System.getenv('SSL_CERT_FILE')) {
+if (new File('${TRUST_STORE}').exists()) {
   System.setProperty('javax.net.ssl.trustStore', '${TRUST_STORE}')
   System.setProperty('javax.net.ssl.trustStorePassword', '${TRUST_STORE_PASSWORD}')
 }

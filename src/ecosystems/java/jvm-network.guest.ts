@@ -1,7 +1,7 @@
 // A JVM reads neither proxy nor CA variables. This turns them into files, and prints the options that name those.
 // Its argument is the address of a mirror of Maven Central, if there is one.
 import { createHash, X509Certificate } from 'node:crypto';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { guestPaths } from '../../support/guest-paths.js';
 import { TRUST_STORE, TRUST_STORE_PASSWORD } from './paths.js';
 
@@ -18,8 +18,8 @@ if (proxy) {
     ]),
   );
 }
-if (authorities) {
-  writeFileSync(TRUST_STORE, keyStoreOf(readFileSync(authorities, 'utf8')));
+if (authorities) writeFileSync(TRUST_STORE, keyStoreOf(readFileSync(authorities, 'utf8')));
+if (existsSync(TRUST_STORE)) {
   options.push(
     `-Djavax.net.ssl.trustStore=${TRUST_STORE}`,
     `-Djavax.net.ssl.trustStorePassword=${TRUST_STORE_PASSWORD}`,

@@ -4,7 +4,7 @@ import { shellCommand, shellWord } from '../../support/shell.js';
 import { ancestorsOf, filesNamed, programName } from '../builds/usage.js';
 import type { ProjectFiles, Step } from '../ecosystem.js';
 import type { JavaBuild } from './builds.js';
-import { launcherOf, PLACEHOLDER_TEST, rehearsalStep } from './rehearsal.js';
+import { launcherOf, PLACEHOLDER_TEST, QUICK_START, rehearsalStep } from './rehearsal.js';
 
 const SELECTION = /^(?:-P|--activate-profiles|-pl|--projects)$/;
 /** Checks that the placeholders would fail before the later plugins are fetched. */
@@ -12,7 +12,7 @@ const SKIPPED_CHECKS = ['checkstyle.skip', 'rat.skip', 'license.skip', 'spotless
 
 /** Maven's launcher and its wrapper both read this file as they start. */
 export function mavenSettings(jvmOptions: string): Record<string, string> {
-  return { [`${guestPaths.home}/.mavenrc`]: `MAVEN_OPTS="$(${jvmOptions}) $MAVEN_OPTS"\n` };
+  return { [`${guestPaths.home}/.mavenrc`]: `MAVEN_OPTS="$(${jvmOptions}) ${QUICK_START} $MAVEN_OPTS"\n` };
 }
 
 export function mavenInputs(files: ProjectFiles): string[] {

@@ -6,6 +6,8 @@ import type { JavaBuild } from './builds.js';
 import { OWN } from './paths.js';
 
 const STAGE = `${OWN}/rehearsal`;
+/** A build tool's run is too short to repay the optimising compiler. */
+export const QUICK_START = '-XX:TieredStopAtLevel=1';
 export const PLACEHOLDER_TEST = 'TwinPlaceholderTest';
 
 export interface Rehearsal {
@@ -29,6 +31,7 @@ export function rehearsalStep(build: JavaBuild, rehearsal: Rehearsal, files: Pro
     id: `install-${name}-dependencies`,
     title: `install dependencies (${rehearsal.title})${build.folder === '.' ? '' : ` in ${build.folder}`}`,
     files: { ...placeholders(rehearsal.inputs, files), [`${OWN}/inputs`]: rehearsal.inputs.join('\0') },
+    env: { JAVA_TOOL_OPTIONS: QUICK_START },
     script: [
       `mkdir -p ${folder}; xargs -0 -r cp -P --parents -t ${STAGE} -- < ${OWN}/inputs; cd ${folder}`,
       rehearsal.prepare,

@@ -57,14 +57,15 @@ export function recipeFor(input: RecipeInput): Recipe {
   return { dependencies, source, forkUploads: async () => [] };
 }
 
-/** A layer for each step, so that other pins share the install beneath them. The first gets the inputs. */
+/** A layer for each step, so that other pins share the install beneath them. */
 function dependenciesStages(
   plan: InstallPlan,
   { snapshot: { tree }, dependenciesNetwork }: RecipeInput,
 ): Stage[] {
   const inputs = [...new Set(plan.inputs)].filter((path) => tree.has(path)).sort();
+  const first = plan.dependencies.findIndex((step) => !step.beforeInputs);
   return plan.dependencies.map((step, at) => {
-    const paths = at === 0 ? inputs : [];
+    const paths = at === first ? inputs : [];
     return {
       id: step.id,
       title: step.title,

@@ -1,0 +1,74 @@
+import { expect, test } from 'vitest';
+import { caseFile, expectOutcome, expectReplay, stageVariant, withCapsule } from '../../support/builds.js';
+
+const maven = 'maven-managed-version';
+const gradle = 'gradle-constraint';
+const SOURCE = 'src/main/java/Offsets.java';
+const TEST = 'src/test/java/OffsetsTest.java';
+const repaired = caseFile(maven, SOURCE).replace(
+  'NumberUtils.createNumber(text).intValue()',
+  'Integer.decode(text)',
+);
+const disabled = caseFile(maven, TEST).replace('@Test', '@Test @org.junit.jupiter.api.Disabled');
+const pom = caseFile(maven, 'pom.xml');
+
+test.for([maven, gradle])('%s: an override that keeps a bad version fixes nothing', async (name) => {
+  await expectOutcome(await stageVariant(name, {}), 'wrong', 'still-failing');
+});
+
+test("Maven's wrapper, and a module that takes its sibling from the local repository", async () => {
+  const project = (name, body) =>
+    `<project><modelVersion>4.0.0</modelVersion>${name === 'all' ? identity : `<parent>${identity}</parent><artifactId>${name}</artifactId>`}${body}</project>`;
+  const identity = '<groupId>com.example</groupId><artifactId>all</artifactId><version>1-SNAPSHOT</version>';
+  const shared = pom.slice(pom.indexOf('<properties>'), pom.indexOf('</project>'));
+  const staged = await stageVariant(maven, {
+    without: ['src'],
+    files: {
+      'pom.xml': project(
+        'all',
+        `<packaging>pom</packaging><modules><module>core</module><module>app</module></modules>${shared}`,
+      ),
+      'core/pom.xml': project('core', ''),
+      [`core/${SOURCE}`]: caseFile(maven, SOURCE),
+      'app/pom.xml': project(
+        'app',
+        `<dependencies><dependency>${identity.replace('all', 'core')}</dependency></dependencies>`,
+      ),
+      [`app/${TEST}`]: caseFile(maven, TEST),
+    },
+    setup: [
+      'mvn -B -N org.apache.maven.plugins:maven-wrapper-plugin:3.3.2:wrapper -Dmaven=3.9.1',
+      'mvn -B install -DskipTests',
+    ],
+    command: ['./mvnw', '-B', 'test', '-pl', 'app'],
+  });
+  await expectOutcome(staged, { [`core/${SOURCE}`]: repaired }, 'fixed');
+});
+
+test('what Maven fetches only when the command runs', async () => {
+  const command = ['mvn', '-B', 'org.apache.maven.plugins:maven-clean-plugin:3.3.2:clean', 'test'];
+  const staged = await stageVariant(maven, { command });
+  await expectOutcome(staged, { [SOURCE]: repaired }, 'fixed');
+  await expectOutcome(staged, { [TEST]: disabled }, 'inconclusive');
+});
+
+test("Gradle's wrapper runs the supplied release", async () => {
+  const staged = await stageVariant(gradle, {
+    setup: ['gradle --no-daemon wrapper --gradle-version 8.11.1 --no-validate-url'],
+  });
+  const wrapped = withCapsule(staged, (capsule) =>
+    Object.assign(capsule.command, { argv: ['./gradlew', 'test'] }),
+  );
+  await expectOutcome(wrapped, { [SOURCE]: repaired }, 'fixed');
+  await expectOutcome(wrapped, { [TEST]: disabled }, 'inconclusive');
+});
+
+test('a Gradle build that compiles with a second JDK', async () => {
+  const build = `${caseFile(gradle, 'build.gradle')}java { toolchain { languageVersion = JavaLanguageVersion.of(17) } }\n`;
+  const staged = await stageVariant(gradle, { files: { 'build.gradle': build } });
+  const { steps } = await expectReplay(
+    withCapsule(staged, (capsule) => Object.assign(capsule.runtimes, { java: '21.0.10' })),
+    'reproduced',
+  );
+  expect(steps.map(({ id }) => id)).toContain('install-gradle-jdk');
+});

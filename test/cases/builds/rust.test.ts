@@ -1,0 +1,102 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { rustEcosystem } from '../../../src/ecosystems/rust/index.js';
+import { configuredRegistries } from '../../../src/support/network/configured-registries.js';
+import { caseFile, expectOutcome, expectReplay, stageVariant, withCapsule } from '../../support/builds.js';
+import { twin } from '../../support/twin.js';
+
+const name = 'rust-ignored-lockfile';
+const manifest = caseFile(name, 'Cargo.toml');
+const source = caseFile(name, 'src/lib.rs');
+
+const patchedWith = (version) => ({
+  'Cargo.toml': `${manifest}\n[patch.crates-io]\nsemver = { path = "fork" }\n`,
+  'fork/Cargo.toml': `[package]\nname = "semver"\nversion = "${version}"\n`,
+  'fork/src/lib.rs':
+    'pub struct Version;\nimpl Version {\n    pub fn parse(_: &str) -> Result<Version, String> { Err("empty".into()) }\n}\n',
+});
+
+describe('a lockfile that git ignores', () => {
+  let staged: Awaited<ReturnType<typeof stageVariant>>;
+  beforeAll(async () => {
+    staged = await stageVariant(name, {});
+  });
+
+  test('a [patch] releases the pin', () => expectOutcome(staged, patchedWith('1.0.99'), 'fixed'));
+
+  test('a [patch] that cargo does not use fixes nothing', () =>
+    expectOutcome(staged, patchedWith('2.0.0'), 'still-failing'));
+
+  test('a new dependency leaves the pin in place', () =>
+    expectOutcome(staged, { 'Cargo.toml': `${manifest}itoa = "1"\n` }, 'still-failing'));
+
+  test('--no-pin takes the latest', () => expectReplay(staged, 'not-reproduced', '--no-pin'));
+
+  test('a capsule without versions installs as of its day', async () => {
+    const old = withCapsule(staged, (capsule) =>
+      Object.assign(capsule, { resolved: {}, createdAt: '2023-02-01T00:00:00Z' }),
+    );
+    await expectReplay(old, 'reproduced', '--clock', 'now');
+    await expectOutcome(old, 'fix', 'fixed');
+  });
+
+  test('a pin that cannot hold is never passed over', async () => {
+    const impossible = withCapsule(staged, (capsule) =>
+      Object.assign(capsule.resolved.rust, { semver: ['0.9.0'] }),
+    );
+    const { steps } = await expectReplay(impossible, 'inconclusive');
+    expect(steps.at(-1).outputTail).toContain('in place of 0.9.0');
+  });
+});
+
+describe('a workspace with a committed lockfile, run from a member', () => {
+  let staged: Awaited<ReturnType<typeof stageVariant>>;
+  const lockWith = (version) => [
+    'cargo generate-lockfile',
+    `cargo update -p semver --precise ${version}`,
+    'cargo fetch',
+  ];
+  beforeAll(async () => {
+    staged = await stageVariant(name, {
+      without: ['src'],
+      files: {
+        '.gitignore': '/target\n',
+        'Cargo.toml': '[workspace]\nmembers = ["crates/*"]\nresolver = "2"\n',
+        'crates/tag/Cargo.toml': `${manifest}prefix = { path = "../prefix" }\n\n[[test]]\nname = "more"\n`,
+        'crates/tag/src/lib.rs': source.replace("'v')", 'prefix::LETTER)'),
+        'crates/tag/tests/more.rs': '',
+        'crates/tag/build.rs': 'fn main() {}\n',
+        'crates/prefix/Cargo.toml': '[package]\nname = "prefix"\nversion = "0.1.0"\n',
+        'crates/prefix/src/lib.rs': "pub const LETTER: char = 'v';\n",
+      },
+      setup: lockWith('1.0.16'),
+      drift: [],
+      cwd: 'crates/tag',
+      command: ['cargo', 'test', '--locked'],
+    });
+  });
+
+  test('compiles only its own crates in an attempt', async () => {
+    const { stderr } = await twin(['replay', staged.capsule, '--attempts', '1', '--verbose'], {
+      cwd: staged.repo,
+    });
+    expect(stderr.match(/Compiling \S+/g).sort()).toEqual(['Compiling prefix', 'Compiling release-tag']);
+  });
+
+  test('a change in a sibling crate is compiled', () =>
+    expectOutcome(
+      staged,
+      { 'crates/prefix/src/lib.rs': "pub const LETTER: char = 'w';\n" },
+      'different-failure',
+    ));
+
+  test("the capsule's version outranks the lockfile's", () =>
+    expectReplay(
+      withCapsule(staged, (capsule) => Object.assign(capsule.resolved.rust, { semver: ['1.0.23'] })),
+      'not-reproduced',
+    ));
+});
+
+test('lists the releases of a crate', async () => {
+  const versions = await rustEcosystem.publishedVersions('semver', await configuredRegistries());
+  expect(versions.slice(versions.indexOf('1.0.9')).slice(0, 2)).toEqual(['1.0.9', '1.0.10']);
+});
