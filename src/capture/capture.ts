@@ -13,7 +13,7 @@ import { probeToolchains } from './probes.js';
 import { createRecorder } from './recorder.js';
 import { findProgram, runCommand } from './run/index.js';
 import { readDotenvValues } from './source/dotenv.js';
-import { recordSource } from './source/index.js';
+import { recordSource, warnOfRedactedFiles } from './source/index.js';
 import { findProject, pathInProject } from './source/project.js';
 import { suggestVariables } from './suggestions.js';
 
@@ -71,7 +71,10 @@ export async function capture(options: CaptureOptions): Promise<CaptureResult> {
     },
     redactor,
   );
-  return { capsule, warnings: [...source.warnings, ...installed.warnings, ...suggestions] };
+  return {
+    capsule,
+    warnings: [...source.warnings, ...warnOfRedactedFiles(source), ...installed.warnings, ...suggestions],
+  };
 }
 
 /** `npx` and package scripts put the project's programs on the `PATH`, which a capsule does not hold. */

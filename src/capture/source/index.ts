@@ -1,5 +1,6 @@
 import type { Capsule } from '../../capsule/schema.js';
 import type { Redactor } from '../../redaction/index.js';
+import { listSome } from '../../support/list-some.js';
 import { embedIncluded } from './embed.js';
 import { type Project, pathInProject } from './project.js';
 import { recordRepository } from './repository.js';
@@ -27,4 +28,11 @@ export async function recordSource(
     ...(included.length > 0 && { files: included }),
     warnings: [`${cause}, so nobody else can replay this capsule. Capture with --bundle to embed the files.`],
   };
+}
+
+export function warnOfRedactedFiles({ files = [], bundle = [] }: Source): string[] {
+  const paths = [...bundle, ...files].filter(({ redacted }) => redacted).map(({ path }) => path);
+  return paths.length > 0
+    ? [`Text was redacted in ${listSome(paths)}, so a replay may behave differently.`]
+    : [];
 }
