@@ -12,7 +12,7 @@ const ASK_AGAIN = 'Ask the reporter for the file exactly as `twin capture` wrote
 /** Reads a capsule that anyone may have written. `label` names it in errors. */
 export function parseCapsule(input: Uint8Array | string, label = 'the capsule'): Capsule {
   if (Buffer.byteLength(input) > MAX_CAPSULE_BYTES) throw capsuleTooLarge(label);
-  const data = parseJson(new TextDecoder().decode(Buffer.from(input)).trim(), label);
+  const data = parseJson(withoutFence(new TextDecoder().decode(Buffer.from(input)).trim()), label);
   if (!isRecord(data) || typeof data.twin !== 'number') {
     throw invalid(`${label} is not a twin capsule: it has no "twin" format number`);
   }
@@ -26,6 +26,12 @@ export function parseCapsule(input: Uint8Array | string, label = 'the capsule'):
   const result = capsuleSchema.safeParse({ ...data, env: withoutUnusableNames(data.env) });
   if (result.success) return result.data;
   throw invalid(`${label} is not a valid capsule: ${describeIssues(result.error.issues)}`);
+}
+
+/** A capsule copied out of an issue often brings its code fence along. */
+function withoutFence(text: string): string {
+  const isFenced = text.startsWith('```') && text.endsWith('```');
+  return isFenced ? text.slice(text.indexOf('\n') + 1, text.lastIndexOf('\n')).trim() : text;
 }
 
 function parseJson(text: string, label: string): unknown {

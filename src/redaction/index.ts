@@ -24,7 +24,8 @@ export interface RedactorOptions {
 }
 
 export interface Redactor {
-  text(text: string): string;
+  /** With a file's path, source code is told from settings. */
+  text(text: string, file?: string): string;
   /** Keeps every line and its sign, so the hunks' counts stay right. */
   diff(diff: string): string;
   argv(argv: readonly string[]): string[];
@@ -61,7 +62,7 @@ export function createRedactor({ env, dotenvValues = [], home }: RedactorOptions
   };
 
   return {
-    text: (text) => render(text, find(text)),
+    text: (text, file) => render(text, find(text, file)),
     diff: (diff) =>
       diff
         .split(/(?<=\n)(?=diff --git )/)

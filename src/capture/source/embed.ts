@@ -46,7 +46,7 @@ export async function embedFile(root: string, path: string, redactor: Redactor):
   const [original, { mode }] = await Promise.all([readFile(join(root, path)), stat(join(root, path))]);
   const charset = charsetOf(original);
   const text = charset && original.toString(charset);
-  const clean = text && redactor.text(text);
+  const clean = text && redactor.text(text, path);
   const bytes = charset && clean && clean !== text ? Buffer.from(clean, charset) : original;
   const encoding = charset === 'utf8' ? 'utf8' : 'base64';
   return {

@@ -7,9 +7,10 @@ import { recorded, sampleCapsule } from '../../support/capsule.js';
 const json = (changes = {}) => JSON.stringify(sampleCapsule(changes), null, 2);
 const file = (path) => ({ path, encoding: 'utf8', content: '' });
 
-test('a byte-order mark, CRLF and unknown fields change nothing', () => {
+test('a byte-order mark, CRLF, a code fence and unknown fields change nothing', () => {
   const saved = `\ufeff${json({ later: 1 }).replaceAll('\n', '\r\n')}\r\n`;
   expect(parseCapsule(Buffer.from(saved))).toEqual(sampleCapsule());
+  expect(parseCapsule(['```json', json(), '```'].join('\r\n'))).toEqual(sampleCapsule());
   expect(parseCapsule(saved)).toEqual(sampleCapsule());
 });
 
