@@ -1,11 +1,13 @@
 import { z } from 'zod';
-import { compareCapsules, differenceCategories } from '../src/capsule/compare.js';
+import { compareCapsules, type Difference, differenceCategories } from '../src/capsule/compare.js';
 import type { Capsule } from '../src/capsule/schema.js';
 import { formatCapsuleDifferences } from '../src/report/capsule-differences.js';
 import { capsuleFacts, capsuleFactsSchema } from './shared/capsule-facts.js';
-import { type ToolResult, toolResult } from './shared/result.js';
+import { jsonBytes, type ToolResult, toolResult } from './shared/result.js';
 import { CAPSULE_HELP, capsuleArgument, capsuleOf, cwdArgument } from './shared/run-arguments.js';
 import { defineTool } from './shared/tool.js';
+
+const DIFFERENCES_BYTES = 5500;
 
 const differenceSchema = z.object({
   category: z.enum(differenceCategories),
@@ -51,10 +53,15 @@ function summarise(capsule: Capsule): ToolResult {
 
 function compare(a: Capsule, b: Capsule): ToolResult {
   const differences = compareCapsules(a, b);
+  const shown = mostTelling(differences);
+  const leftOut =
+    shown.length < differences.length
+      ? ' The first of each category are shown; `twin inspect` lists all.'
+      : '';
   return toolResult(
-    { differences, differenceCount: differences.length },
+    { differences: shown, differenceCount: differences.length },
     {
-      headline: `Facts that differ between capsule (a) and other (b): ${differences.length}.`,
+      headline: `Facts that differ between capsule (a) and other (b): ${differences.length}.${leftOut}`,
       details: (data) => formatCapsuleDifferences(data.differences),
       next:
         differences.length > 0
@@ -62,4 +69,16 @@ function compare(a: Capsule, b: Capsule): ToolResult {
           : 'Call replay_capsule: the cause is nothing that a capsule records, or the command is flaky.',
     },
   );
+}
+
+/** Hundreds of packages or variable names must not crowd out the one time zone or runtime. */
+function mostTelling(differences: Difference[]): Difference[] {
+  const isNameOnly = ({ a, b }: Difference): number => Number(a === '(set)' || b === '(set)');
+  const groups = differenceCategories.map((category) =>
+    differences.filter((found) => found.category === category).sort((x, y) => isNameOnly(x) - isNameOnly(y)),
+  );
+  for (let each = 100; ; each -= 1) {
+    const shown = groups.flatMap((group) => group.slice(0, each));
+    if (each <= 2 || jsonBytes(shown) <= DIFFERENCES_BYTES) return shown;
+  }
 }

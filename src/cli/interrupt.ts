@@ -1,8 +1,11 @@
 export const INTERRUPTED_EXIT = 130;
 const BROKEN_PIPE_EXIT = 141;
+/** Under npx one Ctrl-C arrives twice: from the terminal, and again from npm. */
+const ECHO_MS = 500;
 
 const controller = new AbortController();
 let listening = false;
+let firstSignalAt: number | undefined;
 let needsStdout = true;
 let exitCode: number | undefined;
 
@@ -30,8 +33,12 @@ export function interruptExitCode(): number | undefined {
 }
 
 function onSignal(): void {
-  if (exitCode === INTERRUPTED_EXIT) process.exit(INTERRUPTED_EXIT);
-  process.stderr.write('\nStopping. Press Ctrl-C again to quit at once.\n');
+  if (firstSignalAt !== undefined) {
+    if (performance.now() - firstSignalAt > ECHO_MS) process.exit(INTERRUPTED_EXIT);
+    return;
+  }
+  firstSignalAt = performance.now();
+  if (process.stderr.isTTY) process.stderr.write('\nStopping. Press Ctrl-C again to quit at once.\n');
   interrupt(INTERRUPTED_EXIT);
 }
 

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { chmodSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -21,7 +22,12 @@ test('doctor starts a machine, exits by the default backend, and leaves a paid o
 });
 
 test('doctor names the cure where no sandbox can start', async () => {
-  const env = { PATH: scratch(), TWIN_HOME: scratch() };
+  const tooOld = scratch();
+  writeFileSync(join(tooOld, 'bwrap'), '#!/bin/sh\necho "bwrap: Unknown option $1" >&2\nexit 1\n', {
+    mode: 0o755,
+  });
+  chmodSync(tooOld, 0o755);
+  const env = { PATH: `${tooOld}:${process.env.PATH}`, TWIN_HOME: scratch() };
   const { exitCode, stdout } = await twin(['doctor', '--backend', 'local', '--json'], { env });
   expect(JSON.parse(stdout)).toMatchObject([
     { name: 'local', state: 'broken', detail: expect.stringMatching(/install.*bubblewrap/i) },

@@ -6,14 +6,25 @@ import { beforeAll, expect, test, vi } from 'vitest';
 import { openBackend } from '../../../src/backends/index.js';
 import { reportSchema } from '../../../src/engine/report.js';
 import { readRecord } from '../../../src/engine/runs/record.js';
-import { checkout, scratch, sharedHome, twin, twinBin, twinEnv, writeFiles } from '../../support/twin.js';
-import { captureZoneBug, zoneBugProject } from '../../support/zone-bug.js';
+import { buggy, captureIn, makeBugRepo, mended } from '../../support/bug.js';
+import {
+  checkout,
+  patchFor,
+  scratch,
+  sharedHome,
+  twin,
+  twinBin,
+  twinEnv,
+  writeFiles,
+} from '../../support/twin.js';
 
 const bug = { repo: '', capsule: '', truePatch: '', wrongPatch: '' };
 
 beforeAll(async () => {
-  Object.assign(bug, await zoneBugProject());
-  bug.capsule = await captureZoneBug(bug.repo);
+  bug.repo = await makeBugRepo();
+  bug.capsule = await captureIn(bug.repo);
+  bug.truePatch = await patchFor(bug.repo, { 'day.js': mended });
+  bug.wrongPatch = await patchFor(bug.repo, { 'day.js': `// The day of the month.\n${buggy}` });
 });
 
 const run = (command, args = [], options = {}) =>
@@ -41,7 +52,7 @@ test('replay prints its report on stdout and its progress on stderr, and logs ha
   expect(stdout + stderr).not.toContain('\x1b');
   expect(stderr).not.toContain('midnight');
   expect(exitCode).toBe(0);
-  expect((await twin(['logs', /run (\w+)/.exec(stdout)[1]])).stdout).toContain('midnight starts the day');
+  expect((await twin(['logs', /run (\w+)/.exec(stdout)[1]])).stdout).toContain('midnight');
 });
 
 test('colour and a spinner appear on a terminal, but not under NO_COLOR', async () => {
@@ -59,7 +70,7 @@ test('verify exits 0 only for FIXED, takes a patch on stdin, and keeps --json ap
   );
   const wrong = await run('verify', ['--patch', bug.wrongPatch, '--json', '-v']);
   expect(reportSchema.parse(JSON.parse(wrong.stdout)).outcome).toBe('still-failing');
-  expect(wrong.stderr).toContain('midnight starts the day');
+  expect(wrong.stderr).toContain('midnight');
   expect([fixed.exitCode, wrong.exitCode]).toEqual([0, 1]);
 });
 

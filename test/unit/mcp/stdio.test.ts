@@ -61,6 +61,14 @@ test.each([1, 2])('a client of SDK %i captures, inspects and compares', async (g
     expect.objectContaining({ category: 'timezone', a: 'Asia/Tokyo' }),
   );
 
+  const names = Array.from({ length: 600 }, (_, index) => `A${index}`);
+  const crowded = JSON.parse(readFileSync(join(project, 'utc.json'), 'utf8'));
+  crowded.resolved.node = Object.fromEntries(names.map((name) => [name, ['1.0.0']]));
+  for (const name of names) crowded.env[name] = { state: 'set' };
+  const crowd = await call(client, 'inspect_capsule', { capsule: json, other: JSON.stringify(crowded) });
+  expect(crowd.data.differences).toEqual(expect.arrayContaining(compared.data.differences));
+  expect(crowd.data.differenceCount).toBe(compared.data.differenceCount + 1200);
+
   expect(await capture('UTC', 'notes.json')).toMatchObject({
     isError: true,
     text: expect.stringContaining('not a capsule'),
