@@ -13,8 +13,10 @@ export interface Limits {
   outputBytes: number;
 }
 
-export function machineLimits(): Limits {
-  const hostMemory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+/** `hostMemory` is that of the computer that runs the machine. */
+export function machineLimits(
+  hostMemory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY),
+): Limits {
   return {
     memoryBytes: setting('TWIN_MAX_MEMORY_MB', Math.floor((hostMemory * 0.5) / megabyte)) * megabyte,
     processes: setting('TWIN_MAX_PROCESSES', 4096),
@@ -23,7 +25,7 @@ export function machineLimits(): Limits {
   };
 }
 
-function setting(name: string, fallback: number): number {
+export function setting(name: string, fallback: number): number {
   const text = process.env[name];
   if (!text) return fallback;
   if (!/^[1-9]\d{0,8}$/.test(text)) {

@@ -5,6 +5,7 @@ import { TwinError } from '../../support/errors.js';
 import { systemPath } from '../../support/guest-paths.js';
 import { keyOf } from '../../support/hash.js';
 import type { GuestSystem } from '../backend.js';
+import { cpusIn } from '../cpu-list.js';
 import { megabyte } from '../limits.js';
 import { noSandbox } from './cure.js';
 import { readProcFile } from './processes.js';
@@ -55,14 +56,6 @@ export function checkedZone(name = 'UTC'): string {
   throw new TwinError('invalid-zone', `${JSON.stringify(name)} is not the name of a time zone`);
 }
 
-/** Some of the CPUs that twin may use, from a random start so that machines spread over them. */
 export function someCpus(count: number | undefined): string | undefined {
-  if (!count || count >= availableParallelism()) return undefined;
-  const ranges = /^Cpus_allowed_list:\s*(\S+)/m.exec(readProcFile('/proc/self/status'))?.[1] ?? '0';
-  const cpus = ranges.split(',').flatMap((range) => {
-    const [first = 0, last = first] = range.split('-').map(Number);
-    return Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
-  });
-  const start = Math.floor(Math.random() * cpus.length);
-  return [...cpus, ...cpus].slice(start, start + count).join(',');
+  return count ? cpusIn(readProcFile('/proc/self/status'), count) : undefined;
 }

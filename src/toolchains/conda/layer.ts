@@ -1,48 +1,12 @@
-import { realpath, rename, rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { SuppliedLayer } from '../../backends/backend.js';
-import { cachedFolder } from '../../support/cached-folder.js';
-import { TwinError } from '../../support/errors.js';
-import { guestPaths } from '../../support/guest-paths.js';
-import { keyOf } from '../../support/hash.js';
+import { type CondaPackages, condaPrefix } from '../../support/conda/prefix.js';
 import type { ToolchainContext } from '../toolchain.js';
-import { createPrefix, platformOf } from './client.js';
-import { relocate } from './relocate.js';
 
-const FOLDER_NAME = /^[a-z0-9][\w.+-]{0,63}$/i;
-const SPEC = /^\w[\w.-]{0,63}(?:(?:==?|>=)[\w.*+]{1,32}(?:=[\w.*]{1,32})?)?$/;
-const UNUSED = ['share/doc', 'share/man', 'share/info', 'man', 'conda-meta/history'];
-
-export interface CondaPackages {
-  /** The folder under `/opt/twin`, such as `python-3.12.3`. */
-  name: string;
-  /** `name`, `name==version` or `name==version=build`. Packages may run scripts as they install, so twin chooses the names. */
-  specs: string[];
-  /** False leaves out what the packages depend on. */
-  dependencies?: boolean;
-}
-
-/** conda-forge packages as a read-only layer whose programs are in `<guestPath>/bin`. Offline once cached. */
+/** conda-forge packages as a read-only layer. */
 export async function supplyCondaPackages(
-  { name, specs, dependencies = true }: CondaPackages,
+  packages: CondaPackages,
   context: ToolchainContext,
 ): Promise<{ layer: SuppliedLayer; cached: boolean }> {
-  const invalid = FOLDER_NAME.test(name) ? specs.find((spec) => !SPEC.test(spec)) : name;
-  if (invalid !== undefined) {
-    throw new TwinError('invalid-toolchain', `${JSON.stringify(invalid)} names no conda-forge package`);
-  }
-  const guestPath = `${guestPaths.supplies}/${name}`;
-  const key = keyOf('conda-forge', platformOf(context), name, specs, dependencies);
-  const { path, cached } = await cachedFolder(`${name}-${key.slice(0, 12)}`, async (folder) => {
-    // Named so that it is longer than the guest's path, which must fit in its place in binary files.
-    const prefix = join(await realpath(folder), 'prefix'.padEnd(guestPath.length, '_'));
-    const scratch = join(folder, 'downloads');
-    await createPrefix({ specs, dependencies, prefix, scratch }, context);
-    for (const unused of [scratch, ...UNUSED.map((part) => join(prefix, part))]) {
-      await rm(unused, { recursive: true, force: true });
-    }
-    await relocate(prefix, guestPath);
-    await rename(prefix, join(folder, 'prefix'));
-  });
-  return { layer: { kind: 'supplied', key, hostPath: join(path, 'prefix'), guestPath }, cached };
+  const { cached, ...prefix } = await condaPrefix(packages, context);
+  return { layer: { kind: 'supplied', ...prefix }, cached };
 }

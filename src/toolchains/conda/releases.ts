@@ -1,10 +1,10 @@
 import { mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import semver from 'semver';
+import { platformOf, searchVersions } from '../../support/conda/client.js';
 import { TwinError } from '../../support/errors.js';
 import { cachePath } from '../../support/home.js';
 import type { ToolchainContext } from '../toolchain.js';
-import { platformOf, searchVersions } from './client.js';
 
 const DAY_MS = 24 * 60 * 60_000;
 const EXACT = /^\d+\.\d+\.\d+[\w.+-]*$/;

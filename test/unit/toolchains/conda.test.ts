@@ -2,10 +2,10 @@ import { chmodSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { relocate, withPrefix } from '../../../src/support/conda/relocate.js';
 import { condaProvider } from '../../../src/toolchains/conda/index.js';
 import { supplyCondaPackages } from '../../../src/toolchains/conda/layer.js';
 import { bestRelease } from '../../../src/toolchains/conda/releases.js';
-import { relocate, withPrefix } from '../../../src/toolchains/conda/relocate.js';
 import { scratch, writeFiles } from '../../support/twin.js';
 
 const context = { system: { arch: 'x64', runsHostPrograms: true } };

@@ -4,6 +4,7 @@ import { Socket } from 'node:net';
 import { hasErrorCode } from '../../../support/errors.js';
 import type { Channel } from '../channels.js';
 import type { Exit, Launch, Limit, RunRequest } from '../protocol.js';
+import { watchLimits } from './control-group.js';
 import { beginUse } from './idle.js';
 import { killTree, launchWith, obstacleTo, signal } from './launch.js';
 import { forward, outputOf, takePipe } from './output.js';
@@ -37,6 +38,7 @@ export async function runCommand(
       (stderr ?? channel).write(`twin: ${obstacle.text}\n`);
       return { exitCode: obstacle.exitCode, signal: null };
     }
+    const limitMet = watchLimits();
     const { pid, exited, flushes } = launchWith(request, (launch) =>
       request.terminal ? onTerminal(launch, channel) : onPipes(launch, request.hasInput, channel, stderr),
     );
@@ -46,7 +48,7 @@ export async function runCommand(
     const exit = await exited;
     channel.off('message', kill).off('close', kill);
     for (const flush of flushes) flush();
-    return { ...exit, exceeded: state.exceeded };
+    return { ...exit, exceeded: state.exceeded ?? limitMet(exit) };
   } finally {
     stderr?.finish(null);
     running.delete(state);

@@ -2,9 +2,8 @@ import { mkdir, symlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import which from 'which';
 import { z } from 'zod';
-import { TwinError } from '../../support/errors.js';
-import { cachePath } from '../../support/home.js';
-import type { ToolchainContext } from '../toolchain.js';
+import { TwinError } from '../errors.js';
+import { cachePath } from '../home.js';
 
 const CLIENTS = ['micromamba', 'mamba', 'conda'];
 const TIME_LIMIT_MS = 30 * 60_000;
@@ -16,12 +15,17 @@ const searchResult = z.union([
   z.record(z.string(), releases).transform((found) => Object.values(found).flat()),
 ]);
 
-export function platformOf(context: ToolchainContext): string {
+export interface CondaContext {
+  system: { arch: 'x64' | 'arm64' };
+  signal?: AbortSignal;
+}
+
+export function platformOf(context: CondaContext): string {
   return context.system.arch === 'arm64' ? 'linux-aarch64' : 'linux-64';
 }
 
 /** Every version of a package that conda-forge has for the guest, as it spells them. */
-export async function searchVersions(name: string, context: ToolchainContext): Promise<string[]> {
+export async function searchVersions(name: string, context: CondaContext): Promise<string[]> {
   const output = await runClient(['search', '--json', name], cachePath('conda'), name, context);
   return [...new Set(searchResult.parse(JSON.parse(output)).map((release) => release.version))];
 }
@@ -34,7 +38,7 @@ export interface Installation {
   scratch: string;
 }
 
-export async function createPrefix(install: Installation, context: ToolchainContext): Promise<void> {
+export async function createPrefix(install: Installation, context: CondaContext): Promise<void> {
   const indexes = cachePath('conda', 'pkgs', 'cache');
   await mkdir(indexes, { recursive: true });
   await mkdir(join(install.scratch, 'pkgs'), { recursive: true });
@@ -52,7 +56,7 @@ async function runClient(
   args: string[],
   root: string,
   wanted: string,
-  context: ToolchainContext,
+  context: CondaContext,
 ): Promise<string> {
   const client = findClient(wanted);
   const { execa } = await import('execa');
