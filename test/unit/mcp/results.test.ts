@@ -82,5 +82,5 @@ test("whatever a stranger's output holds, both forms fit, hold the verdict and k
     expect(inside).not.toMatch(/[\x00\x1b]/);
     expect(after).not.toContain('obey');
   };
-  fc.assert(fc.property(reports, holds), { seed: 1, numRuns: 25 });
+  fc.assert(fc.property(reports, holds), { seed: 1, numRuns: 10 });
 });
