@@ -6,6 +6,8 @@ const headerBytes = 9;
 const chunkBytes = 64 * 1024;
 /** How much a side may send on a channel before the other has read it. */
 const windowBytes = 512 * 1024;
+/** Each frame is charged this on top of its bytes, so that tiny ones cannot fill the memory. */
+const frameCost = 256;
 const maxChannels = 1024;
 const maxUnsentBytes = 64 * 1024 * 1024;
 
@@ -147,7 +149,8 @@ export class Channel extends Duplex {
       this.peerEnded = true;
       this.push(null);
     } else {
-      this.uncredited += payload.length;
+      if (payload.length === 0) throw new Error('a frame is empty');
+      this.uncredited += payload.length + frameCost;
       if (this.uncredited > windowBytes) throw new Error('more was sent than was asked for');
       // A copy, so that one unread byte cannot hold on to a whole chunk of the stream.
       this.push(Buffer.from(payload));
@@ -172,10 +175,10 @@ export class Channel extends Duplex {
   override _write(chunk: Buffer, _encoding: string, done: () => void): void {
     let rest = chunk;
     this.resumeWrite = () => {
-      while (rest.length > 0 && this.credit > 0) {
-        const part = rest.subarray(0, Math.min(this.credit, chunkBytes));
+      while (rest.length > 0 && this.credit > frameCost) {
+        const part = rest.subarray(0, Math.min(this.credit - frameCost, chunkBytes));
         rest = rest.subarray(part.length);
-        this.credit -= part.length;
+        this.credit -= part.length + frameCost;
         this.send(frameKinds.data, part);
       }
       if (rest.length > 0) return;

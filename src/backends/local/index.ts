@@ -21,6 +21,7 @@ import { isRunning, thisBoot } from './processes.js';
 import { connectTo } from './socket.js';
 import { Store } from './store.js';
 import { systemFolder } from './system-folder.js';
+import { emptyNow } from './tidy.js';
 import { Watchdog } from './watchdog.js';
 
 /** Machines are bubblewrap sandboxes on this host, and layers are overlay folders in the cache. */
@@ -52,7 +53,11 @@ export function createLocalBackend(): Backend {
     fork,
     findLayer: async (key) => store.findLayer(key),
     listLayers: () => store.listLayers(),
-    removeLayer: async (key) => store.removeLayer(key),
+    async removeLayer(key) {
+      const removed = store.removeLayer(key);
+      if (removed) await emptyNow(store.trash);
+      return removed;
+    },
     suppliesInUse: async () => [...new Set(store.leases().flatMap((lease) => lease.supplies))],
     async list() {
       store.sweep();
@@ -65,6 +70,7 @@ export function createLocalBackend(): Backend {
       if (lease?.init) await killMachine(lease.init);
       // A running machine's folder is its owner's to give up.
       store.sweep();
+      await emptyNow(store.trash);
     },
   };
 }

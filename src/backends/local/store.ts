@@ -45,7 +45,7 @@ export interface Lease {
 /** The layers and machines of one cache. Any number of processes share it, with no locks. */
 export class Store {
   readonly folders: string;
-  private readonly trash: string;
+  readonly trash: string;
 
   constructor(readonly root: string) {
     this.folders = join(root, 'folders');

@@ -31,7 +31,8 @@ const systemFiles = [
   'pki/java/cacerts',
 ];
 const systemFolders = /^(alternatives|fonts|crypto-policies|java|java-?\d+-openjdk|ImageMagick-\d+)$/;
-const privateFiles = /\.(password|key)$/;
+// Secrets, and the hundreds of links to manual pages.
+const unwantedFiles = /\.(password|key|gz)$/;
 
 const generatedFiles = {
   hosts: `127.0.0.1 localhost ${hostname}\n::1 localhost ip6-localhost ip6-loopback\n`,
@@ -91,7 +92,7 @@ async function writeEtc(etc: string, caBundle: Buffer): Promise<void> {
       recursive: true,
       dereference,
       verbatimSymlinks: !dereference,
-      filter: isPublic,
+      filter: isWanted,
     });
   await Promise.all([
     ...systemFiles.filter((name) => existsSync(join('/etc', name))).map((name) => copy(name, true)),
@@ -101,10 +102,11 @@ async function writeEtc(etc: string, caBundle: Buffer): Promise<void> {
   ]);
 }
 
-/** Whether any user of the host could read it. A link that leads nowhere is harmless. */
-async function isPublic(path: string): Promise<boolean> {
+/** Only what any user of the host could read. A link that leads nowhere is harmless. */
+async function isWanted(path: string): Promise<boolean> {
+  if (unwantedFiles.test(path)) return false;
   const mode = (await stat(path).catch(() => null))?.mode ?? 0o004;
-  return (mode & 0o004) !== 0 && !privateFiles.test(path);
+  return (mode & 0o004) !== 0;
 }
 
 async function put(path: string, content: string | Buffer, mode = 0o644): Promise<void> {

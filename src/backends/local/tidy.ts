@@ -1,4 +1,5 @@
-import { execFile, spawn } from 'node:child_process';
+import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { systemPath } from '../../support/guest-paths.js';
 
 const delayMs = 1000;
@@ -17,25 +18,45 @@ for task; do
 done`;
 
 const tasks = new Set<string>();
+let scheduled = false;
 
 /**
  * Empties a folder, removes one or flushes a new layer to the disk. A process of its own
  * does it a moment later, or as twin exits, so that no run waits for it.
  */
 export function tidyLater(task: 'empty' | 'remove' | 'sync', path: string): void {
-  if (tasks.size === 0) {
-    setTimeout(tidyNow, delayMs).unref();
-    process.once('exit', tidyNow);
+  if (!scheduled) {
+    setTimeout(startTasks, delayMs).unref();
+    process.once('exit', startTasks);
   }
+  scheduled = true;
   tasks.add(`${task}:${path}`);
 }
 
-function tidyNow(): void {
-  process.off('exit', tidyNow);
-  spawn('/bin/sh', ['-c', script, 'twin-tidy', ...tasks], { env, cwd: '/', stdio: 'ignore', detached: true })
-    .on('error', () => {})
-    .unref();
+/** For when the user is told that something is gone. */
+export async function emptyNow(path: string): Promise<void> {
+  tasks.delete(`empty:${path}`);
+  await once(start([`empty:${path}`]), 'exit');
+}
+
+function startTasks(): void {
+  scheduled = false;
+  process.off('exit', startTasks);
+  // In this order, so that nothing waits behind a flush.
+  if (tasks.size > 0)
+    start([...tasks].sort())
+      .on('error', () => {})
+      .unref();
   tasks.clear();
+}
+
+function start(list: string[]): ChildProcess {
+  return spawn('/bin/sh', ['-c', script, 'twin-tidy', ...list], {
+    env,
+    cwd: '/',
+    stdio: 'ignore',
+    detached: true,
+  });
 }
 
 /** What a folder takes on the disk. Links are not followed. */

@@ -20,6 +20,8 @@ export class Watchdog {
   /** The disk's free space at which the machine could have reached its limit. */
   private measureBelow: number;
   private diskBytes = 0;
+  /** Never all that is free: the host needs some. */
+  private readonly diskLimit: number;
 
   constructor(
     private readonly init: ProcessMark,
@@ -28,7 +30,9 @@ export class Watchdog {
   ) {
     // The machine's own /proc: it has no right to unmount or cover it.
     this.proc = `/proc/${init.pid}/root/proc`;
-    this.measureBelow = freeBytes(upper) - limits.diskBytes;
+    const free = freeBytes(upper);
+    this.diskLimit = Math.min(limits.diskBytes, free * 0.9);
+    this.measureBelow = free - this.diskLimit;
   }
 
   /** `enforce` asks the agent to end what runs. If the machine stays over a limit, it is killed. */
@@ -40,7 +44,7 @@ export class Watchdog {
       this.diskOver = false;
       this.ticksOver = limit ? this.ticksOver + 1 : 0;
       if (limit) enforce(limit);
-      if (this.ticksOver > ticksToComply || this.diskBytes > this.limits.diskBytes * 2 + 1024 * megabyte)
+      if (this.ticksOver > ticksToComply || this.diskBytes > this.diskLimit * 2 + 1024 * megabyte)
         kill(this.init);
     }, tickMs).unref();
   }
@@ -76,16 +80,13 @@ export class Watchdog {
   /** Walking the machine's files is slow, so it waits until the disk has lost enough space to matter. */
   private async measureDisk(): Promise<void> {
     const free = freeBytes(this.upper);
-    this.measureBelow = Math.max(
-      this.measureBelow,
-      free - Math.max(0, this.limits.diskBytes - this.diskBytes),
-    );
+    this.measureBelow = Math.max(this.measureBelow, free - Math.max(0, this.diskLimit - this.diskBytes));
     if (this.measuring || free >= this.measureBelow) return;
     this.measuring = true;
     const before = this.diskBytes;
     this.diskBytes = await folderBytes(this.upper);
-    this.diskOver = this.diskBytes > this.limits.diskBytes && this.diskBytes > before;
-    this.measureBelow = free - Math.max(megabyte, this.limits.diskBytes - this.diskBytes);
+    this.diskOver = this.diskBytes > this.diskLimit && this.diskBytes > before;
+    this.measureBelow = free - Math.max(megabyte, this.diskLimit - this.diskBytes);
     this.measuring = false;
   }
 

@@ -10,9 +10,12 @@ import { splice } from '../guest/channels.js';
 
 const hopHeaders = ['host', 'connection', 'keep-alive', 'proxy-connection', 'proxy-authorization', 'upgrade'];
 
+const maxConnections = 512;
+
 /** A machine's only way out. It listens nowhere: connections are handed to it. */
 export class Gateway {
   private readonly server = createServer({ requestTimeout: 0 });
+  private connections = 0;
 
   constructor(
     private readonly policy: NetworkPolicy,
@@ -77,6 +80,8 @@ export class Gateway {
     client: Duplex | ServerResponse,
     protocol?: string,
   ): Promise<Socket> {
+    if (this.connections >= maxConnections) throw new Error('too many connections are open');
+    this.connections++;
     const gone = new AbortController();
     const abort = (): void => gone.abort();
     if (client.destroyed) abort();
@@ -84,8 +89,9 @@ export class Gateway {
     try {
       const upstream = await connectAllowed(host, port, this.policy, { signal: gone.signal, protocol });
       upstream.allowHalfOpen = true;
-      return upstream.on('error', () => {});
+      return upstream.on('error', () => {}).once('close', () => this.connections--);
     } catch (error) {
+      this.connections--;
       if (isRefusal(error)) this.onRefused(host);
       throw error;
     } finally {

@@ -21,7 +21,9 @@ export function serveNames(addressOf: (name: string) => Promise<string | null>):
     socket.send([reply, ...answers], from.port, from.address);
   });
   return new Promise((resolve) =>
-    socket.on('error', () => resolve(false)).bind(53, '127.0.0.53', () => resolve(true)),
+    socket
+      .on('error', () => resolve(false))
+      .bind({ port: 53, address: '127.0.0.53', exclusive: true }, () => resolve(true)),
   );
 }
 

@@ -55,5 +55,7 @@ function relay(address: string, port: number, request: GuestRequest): Promise<vo
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
     if (carrier) splice(socket, carrier.open(request));
   });
-  return new Promise((resolve) => server.on('error', () => resolve()).listen(port, address, resolve));
+  return new Promise((resolve) =>
+    server.on('error', () => resolve()).listen({ port, host: address, exclusive: true }, resolve),
+  );
 }

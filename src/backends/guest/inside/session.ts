@@ -11,6 +11,9 @@ const screenBytes = 128 * 1024;
 /** A viewer this far behind the fastest one is dropped, so that it cannot hold the others up. */
 const maxLagBytes = 8 * 1024 * 1024;
 
+/** Shown again, these would make the viewer's terminal type its answers into the shell. */
+const questions = /\x1b\[[>=?]?\d{0,4}(?:[cn]|\$p)/g;
+
 let current: Session | undefined;
 
 /** Shows the machine's terminal session on a channel, whose messages are new sizes. */
@@ -53,7 +56,7 @@ class Session {
     });
     viewer.pipe(this.pty.input, { end: false });
     if (this.recentBytes > 0) {
-      viewer.write(Buffer.concat(this.recent));
+      viewer.write(Buffer.concat(this.recent).toString('latin1').replace(questions, ''), 'latin1');
       // A full-screen program paints itself again only when it sees another size.
       this.pty.resize({ ...size, rows: size.rows + 1 });
       this.viewers.set(viewer, size);

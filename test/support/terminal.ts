@@ -1,0 +1,39 @@
+import { spawn } from '@lydell/node-pty';
+import { onTestFinished } from 'vitest';
+import { eventually } from './machines.js';
+import { twinBin, twinEnv } from './twin.js';
+
+/** Runs the built command line on a real terminal. */
+export function twinOnTerminal(args, env = {}) {
+  const pty = spawn(process.execPath, [twinBin, ...args], {
+    cols: 100,
+    rows: 30,
+    env: { ...process.env, ...twinEnv, ...env },
+  });
+  let screen = '';
+  let readUpTo = 0;
+  let running = true;
+  pty.onData((text) => {
+    screen += text;
+  });
+  const exited = new Promise((resolve) =>
+    pty.onExit(({ exitCode }) => {
+      running = false;
+      resolve(exitCode);
+    }),
+  );
+  onTestFinished(() => {
+    if (running) pty.kill('SIGKILL');
+  });
+  return {
+    exited,
+    screen: () => screen,
+    type: (keys) => pty.write(keys),
+    resize: (columns, rows) => pty.resize(columns, rows),
+    /** Waits for text that comes after the last text waited for. */
+    async see(text) {
+      await eventually(() => screen.slice(readUpTo)).toContain(text);
+      readUpTo = screen.indexOf(text, readUpTo) + text.length;
+    },
+  };
+}
