@@ -111,7 +111,7 @@ describe('a kept machine', () => {
 
     const second = twinOnTerminal(['shell', machine.id], env);
     await second.see('\x1b[31mresized');
-    second.type('jobs; kill -9 %1; wait; exit 3\r');
+    second.type('jobs; exec sh -c "exit 3"\r');
     await second.see('Stopped');
     expect(await second.exited).toBe(3);
     expect(await inside('echo still here')).toMatchObject({ output: expect.stringContaining('still here') });
