@@ -80,7 +80,9 @@ export async function notesOn(session: Session, capsule: Capsule, tree: Tree | u
   return [
     ...session.notes,
     ...(refused.length > 0
-      ? [`The machine was refused these hosts: ${listSome(refused)}. --allow-host lets one through.`]
+      ? [
+          `The machine was refused these hosts: ${listSome(refused)}. If you trust one and the project needs it, pass --allow-host.`,
+        ]
       : []),
     ...gaps,
   ].map(printable);

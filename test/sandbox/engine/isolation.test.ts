@@ -67,6 +67,6 @@ test("a capsule's command and its install scripts reach no file, variable or lis
     { cwd: repo, env },
   );
   for (const who of ['dependency', 'project', 'command']) expect(stderr).toContain(`${who} reached []`);
-  expect(stdout).toContain(`refused these hosts: ${target}`);
+  expect(stdout).toContain('refused these hosts: 127.0.0.1');
   expect([connections, existsSync(join(host, 'written'))]).toEqual([1, false]);
 });
