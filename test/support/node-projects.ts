@@ -57,6 +57,7 @@ try {
   if (error.code !== 'ERR_PACKAGE_PATH_NOT_EXPORTED') throw error;
 }
 require('node:assert').notEqual(version, '2.2.0', 'run-async got the broken is-promise');
+require('run-async');
 `;
 
 /**

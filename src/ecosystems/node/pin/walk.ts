@@ -79,14 +79,14 @@ function workspaceVisits({ job, tree, extraLinks }: Pinning): Visit[] {
 async function judge({ job, chooser, registry }: Pinning, edge: Edge, kept: Set<string>): Promise<Outcome> {
   const { current, request, link, visit } = edge;
   const stay = { edge, source: null, released: edge.change !== 'none' };
-  // What the manager left out stays out.
-  if (!current && (link.kind === 'peer' || (!visit.copy.placed && !job.extraneous.includes(link.alias))))
-    return stay;
+  // What the manager left out stays out. Berry gives a new copy its dependencies by itself.
+  const isOwed = job.dialect !== 'berry' && (visit.copy.placed || job.extraneous.includes(link.alias));
+  if (!current && (link.kind === 'peer' || !isOwed)) return stay;
   if (job.replacement && !current?.local && (current?.name ?? request?.name) === job.replacement.name) {
     return { edge, source: current?.placed ? null : packedFile(job.replacement), released: true };
   }
   if (!request) {
-    if (current || link.kind !== 'regular' || edge.spec === '-' || job.dialect === 'berry') return stay;
+    if (current || link.kind !== 'regular' || edge.spec === '-') return stay;
     throw new Error(`${visit.copy.name} needs ${link.alias} from ${edge.spec}, which is not in a registry`);
   }
   const { name, range } = request;

@@ -1,0 +1,197 @@
+import { describe, expect, test } from 'vitest';
+import { nodeEcosystem } from '../../../src/ecosystems/node/index.js';
+import { capsuleOf, npmLock, planFor, treeOf } from './planning.js';
+
+const manifest = { name: 'app', scripts: { test: 'jest' }, dependencies: { ms: '^2.0.0' } };
+const LOCKED = {
+  'package.json': manifest,
+  'package-lock.json': npmLock(manifest, { ms: '2.1.0' }),
+  'a.js': '',
+};
+const installed = { ms: ['2.1.0'] };
+const layerOf = ({ inputs, dependencies, env }) => ({ inputs, dependencies, env });
+const versionsOf = ({ toolchains }) =>
+  Object.fromEntries(toolchains.map(({ name, version }) => [name, version]));
+
+describe('the dependencies layer', () => {
+  test('is one plain install when nothing drifted', async () => {
+    const plan = await planFor(LOCKED, { installed });
+    expect(plan.dependencies.map(({ title }) => title)).toEqual(['install dependencies (npm ci)']);
+    expect([plan.inputs, plan.project]).toEqual([['package-lock.json'], []]);
+  });
+
+  test('is shared by capsules of other dates and by a fix to a script', async () => {
+    const fix = { 'package.json': { ...manifest, scripts: { test: 'TZ=UTC jest' } }, 'a.js': 'fixed' };
+    const other = await planFor(LOCKED, { createdAt: '2024-01-01T00:00:00Z', fix });
+    expect(layerOf(other)).toEqual(layerOf(await planFor(LOCKED, { installed })));
+  });
+
+  test.for([
+    ['no lockfile', { 'package.json': manifest }],
+    ['a stale one', { ...LOCKED, 'package.json': { dependencies: { ms: '^1.0.0' } } }],
+  ])("keeps to the capsule's date with %s", async ([, files]) => {
+    expect((await planFor(files)).dependencies[0].script).toContain('--before=2021-06-01T00:00:00Z');
+  });
+
+  test('has no pins when they are turned off', async () => {
+    const drifted = { installed: { ms: ['2.1.3'] } };
+    expect((await planFor(LOCKED, drifted)).dependencies).toHaveLength(2);
+    expect((await planFor(LOCKED, { ...drifted, pin: false })).dependencies).toHaveLength(1);
+  });
+
+  test('sees settings, patches and local packages, and no other source', async () => {
+    const { inputs } = await planFor(
+      {
+        'package.json': {
+          dependencies: { lib: 'file:vendor/lib' },
+          pnpm: { patchedDependencies: { 'ms@2.1.0': 'patches/ms.patch' } },
+        },
+        '.npmrc': '',
+        'patches/ms.patch': '',
+        'vendor/lib/package.json': { dependencies: { inner: 'file:../inner.tgz' } },
+        'vendor/lib/index.js': '',
+        'vendor/library.js': '',
+        'vendor/inner.tgz': '',
+      },
+      { argv: ['pnpm', 'test'] },
+    );
+    expect(inputs).toEqual([
+      '.npmrc',
+      'patches/ms.patch',
+      'vendor/inner.tgz',
+      'vendor/lib/index.js',
+      'vendor/lib/package.json',
+    ]);
+  });
+
+  test("takes a mirror's packages from the user's registry, with their hashes", async () => {
+    const links = {
+      ms: 'https://mirror.example/ms/download/ms-2.1.0.tgz?cache=0',
+      '@a/b': 'https://registry.npmjs.org/@a/b/-/b-1.0.0.tgz',
+      '@own/c': 'https://own.example/@own/c/-/c-1.0.0.tgz',
+      sheet: 'https://cdn.example/sheet-1.0.0.tgz',
+    };
+    const entries = Object.entries(links).map(([name, resolved]) => [
+      name,
+      { version: '2.1.0', resolved, integrity: 'sha512-x' },
+    ]);
+    const files = {
+      ...LOCKED,
+      '.npmrc': '@own:registry=https://own.example\r\n',
+      'package-lock.json': { dependencies: Object.fromEntries(entries) },
+    };
+    const [install] = (await planFor(files, { registry: 'https://npm.example/all/' })).dependencies;
+    const written = Object.values(JSON.parse(install.files['/tmp/twin/repo/package-lock.json']).dependencies);
+    expect(written.map(({ resolved, integrity }) => `${resolved} ${integrity}`)).toEqual([
+      'https://npm.example/all/ms/-/ms-2.1.0.tgz sha512-x',
+      'https://npm.example/all/@a/b/-/b-1.0.0.tgz sha512-x',
+      `${links['@own/c']} sha512-x`,
+      `${links.sheet} sha512-x`,
+    ]);
+  });
+});
+
+describe('the project layer', () => {
+  test("runs each workspace's install scripts after those that it depends on", async () => {
+    const plan = await planFor({
+      'package.json': {
+        workspaces: ['packages/*'],
+        scripts: { postinstall: 'patch-package', prepare: 'husky' },
+      },
+      'packages/a/package.json': { name: 'a', dependencies: { b: '*' }, scripts: { prepare: 'tsc' } },
+      'packages/b c/package.json': { name: 'b', scripts: { install: 'make', postinstall: 'strip' } },
+    });
+    expect(plan.project[0].script.match(/^\(cd.*/gm)).toEqual([
+      "(cd './packages/b c'; npm run install)",
+      '(cd ./packages/a; npm run prepare)',
+      '(cd ./.; npm run postinstall)',
+    ]);
+    expect(Object.values(plan.dependencies[0].files).join()).not.toContain('scripts');
+  });
+
+  test('is empty when the project turns scripts off', async () => {
+    const plan = await planFor({
+      'package.json': { scripts: { prepare: 'tsc' } },
+      '.npmrc': 'ignore-scripts = true',
+    });
+    expect(plan.project).toEqual([]);
+  });
+});
+
+describe('what is installed', () => {
+  const runtimes = { node: '26.7.0', bun: '1.3.14', deno: '2.9.5', python: '3.14.7' };
+  const tools = { npm: '12.0.2', pnpm: '10.20.0', yarn: '1.22.22' };
+
+  test('leaves out the runtimes that a capsule lists and the command does not use', async () => {
+    expect(versionsOf(await planFor(LOCKED, { runtimes, tools }))).toEqual({ node: '26.7.0', npm: '12.0.2' });
+  });
+
+  test('includes a tool that a script leads to', async () => {
+    const files = {
+      'package.json': { scripts: { test: 'npm run unit', unit: 'bun test', other: 'yarn x' } },
+    };
+    expect(Object.keys(versionsOf(await planFor(files, { runtimes, tools })))).toEqual([
+      'node',
+      'npm',
+      'bun',
+    ]);
+  });
+
+  test.for([
+    ['14.21.3', '6'],
+    ['18.12.1', '8'],
+    ['22.11.0', '10'],
+    ['26.7.0', '11'],
+  ])('Node %s gets npm %s when the capsule names none', async ([node, npm]) => {
+    expect(versionsOf(await planFor(LOCKED, { runtimes: { node }, tools: {} })).npm).toBe(npm);
+  });
+
+  test('takes the declared manager when the capsule has no version of it', async () => {
+    const files = { 'package.json': { ...manifest, packageManager: 'pnpm@9.12.3+sha512.abc' } };
+    expect(versionsOf(await planFor(files, { argv: ['node', 'a.js'] })).pnpm).toBe('9.12.3');
+  });
+
+  test('is nothing for a Python command beside a package.json', async () => {
+    expect(await planFor(LOCKED, { argv: ['pytest'], runtimes })).toBeNull();
+  });
+
+  test.for([
+    [{ cwd: 'web/test' }, 'web'],
+    [{ argv: ['npm', '--prefix', 'web', 'test'] }, 'web'],
+    [{ argv: ['sh', '-c', 'cd web && npm test'] }, 'web'],
+    [{ cwd: 'packages/a' }, '.'],
+  ])('%j installs in %s', async ([capsule, folder]) => {
+    const files = {
+      'package.json': { workspaces: ['packages/*'] },
+      'packages/a/package.json': manifest,
+      'web/package.json': manifest,
+      'web/test/package.json': { type: 'module' },
+    };
+    expect((await planFor(files, capsule)).dependencies[0].cwd).toBe(folder);
+  });
+});
+
+test.for([
+  ['stock settings', { presets: ['@babel/preset-env'] }, undefined, true],
+  ["a plugin of the project's own", { plugins: ['./inline.js'] }, undefined, false],
+  ['settings that the fix changes', { presets: ['@babel/preset-env'] }, { '.babelrc': {} }, false],
+])("jest's transforms are carried to a fix only when sound: %s", async ([, babel, fix, carried]) => {
+  const plan = await planFor(
+    { 'package.json': { devDependencies: { jest: '29' } }, '.babelrc': babel },
+    { fix },
+  );
+  expect(plan.compileCaches.some((path) => path.includes('jest'))).toBe(carried);
+});
+
+test("defaults are the project's declared versions and its lockfile's", async () => {
+  const files = {
+    ...LOCKED,
+    '.nvmrc': 'v18.13.0\r\n',
+    'package.json': { ...manifest, packageManager: 'npm@9.6.7' },
+  };
+  expect(await nodeEcosystem.defaults(capsuleOf(), treeOf(files))).toEqual({
+    runtimes: { node: '18.13.0' },
+    tools: { npm: '9.6.7' },
+    resolved: { node: installed },
+  });
+});
