@@ -4,6 +4,7 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TwinError } from '../../support/errors.js';
 import { systemPath } from '../../support/guest-paths.js';
+import { onlyStdio } from '../../support/only-stdio.js';
 import type { GuestSystem } from '../backend.js';
 import { joinStreams } from '../guest/join-streams.js';
 import { commandLine, fds, type Plan } from './command-line.js';
@@ -32,7 +33,7 @@ export function launch(plan: Plan, arch: GuestSystem['arch'], listenerFd: number
     // Even with --clearenv, a machine can read the variables that bubblewrap itself was given.
     env: { PATH: systemPath.join(':') },
     cwd: '/',
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe', 'pipe', listenerFd ?? 'ignore'],
+    stdio: onlyStdio(['pipe', 'pipe', 'pipe', 'pipe', 'pipe', 'pipe', listenerFd ?? 'ignore']),
     detached: true,
   });
   let printed = '';

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasErrorCode, TwinError } from '../../support/errors.js';
 import { readJson, writeJson } from '../../support/json-file.js';
+import { onlyStdio } from '../../support/only-stdio.js';
 import { builtFile } from '../../support/package.js';
 import { isAlive, thisProcess } from '../runs/owner.js';
 import { machinePath } from './records.js';
@@ -42,11 +43,11 @@ async function startKeeper(id: string): Promise<void> {
   const child = spawn(process.execPath, [builtFile('keeper.js'), id], {
     detached: true,
     windowsHide: true,
-    stdio: ['ignore', 'pipe', 'ignore'],
+    stdio: onlyStdio(['ignore', 'pipe', 'ignore']),
   });
-  child.on('error', (error) => child.stdout.destroy(error)).unref();
+  child.on('error', (error) => child.stdout?.destroy(error)).unref();
   let said = '';
-  for await (const chunk of child.stdout) {
+  for await (const chunk of child.stdout ?? []) {
     said = String(chunk).trim();
     break;
   }

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { execaNode } from 'execa';
+import { execa, execaNode } from 'execa';
 import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { type Backend, offline } from '../../../src/backends/backend.js';
 import { openBackend } from '../../../src/backends/index.js';
@@ -19,7 +19,7 @@ import {
   sh,
   unique,
 } from '../../support/machines.js';
-import { scratch } from '../../support/twin.js';
+import { scratch, writeFiles } from '../../support/twin.js';
 
 // Spaces, commas and colons mean something to mount, and the length is past what a socket's path may have.
 const home = join(scratch(), `a, b:c${'x'.repeat(100)}`);
@@ -56,6 +56,14 @@ describe('the system that a machine sees', () => {
     expect((await node(machine, 'console.log(new WebAssembly.Memory({ initial: 1 }).grow(1))')).output).toBe(
       '1\n',
     );
+  });
+
+  test('has none of the descriptors that twin was started with', async () => {
+    const folder = writeFiles(scratch(), { canary: 'leaked' });
+    const look = 'run::cat /proc/*/fd/200/canary 2>/dev/null; echo looked';
+    const started = ['-c', 'exec "$@" 200<"$0"', folder, process.execPath, driver, look];
+    chmodSync(folder, 0o755);
+    expect((await execa('bash', started)).stdout).toBe('looked');
   });
 
   test("has none of the kernel's key rings", async () => {
