@@ -9,7 +9,6 @@ import { checkDestination } from './destination.js';
 import { checkEnvOptions, normaliseEnv, recordEnv } from './environment.js';
 import { describeLocale, describeOs } from './host.js';
 import { type CaptureOptions, type CaptureResult, DEFAULT_CAPSULE_FILE } from './options.js';
-import { probeToolchains } from './probes.js';
 import { createRecorder } from './recorder.js';
 import { findProgram, runCommand } from './run/index.js';
 import { readDotenvValues } from './source/dotenv.js';
@@ -43,7 +42,11 @@ export async function capture(options: CaptureOptions): Promise<CaptureResult> {
   signal?.throwIfAborted();
   const startedAt = new Date();
   const recorder = createRecorder(redactor);
-  const run = await runCommand({ program, argv, cwd, env, signal, attached: origin === 'shell', recorder });
+  const [run, { probeToolchains }] = await Promise.all([
+    runCommand({ program, argv, cwd, env, signal, attached: origin === 'shell', recorder }),
+    // Loaded while the command runs, where it costs the reporter no time.
+    import('./probes.js'),
+  ]);
   const variables = recordEnv(env, { ...options, platform }, redactor);
   const [installed, suggestions] = await Promise.all([
     probeToolchains({ root, cwd, argv, env, platform }),

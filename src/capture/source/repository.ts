@@ -22,12 +22,13 @@ export async function recordRepository(
   { out, included }: { out: string; included: EmbeddedFile[] },
   redactor: Redactor,
 ): Promise<Source> {
-  const [status, origin, crlf] = await Promise.all([
+  const [status, settings] = await Promise.all([
     readStatus(project),
-    project.git(['config', '--get', 'remote.origin.url']),
-    checksOutCrlf(project),
+    project.git(['config', '--get-regexp', '^(remote\\.origin\\.url|core\\.(autocrlf|eol))$']),
   ]);
-  const remote = origin.ok ? redactor.text(withoutCredentials(origin.text)) : null;
+  const origin = /^remote\.origin\.url (.+)/m.exec(settings.text)?.[1];
+  const remote = origin ? redactor.text(withoutCredentials(origin)) : null;
+  const crlf = await checksOutCrlf(project, settings.text);
   const base = await findBase(project, { ...status, remote });
   const includedPaths = included.map(({ path }) => path);
   const changes = await recordChanges(project, { commit: base.commit, out, includedPaths }, redactor);
@@ -91,9 +92,8 @@ async function withoutCapsules({ root }: Project, paths: string[], out: string):
   return paths.filter((path, index) => path !== out && !isCapsule[index]);
 }
 
-async function checksOutCrlf({ git }: Project): Promise<boolean> {
-  const { text } = await git(['config', '--get-regexp', '^core\\.(autocrlf|eol)$']);
-  if (process.platform !== 'win32' && !/ (true|yes|on|1|crlf)$/im.test(text)) return false;
+async function checksOutCrlf({ git }: Project, settings: string): Promise<boolean> {
+  if (process.platform !== 'win32' && !/ (true|yes|on|1|crlf)$/im.test(settings)) return false;
   // Settings say what git would do now; the files say what it did.
   const files = entriesOf(await git(['ls-files', '-z', '--eol', '--', ':(glob)*', ':(glob)*/*']));
   return files.some((entry) => /^i\/lf +w\/crlf /.test(entry) && !entry.includes('eol=crlf'));
