@@ -2,19 +2,20 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { hostToolchains, readCase, reportOn, stageCase } from './cases.js';
-import { checkout, patchFor, scratch, writeFiles } from './twin.js';
+import { checkout, patchFor, scratch, sharedHome, writeFiles } from './twin.js';
 
 export const buildCases = join(checkout, 'test/sandbox/builds/fixtures');
 
 export const caseFile = (name, path) => readFileSync(join(buildCases, name, 'repo', path), 'utf8');
 
-/** A JVM finds the home folder without `HOME`, so its tools are told where to keep their downloads. */
+/** A JVM finds the home folder without `HOME`, so its tools are told where theirs is. Go compiles its library once. */
 export function stageBuild(folder, options = {}) {
   const home = scratch();
   const toolchains = async (versions) => ({
     ...(await hostToolchains(versions)),
     MAVEN_OPTS: `-XX:TieredStopAtLevel=1 -Dmaven.repo.local=${home}/maven`,
     MAVEN_USER_HOME: `${home}/maven-wrapper`,
+    GOCACHE: join(sharedHome, 'host-go-build'),
     GRADLE_USER_HOME: `${home}/gradle`,
   });
   return stageCase(folder, { ...options, toolchains });

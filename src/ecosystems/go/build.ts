@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import semver from 'semver';
+import parseVersion from 'semver/functions/parse.js';
 import { ancestorsOf, type BuildTool, callOf } from '../builds/usage.js';
 import type { ProjectFiles } from '../ecosystem.js';
 import { type GoFile, parseGoFile, type Replacement } from './go-mod.js';
@@ -87,9 +87,17 @@ export function versionsOf([build]: GoBuild[]): Record<string, string> {
 /** The toolchain line's version, else the range that the `go` line allows. */
 export function declaredGo([build]: GoBuild[]): string | null {
   const { go, toolchain } = build?.files[0] ?? {};
-  return /^go(\d+\.\d+\.\d+)/.exec(toolchain ?? '')?.[1] ?? (go ? `>=${semver.coerce(go) ?? 1}` : null);
+  return (
+    /^go(\d+\.\d+\.\d+)/.exec(toolchain ?? '')?.[1] ??
+    (go ? `>=${releaseOf(/^[\d.]+/.exec(go)?.[0]) ?? 1}` : null)
+  );
+}
+
+/** Up to 1.20, a first release has no patch number. */
+export function releaseOf(version: string | undefined): string | undefined {
+  return version?.replace(/^go/, '').replace(/^\d+\.\d+$/, '$&.0');
 }
 
 export function isLater(version: string, other: string | undefined): boolean {
-  return !other || (!!semver.valid(version) && !!semver.valid(other) && semver.gt(version, other));
+  return !other || (!!parseVersion(other) && parseVersion(version)?.compare(other) === 1);
 }

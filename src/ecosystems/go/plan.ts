@@ -3,7 +3,7 @@ import { guestPaths } from '../../support/guest-paths.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
 import { filesNamed, findUsage, isUsed } from '../builds/usage.js';
 import type { InstallPlan, PlanInput, ProjectFiles, Step } from '../ecosystem.js';
-import { declaredGo, type GoBuild, goTool, readBuild, readBuilds } from './build.js';
+import { declaredGo, type GoBuild, goTool, readBuild, readBuilds, releaseOf } from './build.js';
 import { findPins } from './pins.js';
 
 const BUILD_CACHE = `${guestPaths.home}/.cache/go-build`;
@@ -25,7 +25,7 @@ const compileStandardLibrary: Step = {
   script: `cd ${SCRATCH}; go test; rm -r ${SCRATCH}`,
 };
 
-export async function planGo(input: PlanInput): Promise<InstallPlan | null> {
+export async function plan(input: PlanInput): Promise<InstallPlan | null> {
   const { capsule, files } = input;
   const usage = await findUsage(capsule.command, files, goTool);
   if (!isUsed(usage, capsule, 'go')) return null;
@@ -55,11 +55,6 @@ export async function planGo(input: PlanInput): Promise<InstallPlan | null> {
     downloadCaches: [`${guestPaths.home}/go/pkg/mod`],
     notes: [],
   };
-}
-
-/** Up to 1.20, a first release has no patch number. */
-export function releaseOf(version: string | undefined): string | undefined {
-  return version?.replace(/^go/, '').replace(/^\d+\.\d+$/, '$&.0');
 }
 
 function downloadStep(build: GoBuild, files: ProjectFiles): Step {

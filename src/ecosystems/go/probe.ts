@@ -2,10 +2,9 @@ import { join, posix } from 'node:path';
 import { commandOf, filesOf, lockfileOf } from '../builds/host.js';
 import { findUsage, programName } from '../builds/usage.js';
 import type { HostProject, Probe } from '../ecosystem.js';
-import { declaredGo, type GoBuild, goTool, readBuilds, versionsOf } from './build.js';
-import { releaseOf } from './plan.js';
+import { declaredGo, type GoBuild, goTool, readBuilds, releaseOf, versionsOf } from './build.js';
 
-export async function probeGo(host: HostProject): Promise<Probe | null> {
+export async function probe(host: HostProject): Promise<Probe | null> {
   const files = filesOf(host);
   const usage = await findUsage(commandOf(host), files, goTool);
   if (!usage.called && usage.folders.length === 0) return null;

@@ -10,7 +10,7 @@ import { OWN } from './paths.js';
 
 const NETWORK_PROGRAM = `${OWN}/network.cjs`;
 
-export async function planJava(input: PlanInput): Promise<InstallPlan | null> {
+export async function plan(input: PlanInput): Promise<InstallPlan | null> {
   const { capsule, files } = input;
   const builds = await findJavaBuilds(capsule.command, files);
   if (!builds) return null;

@@ -20,11 +20,12 @@ const MOST_ROUNDS = 8;
 const request: PinRequest = JSON.parse(readFileSync(process.argv[2] ?? '', 'utf8'));
 const wanted = entriesOf(request.crates);
 const otherSources = readLock().filter(({ source }) => source && source !== CRATES_IO);
-const preferred = wanted
+let preferred = wanted
   .filter(([, version]) => !version.startsWith('git:'))
   .map(([name, version]) => ({ name, version, source: CRATES_IO }));
 
 resolve();
+releasePatched();
 if (request.before) resolveAsOf(request.before);
 pinCommits();
 reportMoved();
@@ -39,6 +40,19 @@ function resolve(): void {
   );
   writeFileSync('Cargo.lock', ['version = 3', ...tables, ''].join('\n'));
   cargo('update', '--workspace');
+}
+
+/** A pin hides a patch of another version, so each is lifted to see whether cargo then takes the patch. */
+function releasePatched(): void {
+  const unused = (): LockedPackage[] => readLock('patch.unused');
+  for (const { name, version } of unused().filter((patch) => request.patched.includes(patch.name))) {
+    const pinned = preferred;
+    preferred = pinned.filter((one) => !inSeriesOf(name, version)(one));
+    resolve();
+    if (!unused().some(inSeriesOf(name, version))) continue;
+    preferred = pinned;
+    resolve();
+  }
 }
 
 /** An older release may depend on other crates, so this takes a few rounds. */
@@ -106,8 +120,8 @@ function inSeriesOf(name: string, version: string): (other: LockedPackage) => bo
   return (other) => other.name === name && seriesOf(other.version) === seriesOf(version);
 }
 
-function readLock(): LockedPackage[] {
-  return existsSync('Cargo.lock') ? parseLockfile(readFileSync('Cargo.lock', 'utf8')) : [];
+function readLock(kind?: 'patch.unused'): LockedPackage[] {
+  return existsSync('Cargo.lock') ? parseLockfile(readFileSync('Cargo.lock', 'utf8'), kind) : [];
 }
 
 function cargo(...args: string[]): void {

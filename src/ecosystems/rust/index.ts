@@ -1,72 +1,10 @@
-import { join, posix } from 'node:path';
-import semver from 'semver';
-import type { Capsule } from '../../capsule/schema.js';
-import type { Registries } from '../../support/network/registries.js';
-import { commandOf, filesOf, lockfileOf } from '../builds/host.js';
-import { readRegistry } from '../builds/registry.js';
-import { findUsage, isUsed, programName } from '../builds/usage.js';
-import type { Ecosystem, HostProject, Probe, ProjectDefaults, ProjectFiles } from '../ecosystem.js';
-import { CRATE_NAME, indexPath } from './lockfile.js';
-import { planRust } from './plan.js';
-import { cargoTool, declaredRust, findWorkspaces, readLocked } from './workspace.js';
+import type { Ecosystem } from '../ecosystem.js';
 
-export const rustEcosystem: Ecosystem = { name: 'rust', probe, plan: planRust, defaults, publishedVersions };
-
-async function probe(host: HostProject): Promise<Probe | null> {
-  const files = filesOf(host);
-  const usage = await findUsage(commandOf(host), files, cargoTool);
-  if (!usage.called && usage.folders.length === 0) return null;
-  const [workspace] = await findWorkspaces(usage.folders, files);
-  const [rustc, cargo] = await Promise.all(
-    ['rustc', 'cargo'].map((name) => versionOf(name, host, workspace)),
-  );
-  if (!rustc) return null;
-  const locked = await readLocked(workspace, files);
-  const manager = { name: 'cargo', ecosystem: 'rust', version: cargo ?? null, directory: workspace };
-  return {
-    runtimes: { rustc },
-    tools: cargo ? { cargo } : {},
-    packageManagers:
-      workspace === undefined
-        ? []
-        : [
-            {
-              ...manager,
-              declared: await declaredRust(workspace, files),
-              ...(await lockfileOf(host, posix.join(workspace, 'Cargo.lock'))),
-            },
-          ],
-    resolved: locked ? { rust: locked } : {},
-    warnings: [],
-  };
-}
-
-/** rustup chooses by `+name`, else by the folder that cargo starts in. */
-async function versionOf(name: string, host: HostProject, workspace = '.'): Promise<string | undefined> {
-  const [program = '', first = ''] = host.argv;
-  const direct = ['cargo', 'rustc'].includes(programName(program));
-  const path = direct ? program.replace(/(?:cargo|rustc)(?=(?:\.exe)?$)/, name) : name;
-  const output = await host.run([path, '--version'], {
-    cwd: direct ? host.cwd : join(host.root, workspace),
-    env: {
-      RUSTUP_AUTO_INSTALL: '0',
-      ...(direct && first.startsWith('+') && { RUSTUP_TOOLCHAIN: first.slice(1) }),
-    },
-  });
-  return /^(?:rustc|cargo) (\d[\w.-]*)/m.exec(output ?? '')?.[1];
-}
-
-async function defaults(capsule: Capsule, files: ProjectFiles): Promise<ProjectDefaults | null> {
-  const usage = await findUsage(capsule.command, files, cargoTool);
-  if (!isUsed(usage, capsule, 'rustc')) return null;
-  const [workspace] = await findWorkspaces(usage.folders, files);
-  const [rustc, locked] = await Promise.all([declaredRust(workspace, files), readLocked(workspace, files)]);
-  return { runtimes: rustc ? { rustc } : {}, tools: {}, resolved: locked ? { rust: locked } : {} };
-}
-
-async function publishedVersions(name: string, registries: Registries): Promise<string[]> {
-  if (!CRATE_NAME.test(name)) return [];
-  const lines = await readRegistry(registries.cargo + indexPath(name), registries);
-  const versions = lines.map((line): string => JSON.parse(line).vers);
-  return semver.sort(versions.filter((version) => semver.valid(version) && !semver.prerelease(version)));
-}
+export const rustEcosystem: Ecosystem = {
+  name: 'rust',
+  probe: async (host) => (await import('./probe.js')).probe(host),
+  plan: async (input) => (await import('./plan.js')).plan(input),
+  defaults: async (capsule, files) => (await import('./defaults.js')).defaults(capsule, files),
+  publishedVersions: async (name, registries) =>
+    (await import('./defaults.js')).publishedVersions(name, registries),
+};

@@ -14,10 +14,10 @@ export interface LockedPackage {
 }
 
 /** Cargo writes this file in one fixed layout, which is read far faster than TOML at large. */
-export function parseLockfile(text: string): LockedPackage[] {
+export function parseLockfile(text: string, kind: 'package' | 'patch.unused' = 'package'): LockedPackage[] {
   return text
     .split(/^\[/m)
-    .filter((table) => table.startsWith('[package]]'))
+    .filter((table) => table.startsWith(`[${kind}]]`))
     .map((table) => ({
       name: /^name *= *"([^"]*)"/m.exec(table)?.[1] ?? '',
       version: /^version *= *"([^"]*)"/m.exec(table)?.[1] ?? '',

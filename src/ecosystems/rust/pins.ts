@@ -20,6 +20,8 @@ export interface PinRequest {
   crates: Crates;
   /** Whether a crate that cargo moves from its pin is an error, as it is when no fix can be the cause. */
   strict: boolean;
+  /** Crates for which a fix adds or changes a `[patch]`. */
+  patched: string[];
   /** Other crates are taken as of this day. */
   before: string | null;
 }

@@ -15,6 +15,7 @@ import {
   gitDependencies,
   isVendored,
   type Manifests,
+  patchesOf,
   readLocked,
   readManifests,
   settingsFiles,
@@ -31,7 +32,7 @@ case "$1" in +*) shift ;; esac
 exec "$(dirname "$(command -v rustc)")/cargo" "$@"
 `;
 
-export async function planRust(input: PlanInput): Promise<InstallPlan | null> {
+export async function plan(input: PlanInput): Promise<InstallPlan | null> {
   const { capsule, files } = input;
   const usage = await findUsage(capsule.command, files, cargoTool);
   if (!isUsed(usage, capsule, 'rustc')) return null;
@@ -82,7 +83,7 @@ async function pinRequest(
   const locked = await readLocked(workspace, files);
   const captured = pin && isMain ? (capsule.resolved.rust ?? {}) : {};
   if (Object.keys(captured).length === 0) {
-    return locked ? null : { crates: {}, strict: false, before: capsule.createdAt.slice(0, 10) };
+    return locked ? null : { crates: {}, strict: false, patched: [], before: capsule.createdAt.slice(0, 10) };
   }
   const [lockedBefore, manifestsBefore] = await Promise.all([
     readLocked(workspace, capturedFiles),
@@ -95,7 +96,12 @@ async function pinRequest(
   );
   if (isDeepStrictEqual(crates, locked)) return null;
   const strict = isDeepStrictEqual([manifests, locked], [manifestsBefore, lockedBefore]);
-  return { crates, strict, before: null };
+  // Cargo ignores a patch for a crate that the tree's own lockfile still takes from the registry.
+  const patchesBefore = patchesOf(manifestsBefore.get(workspace));
+  const patched = [...patchesOf(manifests.get(workspace))]
+    .filter(([name, entry]) => !isDeepStrictEqual(entry, patchesBefore.get(name)) && !locked?.[name])
+    .map(([name]) => name);
+  return { crates, strict, patched, before: null };
 }
 
 function setUpStep(registry: string, placeholders: string[]): Step {

@@ -84,6 +84,12 @@ export function gitDependencies(manifests: Manifests): Map<string, string> {
   return found;
 }
 
+/** A workspace's `[patch]` entries for crates.io, by the name of the crate. */
+export function patchesOf(manifest: unknown): Map<string, unknown> {
+  const entries = Object.entries(valueAt(manifest, 'patch', 'crates-io') ?? {});
+  return new Map(entries.map(([key, entry]) => [stringAt(entry, 'package') ?? key, entry]));
+}
+
 export function settingsFiles(workspace: string, files: ProjectFiles): string[] {
   return ancestorsOf(workspace)
     .flatMap((folder) => ['config', 'config.toml'].map((name) => posix.join(folder, '.cargo', name)))

@@ -26,6 +26,12 @@ describe('a lockfile that git ignores', () => {
   test('a [patch] that cargo does not use fixes nothing', () =>
     expectOutcome(staged, patchedWith('2.0.0'), 'still-failing'));
 
+  test('a [patch] just outside the range leaves the pin in place', async () => {
+    const fix = patchedWith('1.0.1');
+    fix['Cargo.toml'] = fix['Cargo.toml'].replace('semver = "1"', 'semver = "1.0.10"');
+    await expectOutcome(staged, fix, 'still-failing');
+  });
+
   test('a new dependency leaves the pin in place', () =>
     expectOutcome(staged, { 'Cargo.toml': `${manifest}itoa = "1"\n` }, 'still-failing'));
 

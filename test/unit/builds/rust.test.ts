@@ -73,6 +73,7 @@ describe('the pin rule', () => {
     expect(await requestOf({ a: ['1.1.0'] }, {})).toEqual({
       crates: { a: ['1.1.0'] },
       strict: true,
+      patched: [],
       before: null,
     });
   });
