@@ -37,5 +37,14 @@ await Promise.all([
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
   }),
+  // The script and the style of the browser terminal's page.
+  build({
+    ...common,
+    entryPoints: ['src/web-terminal/browser/terminal.ts'],
+    outdir: 'dist/browser',
+    platform: 'browser',
+    target: 'es2022',
+    minify: true,
+  }),
 ]);
 await chmod(join(root, 'dist/twin.js'), 0o755);

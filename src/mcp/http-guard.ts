@@ -1,7 +1,7 @@
-import { timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
-import { sha256 } from '../support/hash.js';
+import { isSameSecret } from '../support/hash.js';
+import { type Refusal, urlHost } from '../support/listen.js';
 
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 
@@ -11,12 +11,6 @@ export interface GuardSettings {
   host: string;
   /** Further names that clients reach it by, such as a reverse proxy's. */
   serverNames: string[];
-}
-
-export interface Refusal {
-  status: number;
-  message: string;
-  headers?: Record<string, string>;
 }
 
 /** Why a request may not reach the server, if it may not. */
@@ -42,18 +36,12 @@ export function refusalOf(headers: IncomingHttpHeaders, settings: GuardSettings)
   }
 
   const given = /^Bearer +(\S.*)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
-  // Hashes have one length, so the comparison gives away neither the token's text nor its length.
-  if (timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token)))) return undefined;
+  if (isSameSecret(given, token)) return undefined;
   return {
     status: 401,
     message: "Send the server's token as `Authorization: Bearer <token>`.",
     headers: { 'WWW-Authenticate': 'Bearer realm="twin"' },
   };
-}
-
-/** A host as it stands in a URL. */
-export function urlHost(host: string): string {
-  return isIP(host) === 6 ? `[${host}]` : host;
 }
 
 function hostnameOf(host: string): string | undefined {

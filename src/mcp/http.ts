@@ -1,10 +1,8 @@
-import { once } from 'node:events';
 import { createServer as createHttpServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { messageOf, TwinError } from '../support/errors.js';
+import { listenOn, type Refusal, urlHost } from '../support/listen.js';
 import type { Host } from './call-tool.js';
-import { type GuardSettings, type Refusal, refusalOf, urlHost } from './http-guard.js';
+import { type GuardSettings, refusalOf } from './http-guard.js';
 import { createServer, MAX_MESSAGE_BYTES } from './server.js';
 
 const PATH = '/mcp';
@@ -25,13 +23,8 @@ export async function serveHttp(host: Host, settings: HttpSettings): Promise<str
       response.destroy();
     });
   });
-  try {
-    await once(listener.listen(settings.port, settings.host), 'listening');
-  } catch (cause) {
-    const message = `cannot listen on ${urlHost(settings.host)}:${settings.port} (${messageOf(cause)})`;
-    throw new TwinError('listen', message, { hint: 'Choose another --port or --host.', cause });
-  }
-  return `http://${urlHost(settings.host)}:${(listener.address() as AddressInfo).port}${PATH}`;
+  const port = await listenOn(listener, settings.host, settings.port);
+  return `http://${urlHost(settings.host)}:${port}${PATH}`;
 }
 
 /** There are no sessions: runs belong to the process, so a client that vanishes leaves nothing behind. */

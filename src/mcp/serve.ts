@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { type Access, fullAccess } from '../../tools/shared/access.js';
 import { type QueueLimits, RunQueue } from '../engine/runs/queue.js';
+import { isLoopback } from '../support/listen.js';
 import type { Host } from './call-tool.js';
 import type { HttpSettings } from './http.js';
 import { serveStdio } from './stdio.js';
@@ -32,8 +33,7 @@ async function listen(host: Host, settings: Omit<HttpSettings, 'token'>): Promis
   delete process.env.TWIN_MCP_TOKEN;
   const url = await serveHttp(host, { ...settings, token });
   const tokenLine = given ? 'The bearer token is the one in TWIN_MCP_TOKEN.' : `Bearer token: ${token}`;
-  const isLocal = /^(localhost$|127\.|::1$)/.test(settings.host);
-  const warning = isLocal
+  const warning = isLoopback(settings.host)
     ? ''
     : 'This is plain HTTP: put TLS in front of it, or the token travels in the clear.\n';
   process.stderr.write(`twin serves MCP at ${url}\n${tokenLine}\n${warning}`);

@@ -8,6 +8,7 @@ import { saveEdits } from './edits.js';
 import { listMachines } from './find.js';
 import { becomeKeeper, keeperReady } from './keeper.js';
 import { type MachineRecord, readMachineRecord } from './records.js';
+import { report } from './resident.js';
 import { stopMachine } from './stop.js';
 
 const saveDelayMs = 3000;
@@ -72,9 +73,4 @@ async function reconnect(record: MachineRecord): Promise<AttachedMachine | null>
     if (machine) return machine;
   }
   return null;
-}
-
-/** The process that started this one waits for one line. */
-function report(text: string): void {
-  process.stdout.on('error', () => {}).write(`${text}\n`);
 }

@@ -4,6 +4,7 @@ import { savedEdits, saveEdits, unsaved } from './edits.js';
 import { findMachine, type ListedMachine, listMachines } from './find.js';
 import { stopKeeper } from './keeper.js';
 import { retire, type StoppedMachine } from './records.js';
+import { stopWebTerminal } from './web-record.js';
 
 export interface StopResult {
   stopped: StoppedMachine[];
@@ -33,6 +34,7 @@ export async function stopMachines(prefix?: string, backend?: string): Promise<S
 export async function stopMachine(machine: ListedMachine, reason: 'asked' | 'idle'): Promise<StoppedMachine> {
   const { id, runId, state } = machine;
   const backend = await openBackend(machine.backend);
+  await stopWebTerminal(id);
   await stopKeeper(id);
   let problem: string | undefined;
   if (state === 'kept') {

@@ -1,0 +1,20 @@
+import { terminalUser } from './gate.js';
+
+/** What a person needs to open a browser terminal. */
+export interface Invitation {
+  url: string;
+  user: string;
+  password: string;
+}
+
+/** `address` keeps its own path and query. */
+export function invitationTo(address: string, token: string, password: string): Invitation {
+  const url = new URL(address);
+  url.searchParams.set('token', token);
+  return { url: url.href, user: terminalUser, password };
+}
+
+export const sharingWarning =
+  'The link and the password together give a root shell on the machine, and any --env values. ' +
+  'They are for the reporter alone: never put them in a public issue. ' +
+  'The machine stops after 15 idle minutes or with `twin stop`; a hosted one is billed until then.';
