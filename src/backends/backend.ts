@@ -22,6 +22,11 @@ export interface Backend {
    * holds it to its limits, for as long as it lasts.
    */
   attach(machineId: string, serve?: NetworkPolicy): Promise<AttachedMachine>;
+  /**
+   * Starts an offline machine on the files that a kept machine left when it ended by itself, where the
+   * backend still has them. `stop` with the old id then removes them.
+   */
+  salvage?(machineId: string): Promise<Machine | null>;
   /** Resolves once the machine is confirmed gone. */
   stop(machineId: string): Promise<void>;
 }

@@ -38,6 +38,8 @@ export class GuestConnection implements AttachedMachine {
   readonly outputLimit = machineLimits().outputBytes;
   /** One function for each running command, to tell it that the machine went over a limit. */
   readonly onExceeded = new Set<(limit: Limit) => void>();
+  /** A limit that struck between commands. It killed their services, so the next command reports it. */
+  unreportedLimit: Limit | undefined;
   private readonly multiplexer: Multiplexer;
   private traffic: Traffic | undefined;
 
@@ -107,6 +109,7 @@ export class GuestConnection implements AttachedMachine {
 
   /** Kills whatever runs on the machine. The commands that this ends report the limit. */
   exceed(limit: Limit): void {
+    if (this.onExceeded.size === 0) this.unreportedLimit = limit;
     for (const tell of this.onExceeded) tell(limit);
     this.call({ op: 'kill-all', exceeded: limit }).catch(() => {});
   }

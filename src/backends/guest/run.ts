@@ -54,6 +54,7 @@ export async function runOn(connection: GuestConnection, command: Command): Prom
     if (!exit) throw connection.lost('it sent no exit code');
     const exceeded =
       limits.find((limit) => limit === (endedBy ?? fieldsOf(result).exceeded)) ??
+      connection.unreportedLimit ??
       (exit.exitCode === 0 ? undefined : connection.options.limitReached?.());
     const durationMs = Math.round(performance.now() - startedAt);
     return { ...exit, timedOut: endedBy === 'time', durationMs, ...(exceeded && { exceeded }) };
@@ -61,6 +62,7 @@ export async function runOn(connection: GuestConnection, command: Command): Prom
     clearTimeout(timer);
     signal?.removeEventListener('abort', abort);
     connection.onExceeded.delete(end);
+    connection.unreportedLimit = undefined;
     input?.unpipe(channel);
     channel.destroy();
     stderr?.destroy();

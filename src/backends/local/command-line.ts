@@ -7,6 +7,7 @@ import { runtimeFolder } from '../guest/protocol.js';
 import { agentCommand } from '../guest/runtime.js';
 import { type Limits, megabyte } from '../limits.js';
 import { privateFiles, privateFolders, programMounts } from './host-view.js';
+import { ownProcessLimit } from './processes.js';
 import { hostname } from './system-folder.js';
 import { machineOwner } from './user.js';
 
@@ -68,7 +69,12 @@ export function commandLine(plan: Plan): CommandLine {
       : []),
     ...[reach(plan.bubblewrap), '--args', String(fds.arguments)],
     // The watchdog acts at the limit. This is the wall behind it.
-    ...['/usr/bin/prlimit', `--nproc=${plan.limits.processes * 2}`, '--core=0', '--'],
+    ...[
+      '/usr/bin/prlimit',
+      `--nproc=${Math.min(plan.limits.processes * 2, ownProcessLimit())}`,
+      '--core=0',
+      '--',
+    ],
     ...agentCommand,
     ...(plan.keepable ? [String(fds.listener)] : []),
   ];

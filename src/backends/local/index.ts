@@ -19,7 +19,7 @@ import { describeHost, findBubblewrap } from './host.js';
 import { killMachine } from './launch.js';
 import { isRunning, thisBoot } from './processes.js';
 import { connectTo } from './socket.js';
-import { Store } from './store.js';
+import { remainsKey, Store } from './store.js';
 import { systemFolder } from './system-folder.js';
 import { emptyNow } from './tidy.js';
 import { Watchdog } from './watchdog.js';
@@ -65,11 +65,20 @@ export function createLocalBackend(): Backend {
       return visible.map(({ id, runId, state }) => ({ id, runId, state }));
     },
     attach: (id, serve) => attach(store, id, serve),
+    async salvage(id) {
+      store.sweep();
+      const layers = store.stackOf(remainsKey(id)).map((key) => ({ kind: 'built' as const, key }));
+      return layers.length > 0
+        ? fork({ layers, network: offline, purpose: 'attempt', runId: 'salvage' })
+        : null;
+    },
     async stop(id) {
       const lease = store.leases().find((each) => each.id === id);
       if (lease?.init) await killMachine(lease.init);
       // A running machine's folder is its owner's to give up.
+      if (lease?.state === 'kept') store.release(id);
       store.sweep();
+      store.removeLayer(remainsKey(id));
       await emptyNow(store.trash);
     },
   };

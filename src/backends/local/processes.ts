@@ -35,6 +35,13 @@ export function kill(mark: ProcessMark): void {
   }
 }
 
+/** A child's limit can be lowered from this, never raised. */
+export function ownProcessLimit(): number {
+  return Number(
+    /^Max processes +(\d+)/m.exec(readProcFile('/proc/self/limits'))?.[1] ?? Number.POSITIVE_INFINITY,
+  );
+}
+
 /** The fields of a process's `stat` that follow its name, so field 3 comes first. */
 export function statusOf(pid: number | string, proc = '/proc'): string[] {
   const stat = readProcFile(`${proc}/${pid}/stat`);

@@ -13,7 +13,7 @@ import { TwinError } from '../../support/errors.js';
 import { sha256 } from '../../support/hash.js';
 import { listFolder, readJson, writeJson } from '../../support/json-file.js';
 import type { CachedLayer, LayerRecord } from '../backend.js';
-import { isHidden, isRunning, type ProcessMark, thisBoot } from './processes.js';
+import { isHidden, isRunning, kill, type ProcessMark, thisBoot } from './processes.js';
 import { folderBytes, tidyLater } from './tidy.js';
 import { machineOwner } from './user.js';
 
@@ -116,8 +116,7 @@ export class Store {
 
   commit(lease: Lease, key: string, record: LayerRecord): void {
     const replaces = existsSync(this.entryPath(key));
-    const entry: LayerEntry = { key, folder: lease.id, below: lease.below, record, boot: thisBoot };
-    writeJson(this.entryPath(key), entry);
+    this.enter(lease, key, record);
     rmSync(this.leasePath(lease.id), { force: true });
     tidyLater('sync', join(this.folders, lease.id));
     if (replaces) this.collect();
@@ -133,9 +132,14 @@ export class Store {
     return this.readAll<Lease>('leases').filter(isHeld);
   }
 
-  /** Clears up after processes that were killed. */
+  /** Clears up after processes that were killed. A kept machine's files stay, as a layer, for their edits. */
   sweep(): void {
     const lapsed = this.readAll<Lease>('leases').filter((lease) => !isHeld(lease));
+    for (const lease of lapsed) {
+      if (lease.init) kill(lease.init);
+      if (lease.state !== 'kept' || lease.holder.boot !== thisBoot) continue;
+      this.enter(lease, remainsKey(lease.id), { title: `what machine ${lease.id} left`, notes: [] });
+    }
     if (lapsed.length > 0) this.collect();
     for (const { id } of lapsed) rmSync(this.leasePath(id), { force: true });
     if (listFolder(this.trash).length > 0) tidyLater('empty', this.trash);
@@ -149,6 +153,16 @@ export class Store {
       if (existsSync(path)) tidyLater('remove', path);
     }
     tidyLater('empty', this.trash);
+  }
+
+  /** The keys of the stack that a layer tops, bottom first. Empty when it is not cached. */
+  stackOf(key: string): string[] {
+    const entry = this.entry(key);
+    return entry ? [...Object.keys(entry.below), key] : [];
+  }
+
+  private enter({ id, below }: Lease, key: string, record: LayerRecord): void {
+    writeJson(this.entryPath(key), { key, folder: id, below, record, boot: thisBoot } satisfies LayerEntry);
   }
 
   /** Leases are read on both sides of the entries, since a folder passes from each to the other. */
@@ -213,6 +227,10 @@ export class Store {
   private leasePath(id: string): string {
     return join(this.root, 'leases', `${id}.json`);
   }
+}
+
+export function remainsKey(machineId: string): string {
+  return `remains-${machineId}`;
 }
 
 function isHeld({ holder, since }: Lease): boolean {

@@ -1,7 +1,7 @@
-import type { MachineInfo } from '../../backends/backend.js';
+import type { Backend, MachineInfo } from '../../backends/backend.js';
 import { defaultBackendName, openBackend } from '../../backends/index.js';
 import { explain, TwinError, usageError } from '../../support/errors.js';
-import { savedEdits } from './edits.js';
+import { savedEdits, saveEdits } from './edits.js';
 import { isLookedAfter } from './keeper.js';
 import { editsNotice, readMachineRecord, recordedIds, retire, stoppedMachines } from './records.js';
 
@@ -27,7 +27,7 @@ export async function listMachines(backend?: string): Promise<MachineList> {
       list.machines.push(...running.map((machine) => ({ ...machine, backend: name })));
       for (const { id, runId } of records.filter((record) => record.backend === name)) {
         if (running.some((machine) => machine.id === id) || !readMachineRecord(id)) continue;
-        if (!isLookedAfter(id)) retire({ id, runId, reason: 'lost', edits: savedEdits({ id, runId }) });
+        if (!isLookedAfter(id)) await settleLost(opened, id, runId);
       }
     } catch (error) {
       list.unreachable.push(`The ${name} backend did not answer: ${explain(error)}`);
@@ -49,6 +49,18 @@ export async function findMachine(prefix: string | undefined, backend?: string):
   throw prefix
     ? usageError(`${matches.length} machines start with "${prefix}": ${ids}`, 'Give more of the id.')
     : usageError(`${matches.length} machines are running: ${ids}`, 'Name one, by the start of its id.');
+}
+
+/** A machine that ended with nobody to see to it may have edits that were not saved yet. */
+async function settleLost(backend: Backend, id: string, runId: string): Promise<void> {
+  const remains = await backend.salvage?.(id);
+  const problem = remains
+    ? await saveEdits({ ...remains, id }, runId).finally(() => remains.stop())
+    : `Edits made on ${id} in its last seconds of use may be missing.`;
+  if (remains) await backend.stop(id);
+  // Another process may have settled it meanwhile.
+  if (!remains && !readMachineRecord(id)) return;
+  retire({ id, runId, reason: 'lost', edits: savedEdits({ id, runId }), ...(problem && { problem }) });
 }
 
 function noSuchMachine(prefix: string | undefined, unreachable: string[]): TwinError {

@@ -59,7 +59,7 @@ export function retire(machine: StoppedMachine): void {
     const notice: Notice = { machine, at: Date.now(), told: machine.reason === 'asked' };
     mkdirSync(statePath('machines'), { recursive: true, mode: 0o700 });
     writeJson(noticePath(machine.id), notice);
-  }
+  } else rmSync(noticePath(machine.id), { force: true });
   rmSync(machinePath(machine.id), { recursive: true, force: true });
 }
 

@@ -197,3 +197,17 @@ test('an idle machine stops, but not under a running command, and twin says wher
   });
   expect(readFileSync(patch, 'utf8')).toContain('+right');
 });
+
+test('with its keeper killed, a machine still stops when idle, and its last edit is saved', async () => {
+  const { id, runId } = await keep([], { TWIN_IDLE_SECONDS: '6' });
+  const { connection } = await openMachine(id);
+  process.kill(Number(processesWith(`twin-keeper ${id}`)[0]), 'SIGKILL');
+  await connection.upload({ files: [{ path: '/tmp/twin/repo/app/value', content: 'right' }] });
+  await eventually(async () => (await openBackend('local')).list()).toEqual([]);
+  const patch = join(home, 'runs', runId, `edits-${id}.patch`);
+  expect((await cli(['list'])).stderr).toBe(
+    `Machine ${id} has stopped. The edits of ${id} are saved in ${patch}`,
+  );
+  expect(readFileSync(patch, 'utf8')).toContain('+right');
+  expect(existsSync(join(home, 'cache/local/folders', id))).toBe(false);
+});

@@ -63,6 +63,12 @@ test('works as a plain user, limits included', async () => {
   expect(output).toBe('built\n0\nexceeded processes');
 });
 
+test('works where few processes are allowed', async () => {
+  expect(await drive(roundTrip, { user: plainUser, prepare: 'prlimit --pid $$ --nproc=500' })).toBe(
+    'built\n0',
+  );
+});
+
 test.each([0, plainUser])(
   'as user %i, lets bubblewrap mount the overlay when nothing else may',
   async (user) => {
