@@ -24,7 +24,7 @@ export async function pythonToolchains({ poetry, ...versions }) {
 
 /** Fails with the installed versions, so that a report shows what a machine held. */
 const SHOW_PACKAGES = `from importlib.metadata import distributions
-found = sorted({d.name.lower().replace("_", "-") + "=" + d.version for d in distributions()})
+found = sorted({d.metadata["Name"].lower().replace("_", "-") + "=" + d.version for d in distributions()})
 raise RuntimeError(" ".join(found))
 `;
 
@@ -35,8 +35,9 @@ export async function stagePython({
   command = ['.venv/bin/python', 'show.py'],
   cwd = '.',
   tools = {},
+  python = '3.12.15',
 }) {
-  const side = { python: '3.12.15', env: {} };
+  const side = { python, env: {} };
   const spec = {
     tools: { uv: '0.9.9', ...tools },
     setup: ['uv venv -q -p python', ...setup],

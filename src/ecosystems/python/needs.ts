@@ -10,7 +10,7 @@ import { requirementsFilesIn } from './manifests/requirements-file.js';
 import { tableAt } from './manifests/toml.js';
 import { lockfileOf, type Project } from './project.js';
 import { formatRequirement, type Versions } from './requirement.js';
-import { sectionsInUse } from './sections.js';
+import { countedSections } from './sections.js';
 
 /** A package that is installed from a folder of the repository. */
 export interface Local {
@@ -59,12 +59,11 @@ export async function readNeeds(
   };
   const before = await read(trees.capturedFiles);
   const after = trees.files === trees.capturedFiles ? before : await read(trees.files);
-  const inUse = sectionsInUse(before.declared.sections, installed);
-  const counts = ({ id, always }: DeclaredSection): boolean => always || inUse.has(id);
-  const [old, now] = [needsOf(before, counts), needsOf(after, counts)];
+  const counted = countedSections(before.declared.sections, after.declared.sections, installed);
+  const [old, now] = [needsOf(before, counted.before), needsOf(after, counted.after)];
   const texts = new Set(before.declared.sections.map(textOf));
   const ignored = after.declared.sections.filter(
-    (section) => !counts(section) && !texts.has(textOf(section)),
+    (section) => !counted.after.includes(section) && !texts.has(textOf(section)),
   );
   // The record is the truth: a package that the manifests named and the reporter lacked stays out.
   const lacked = old.locals.filter(
@@ -85,8 +84,7 @@ interface Tree {
   declared: Declarations;
 }
 
-function needsOf({ own, owners, declared }: Tree, counts: (section: DeclaredSection) => boolean): Needs {
-  const sections = declared.sections.filter(counts);
+function needsOf({ own, owners, declared }: Tree, sections: DeclaredSection[]): Needs {
   const locals = new Map(own.map((local) => [local.package.path, local]));
   for (const { package: named, extras } of sections.flatMap((section) => section.locals)) {
     const known = locals.get(named.path) ?? {

@@ -11,14 +11,31 @@ export interface Section {
 
 const FOR_TESTS = /\b(?:tests?|testing|dev|develop|development)\b/;
 
+/** The sections that count without and with a fix, which may rename one or move its packages to another. */
+export function countedSections<S extends Section>(
+  before: S[],
+  after: S[],
+  installed: Versions | undefined,
+): { before: S[]; after: S[] } {
+  const used = sectionsInUse(before, installed);
+  const kept = after.filter(({ id, always }) => always || used.some((section) => section.id === id));
+  const stillNamed = namesIn(kept);
+  const sources = used.filter(({ id, always }) => !always || !after.some((section) => section.id === id));
+  const moved = [...namesIn(sources)].filter((name) => !stillNamed.has(name));
+  const heirs = sectionsInUse(after, installed).filter(({ requirements }) =>
+    requirements.some(({ name }) => moved.includes(name)),
+  );
+  return { before: used, after: [...kept, ...heirs] };
+}
+
 /**
  * Which sections the reporter installed. No manager records that, so it is read off the packages: a section
  * counts when it names some that the sure sections do not, and all of those are there. With no packages to
  * go by, the sections for tests and development count.
  */
-export function sectionsInUse(sections: Section[], installed: Versions | undefined): Set<string> {
+function sectionsInUse<S extends Section>(sections: S[], installed: Versions | undefined): S[] {
   const sure = sections.filter(({ always }) => always);
-  const given = new Set(sure.flatMap(({ requirements }) => requirements.map(({ name }) => name)));
+  const given = namesIn(sure);
   const others = sections.filter(({ always }) => !always);
   const chosen = installed
     ? withoutRivals(
@@ -26,7 +43,11 @@ export function sectionsInUse(sections: Section[], installed: Versions | undefin
         installed,
       )
     : others.filter(({ id }) => FOR_TESTS.test(id.replace(/ of .*/, '').replaceAll('_', ' ')));
-  return new Set([...sure, ...chosen].map(({ id }) => id));
+  return [...sure, ...chosen];
+}
+
+function namesIn(sections: Section[]): Set<string> {
+  return new Set(sections.flatMap(({ requirements }) => requirements.map(({ name }) => name)));
 }
 
 function isInstalled({ requirements }: Section, given: Set<string>, installed: Versions): boolean {
@@ -38,13 +59,9 @@ function isInstalled({ requirements }: Section, given: Set<string>, installed: V
 }
 
 /** Drops a section such as `requirements/oldest.txt` when another explains the installed versions better. */
-function withoutRivals(sections: Section[], installed: Versions): Section[] {
+function withoutRivals<S extends Section>(sections: S[], installed: Versions): S[] {
   const unmet = ({ requirements }: Section): Requirement[] =>
     requirements.filter((one) => !one.marker && !admits(one, installed.get(one.name)));
-  const explained = new Set(
-    sections.flatMap((section) =>
-      unmet(section).length > 0 ? [] : section.requirements.map(({ name }) => name),
-    ),
-  );
+  const explained = namesIn(sections.filter((section) => unmet(section).length === 0));
   return sections.filter((section) => !unmet(section).some(({ name }) => explained.has(name)));
 }

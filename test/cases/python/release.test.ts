@@ -65,6 +65,7 @@ describe('pip', () => {
   });
 
   test.each([
+    ['is malformed', { 'requirements.txt': requirements.replace('idna', 'idna=>3') }],
     ['cannot be met', { 'requirements.txt': `${requirements}idna>999\n` }],
     [
       'has a wrong hash',
@@ -180,4 +181,12 @@ setup(name="app", version="1", py_modules=["show"], install_requires=needs)
     app: '1',
     idna: '2.10',
   });
+});
+
+test('a yanked version and a pre-release stay pinned beside a released package, on Python 3.8', async () => {
+  const captured = { attrs: '21.1.0', idna: '3.4', pyparsing: '3.0.0b2' };
+  const files = { 'requirements.txt': 'attrs\nidna\npyparsing\n' };
+  const staged = await stagePython({ files, setup: [install(captured)], python: '3.8.18' });
+  const report = await verifyWith(staged, { 'requirements.txt': 'attrs>=20\nidna<3\npyparsing>=2\n' });
+  expect(packagesIn(report)).toEqual({ ...captured, idna: '2.10' });
 });

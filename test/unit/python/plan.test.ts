@@ -127,6 +127,15 @@ describe('what a fix excludes', () => {
     expect(await excluded(files, { 'poetry.lock': locked('3.6') })).toEqual(names);
   });
 
+  test('an extra that becomes a group still counts, and a new extra does not', async () => {
+    const moved = extras
+      .replace('test = ["pytest"]\n', '')
+      .concat('[dependency-groups]\nqa = ["pytest<8"]\n');
+    expect(await excluded({ 'pyproject.toml': extras }, { 'pyproject.toml': moved })).toEqual(['pytest']);
+    const added = `${extras}old = ["pytest<8"]\n`;
+    expect(await excluded({ 'pyproject.toml': extras }, { 'pyproject.toml': added })).toEqual([]);
+  });
+
   test('of two requirements files, the one that fits the installed versions counts', async () => {
     const files = { 'requirements/oldest.txt': 'idna==2.0', 'requirements/latest.txt': 'idna>=3' };
     expect(await excluded(files, { 'requirements/oldest.txt': 'idna==2.1' })).toEqual([]);

@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { guestPaths } from '../../../support/guest-paths.js';
 import { normaliseName, parseRequirements, type Requirement } from '../requirement.js';
-import { type Section, sectionsInUse } from '../sections.js';
+import { countedSections, type Section } from '../sections.js';
 import type { Installer } from './installer.js';
 import type { DynamicPackages } from './job.js';
 import { applicable, distributions, installedVersions, outputOf, workFolder } from './programs.js';
@@ -15,10 +15,13 @@ export function dynamicRequirements(
   const after = sectionsOfCopy(dynamic, [], installer);
   const { capturedManifests } = dynamic;
   const before = capturedManifests.length > 0 ? sectionsOfCopy(dynamic, capturedManifests, installer) : after;
-  const inUse = sectionsInUse(before, dynamic.guessFromInstalled ? installedVersions() : undefined);
-  const chosen = (sections: Section[]): Requirement[] =>
-    sections.filter(({ id, always }) => always || inUse.has(id)).flatMap(({ requirements }) => requirements);
-  return { before: chosen(before), after: chosen(after) };
+  const counted = countedSections(
+    before,
+    after,
+    dynamic.guessFromInstalled ? installedVersions() : undefined,
+  );
+  const listed = (sections: Section[]): Requirement[] => sections.flatMap(({ requirements }) => requirements);
+  return { before: listed(counted.before), after: listed(counted.after) };
 }
 
 function sectionsOfCopy(

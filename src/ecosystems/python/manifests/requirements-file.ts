@@ -56,7 +56,9 @@ export async function readRequirementsFile(
 }
 
 function logicalLines(text: string): string[] {
+  // PowerShell writes `pip freeze >` as UTF-16, which pip reads.
   return text
+    .replace(/[\0\ufffd]/g, '')
     .split(/\r\n?|\n/)
     .map((line) => (line.trimStart().startsWith('#') ? '' : line))
     .join('\n')
