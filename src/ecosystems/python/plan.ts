@@ -135,6 +135,7 @@ function filesUnder({ input }: Situation, machinePath: string): string[] {
 }
 
 async function refusal({ input, project }: Situation, program: string): Promise<Step | null> {
+  if (input.capsule.runtimes.python?.startsWith('2.')) return refusalStep('twin cannot replay Python 2.');
   const differs = async (name: string, part = (text: string): string => text): Promise<boolean> => {
     const path = posix.join(project.folder, name);
     return part((await input.files.read(path)) ?? '') !== part((await input.capturedFiles.read(path)) ?? '');

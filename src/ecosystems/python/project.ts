@@ -30,12 +30,13 @@ export async function projectOf(capsule: Capsule, files: ProjectFiles): Promise<
     return { folder: repositoryPath('.', record.directory ?? '.') ?? '.', manager, record };
   }
   const { argv } = capsule.command;
-  const found = await findProjectFolder(capsule.command, files);
   const runsPython =
     commandInvocation(argv).length > 0 ||
     Object.hasOwn(capsule.resolved.python ?? {}, programName(argv[0] ?? ''));
   const lacksPython = !capsule.runtimes.python && Object.keys(capsule.runtimes).length > 0;
-  if (!runsPython && (found === undefined || lacksPython || (await isAside(argv, files, found)))) return null;
+  if (!runsPython && lacksPython) return null;
+  const found = await findProjectFolder(capsule.command, files);
+  if (!runsPython && (found === undefined || (await isAside(argv, files, found)))) return null;
   const folder = found ?? '.';
   return { folder, manager: await managerOf(argv, files, folder) };
 }

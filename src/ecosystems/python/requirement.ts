@@ -20,7 +20,7 @@ export type Versions = Map<string, string>;
 const NAME = /^[a-z\d][\w.-]*$/i;
 const HEAD = /^([a-z\d][\w.-]*)\s*(?:\[([\w.,\s-]*)\])?(.*)$/i;
 /** Loose, so that a fix's malformed range reaches the resolver and fails there, as it would for its users. */
-const SPECIFIER = /^(?:[<>~=!^][\w.*+!<>~=^,-]*)?$/;
+const SPECIFIER = /^(?:[<>~=!^][\w.*+!<>~=^-]*(?:,|$))*$/;
 
 export function normaliseName(name: string): string {
   return name.toLowerCase().replace(/[-_.]+/g, '-');

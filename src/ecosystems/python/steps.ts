@@ -143,8 +143,8 @@ export function aliasStep(project: Project, { argv, cwd }: Capsule['command']): 
 
 export function refusalStep(reason: string): Step {
   return {
-    id: 'python-unread',
-    title: 'read the Python dependencies',
+    id: 'python-refusal',
+    title: 'plan the Python install',
     script: `echo ${shellWord(reason)}\nexit 1`,
   };
 }
