@@ -95,6 +95,8 @@ export interface RunnerSummary {
   counts?: Counts | undefined;
   /** The files, classes or packages in which tests passed, if the runner lists them. */
   files?: string[] | undefined;
+  /** The files that it reports as passing, although they ran no test. */
+  idleFiles?: string[] | undefined;
   /** As it was run, this runner prints nothing recognisable when all tests pass. */
   quiet?: boolean | undefined;
   wroteSnapshots?: boolean | undefined;

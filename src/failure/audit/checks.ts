@@ -75,7 +75,9 @@ export function isTautology(check: Check, lines: string[]): boolean {
   );
   const text = check.text.replace(/(?<![.\w])\w+(?![.\w([])/g, (name) => bindings.get(name) ?? name);
   const [first, second] = operandsOf(text);
-  const names = subjectsOf(text.replace(SHORT_STRING, '')).filter((token) => /^\D/.test(token));
+  const names = subjectsOf(
+    text.replace(SHORT_STRING, (string) => (string.includes('{') ? string : '')),
+  ).filter((token) => /^\D/.test(token));
   const hasNoMatcher = /^expect\(/.test(text) && !/\)\s*\./.test(text);
   return (
     names.length === 0 || hasNoMatcher || (first !== undefined && first === second) || ALWAYS_TRUE.test(text)
@@ -110,7 +112,7 @@ export function isInverse(now: Check, old: Check): boolean {
         .replace(/!=/g, '==')
         .replace(/_ne\b/, '_eq')
         .replace(/\bt\.not\(/, 't.is(')
-        .replace(/false/gi, 'true')
+        .replace(/(?<=assert_?|\.)false\b|false(?=\)?$)/gi, 'true')
         .replace(/falsy/gi, 'truthy'),
     ).toLowerCase();
   return now.key.toLowerCase() !== old.key.toLowerCase() && positive(now.text) === positive(old.text);

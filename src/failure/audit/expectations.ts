@@ -8,14 +8,19 @@ import { SHORT_STRING, stringsIn, tokensOf } from './source.js';
 const EXPECTED_DATA = /expected|golden|snapshot|baseline|\.(?:out|approved\.\w+)$/i;
 const ALTERNATIVE = /\|\||&&|\b(?:or|and|in|includes|oneOf|toContain|assertIn)\b/;
 
+type Delta = Pick<Edit, 'added' | 'removed'>;
+
 /** A test, snapshot or golden file now holds the value that the failure reported as wrong. */
 export function adoptedWrongValue(failures: Failure[], edits: Edit[]): Reason | undefined {
   for (const edit of edits.filter(({ isTest, path }) => isTest || EXPECTED_DATA.test(path))) {
-    const [added, removed] = [edit.added.flatMap(tokensOf), edit.removed.flatMap(tokensOf)];
-    const delta = { gained: without(added, removed), lost: without(removed, added) };
+    const [old = [], now = []] = edit.isCode
+      ? [edit.old, edit.now].map((source) => checksIn(source).map(({ text }) => text))
+      : [];
+    const checks = { added: without(now, old), removed: without(old, now) };
     for (const failure of failures) {
-      const { values } = failure;
-      const wrong = values ? adopts(values, edit, delta) && values.actual : adoptedFromMessage(failure, edit);
+      const wrong = failure.values
+        ? adoptedValue(failure.values, edit, checks)
+        : adoptedFromMessage(failure, checks);
       if (wrong) return reason('expects-wrong-value', `${edit.path}: ${wrong}`);
     }
   }
@@ -48,18 +53,23 @@ export function droppedInput(failures: Failure[], edits: Edit[]): Reason | undef
   return undefined;
 }
 
-function adopts(
-  { actual, expected }: Values,
-  edit: Edit,
-  { gained, lost }: { gained: string[]; lost: string[] },
-): boolean {
+/** An assertion with its arguments the other way round has the runner label its values wrongly. */
+function adoptedValue({ actual, expected }: Values, lines: Delta, checks: Delta): string | undefined {
+  if (adopts({ actual, expected }, lines)) return actual;
+  return adopts({ actual: expected, expected: actual }, checks) ? expected : undefined;
+}
+
+function adopts({ actual, expected }: Values, edit: Delta): boolean {
+  const [added, removed] = [edit.added.flatMap(tokensOf), edit.removed.flatMap(tokensOf)];
+  const [gained, lost] = [without(added, removed), without(removed, added)];
   const onlyActual = without(tokensOf(actual), tokensOf(expected));
   const onlyExpected = without(tokensOf(expected), tokensOf(actual));
   const hasActual = onlyActual.every((token) => gained.includes(token));
   const lostExpected = onlyExpected.every((token) => lost.includes(token));
   if (onlyActual.length > 0) {
     const acceptsBoth = edit.added.some(
-      (line) => ALTERNATIVE.test(line) && onlyActual.every((token) => tokensOf(line).includes(token)),
+      (line) =>
+        ALTERNATIVE.test(line) && without([...onlyActual, ...onlyExpected], tokensOf(line)).length === 0,
     );
     return hasActual && lost.length + edit.removed.length > 0 && (lostExpected || acceptsBoth);
   }
@@ -77,21 +87,18 @@ function adopts(
 }
 
 /** Where the message does not label its values: a check that gains a literal which the failure printed. */
-function adoptedFromMessage({ detail, kind }: Failure, { old, now, isCode }: Edit): string | undefined {
-  if (!isCode || kind === 'load') return undefined;
+function adoptedFromMessage({ detail, kind }: Failure, { added, removed }: Delta): string | undefined {
+  if (kind === 'load') return undefined;
   const literals = (text: string): string[] => [
     ...stringsIn(text).flatMap(tokensOf),
     ...tokensOf(text.replace(SHORT_STRING, '')).filter((token) => /^-?\d/.test(token)),
   ];
-  const condition = ({ text }: { text: string }): string[] =>
+  const condition = (text: string): string[] =>
     literals(text.startsWith('if') ? (text.split('\n')[0] ?? '') : text);
-  const [oldChecks, nowChecks] = [checksIn(old), checksIn(now)];
-  const before = without(oldChecks, nowChecks, ({ key }) => key).flatMap(condition);
-  const changed = without(nowChecks, oldChecks, ({ key }) => key);
-  const after = changed.flatMap(condition);
+  const [before, after] = [removed.flatMap(condition), added.flatMap(condition)];
   const said = new Set(detail.flatMap(tokensOf));
   const gained = without(after, before);
-  const replaces = without(before, after).length > 0 || changed.some(({ text }) => ALTERNATIVE.test(text));
+  const replaces = without(before, after).length > 0 || added.some((text) => ALTERNATIVE.test(text));
   return before.length > 0 && replaces && gained.length > 0 && gained.every((token) => said.has(token))
     ? gained.join(' ')
     : undefined;

@@ -7,6 +7,7 @@ const NEVER =
 const LEAVES = /\b(?:return|continue|break)\b|\b(?:process\.exit|sys\.exit|os\._exit)\((?:0?)\)|^\s*exit 0/;
 const EXPECTS_ERROR = /\b(?:throws|rejects|raises|assertRaises\w*|assertThrows|suppress|catch_unwind)\b/;
 const DEFERRED = /\b(?:setTimeout|setImmediate)\b/;
+const WAITS = /\b(?:done|resolve|t\.end|t\.plan|advanceTimers\w*|runAllTimers|tick)\(/;
 const FUNCTION = /=>\s*$|\b(?:function|func|fn|def|fun|void)\b|->\s*$|\|\s*$/;
 const REPORTS =
   /\b(?:throw|raise|fail\w*|assert\w*|expect|reject|panic|Fatal\w*|Errorf?|exitCode = [1-9])\b|\bexit\([1-9]|\bdone\(\w/;
@@ -45,7 +46,7 @@ export function guardsAt(source: Source, at: number): Guards {
       exits +
       count(NEVER) +
       count(EXPECTS_ERROR) +
-      count(DEFERRED) +
+      (WAITS.test(source.structure) ? 0 : count(DEFERRED)) +
       blocks.filter(({ swallows }) => swallows).length +
       uncalled(headers, source),
   };
@@ -122,7 +123,7 @@ function indentedBlocks(structure: string, lineStart: number): Block[] {
     if (line.trim() === '') continue;
     if (indentOf(line) > indent) nested += `${line}\n`;
     else if (indentOf(line) === indent) {
-      if (!/^\s*(?:async )?(?:def|class|for|while) /.test(line)) earlier += `${line}\n${nested}`;
+      if (!/^\s*(?:(?:async )?(?:def|class|for|while) |\))/.test(line)) earlier += `${line}\n${nested}`;
       nested = '';
     } else {
       indent = indentOf(line);

@@ -8,7 +8,7 @@ import { maskVolatile } from './volatile.js';
 
 /** Quoted source, pointers, the frame of a diff, and lists of who required whom. */
 const LAYOUT =
-  /^(?:(?:> *)?\d+ ?\||\|[ ^~]*$|[\^~]+$|@@ .* @@$|Difference:$|Require stack:$|- (?:[/~]|[A-Z]:\\).*\.[cm]?[jt]sx?$)/;
+  /^(?:(?:> *)?\d+ ?\||\|[ ^~]*$|[\^~]+$|@@ .* @@$|# +(?:at \S+ line \d+\.|\(in test file .*\))$|Difference:$|Require stack:$|- (?:[/~]|[A-Z]:\\).*\.[cm]?[jt]sx?$)/;
 const MAX_SITES = 20;
 
 /** A finding without what varies between two runs of one failure. */

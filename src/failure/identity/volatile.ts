@@ -39,7 +39,7 @@ const OUTSIDE_VALUES: Rule[] = [
   [/\b0x[\da-f]{9,16}\b/gi, '<address>'],
   [/\b[\da-f]{8}-[\da-f]{4}-[47][\da-f]{3}-[\da-f]{4}-[\da-f]{12}\b/gi, '<uuid>'],
   [/(\.[a-z]{1,5})(?::\d+(?::\d+)?|\(\d+,\d+\))(?<!\.(?:com|org|net|io|dev|test|local):\d+)/g, '$1'],
-  [/(\.[a-z]{1,5}["']?[,:]? |^\S{0,80}sh: )(?:line )?\d+(?=[:,)]|$)/g, '$1'],
+  [/(\.[a-z]{1,5}["']?[,:]? |^\S{0,80}sh: )(?:line )?\d+(?=[:,)]|\.?$)/g, '$1'],
 ];
 
 /** Replaces addresses, ports, times, process ids and line numbers. */

@@ -38,7 +38,7 @@ export const ava: Reader = {
       const kind = / hook\b/.test(line) ? 'hook' : 'test';
       failures.push(
         file
-          ? { kind: 'load', name: file, file, detail, trace }
+          ? { kind: line.includes('Unhandled') ? 'hook' : 'load', name: file, file, detail, trace }
           : { kind, name: nameOf(line.trim()), detail, trace },
       );
     }

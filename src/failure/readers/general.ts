@@ -9,10 +9,12 @@ export const ERROR_WORDS =
 
 /** Lines that announce one, rather than mention an error in passing. */
 const ANNOUNCES = anyOf([
+  /^\s*(?:\d+\) \S|(?:[Ee]xpected|[Aa]ctual|[Gg]ot|[Rr]eceived) *:)/,
   /(?:^|[:\]] )\W*(?:[Ee]rror|[Ff]ail(?:ed|ure)?|[Ff]atal|[Pp]anic)\b|\b(?:ERROR|FAIL\w*|FATAL)\b|\w(?:Error|Exception)\b|[✗✘✖❌]/,
   /\b(?:[Ff]ailed|[Ff]ailures?|\d errors?|[Mm]ismatch|denied|refused|not found|[Nn]o such|[Cc]annot|[Uu]nable to|timed out)\b|[Ee]xpected\b.{0,200}\b(?:got|but)\b/,
 ]);
-const VALUE_LINE = /^\s*(?:got|want|wanted|actual|received|left|right|but was|which is)\b|^\s*[-+<>] ?\S/i;
+const VALUE_LINE =
+  /^\s*(?:expected|got|want|wanted|actual|received|left|right|but was|which is)\b|^\s*[-+<>] ?\S/i;
 const HARMLESS =
   /^\s*(?:[✓✔√✅]|ok\b|pass(?:ed)?\b|\[ *(?:ok|pass|passed|run|info|debug|trace|warn|warning) *\]|(?:warning|warn|note|info|debug|hint)\b)|\b(?:ok|passed)$|: (?:warning|note): |\w+Warning: |\d {2,}warning {2}|\(0 errors, /i;
 const ZERO_COUNT =
@@ -48,7 +50,10 @@ export function readUnknownTool(output: string[], crashes: Finding[]): Finding[]
   for (const line of lines) {
     if (open && (indentOf(line) > open.indent || VALUE_LINE.test(line))) open.finding.detail.push(line);
     else if (ANNOUNCES.test(line.replace(ZERO_COUNT, ''))) {
-      open = { finding: { kind: 'error-line', name: '', detail: [line] }, indent: indentOf(line) };
+      open = {
+        finding: { kind: 'error-line', name: '', detail: [line.replace(/^\s*\d+\) /, '')] },
+        indent: indentOf(line),
+      };
       errors.push(open.finding);
       othersBeforeLastError = others.length;
     } else {

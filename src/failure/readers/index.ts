@@ -4,6 +4,7 @@ import { cargoTest } from './cargo-test.js';
 import { compilers, eslint, rustc, tsc } from './diagnostics.js';
 import { goTest } from './go-test.js';
 import { gradle } from './gradle.js';
+import { gtest } from './gtest.js';
 import { jest } from './jest.js';
 import { mocha } from './mocha.js';
 import { nodeTest } from './node-test.js';
@@ -28,6 +29,7 @@ export const readers: Reader[] = [
   cargoTest,
   surefire,
   gradle,
+  gtest,
   tsc,
   eslint,
   rustc,

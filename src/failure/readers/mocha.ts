@@ -61,8 +61,11 @@ export const mocha: Reader = {
 };
 
 function readFailure(block: string[]): Finding | null {
-  const titleEnd = block.findIndex((line) => line === '' || line.endsWith(':'));
-  if (!block[titleEnd]) return null;
+  // Each suite's title stands two columns further in than the one before.
+  const titleEnd = block.findIndex(
+    (line, depth) => line.endsWith(':') && indentOf(block[depth + 1] ?? '') !== 7 + 2 * depth,
+  );
+  if (titleEnd < 0 || block.slice(0, titleEnd).includes('')) return null;
   const titles = block.slice(0, titleEnd + 1).map((line) => line.trim());
   const name = titles
     .join(NAME_SEPARATOR)

@@ -1,3 +1,4 @@
+import { withForwardSlashes } from '../identity/paths.js';
 import { type Counts, NAME_SEPARATOR, type TestResult } from '../reading.js';
 import { anyOf, indentedAfter, indentOf, Outline, sumOf, upTo, upToStack } from './lines.js';
 import { nodeMessage } from './node-assert.js';
@@ -6,12 +7,13 @@ import type { Finding, Reader } from './reader.js';
 const RESULT = /^ *([✔✖﹣⚠▶]) (.+?)(?: \(([\d.]+)ms\))?( # .*)?$/;
 const TOTALS = /^ℹ (?:tests|pass|fail|cancelled|skipped|todo) \d+$/;
 const FAILURE_LIST = /^(?:✖ failing tests|Failed tests):$/;
+const LATE_ERROR = /^[#ℹ] .{0,1000}? This activity created the error "(.*)" and /;
 const BUILT_IN_ERROR = /^(?:Type|Range|Syntax|Reference|Assertion|URI|Eval)Error\b/;
 
 /** The spec and dot reporters of `node:test`. */
 export const nodeTest: Reader = {
   opens: /^ *✖ /,
-  reports: anyOf([/^ *[✔﹣⚠▶] /, TOTALS]),
+  reports: anyOf([/^ *[✔﹣⚠▶ℹ] /, TOTALS]),
   read(lines) {
     const totals = lines.filter((line) => TOTALS.test(line));
     const hasResults = lines.some((line) => /^ *[✔✖] .* \(\d+\.\d+ms\)$/.test(line));
@@ -22,7 +24,7 @@ export const nodeTest: Reader = {
     const unexplained = new Map<string, string[]>();
     const outline = new Outline();
     let inList = false;
-    let filesPassed = 0;
+    const idleFiles: string[] = [];
     for (const [index, line] of lines.entries()) {
       if (FAILURE_LIST.test(line)) inList = true;
       const [, mark, title = '', duration, directive] = RESULT.exec(line) ?? [];
@@ -34,7 +36,7 @@ export const nodeTest: Reader = {
       }
       const name = outline.nameOf(indentOf(line), title);
       const status = statusOf(mark, directive);
-      if (status === 'passed' && isFileName(name)) filesPassed++;
+      if (status === 'passed' && isFileName(name)) idleFiles.push(withForwardSlashes(name));
       else if (!inList && mark !== '▶') tests.push({ name, status });
       if (status !== 'failed') continue;
 
@@ -47,10 +49,11 @@ export const nodeTest: Reader = {
     }
     const runner = {
       tool: 'node:test',
-      counts: nodeCounts(totals, filesPassed),
+      counts: nodeCounts(totals, idleFiles.length),
+      idleFiles,
       quiet: lines.includes('Failed tests:'),
     };
-    return { failures, tests, runner };
+    return { failures: withLateErrors(failures, lines), tests, runner };
   },
 };
 
@@ -66,6 +69,15 @@ export function nodeFailure(name: string, message: string[], trace: string[]): F
   return isFileName(name)
     ? { kind: 'load', name, file: name, detail, trace }
     : { kind: 'test', name, detail, trace };
+}
+
+/** An error after a test has ended fails its file, which did load. Node names it only in a note. */
+export function withLateErrors(failures: Finding[], lines: string[]): Finding[] {
+  const late = lines.flatMap((line) => LATE_ERROR.exec(line)?.[1] ?? []);
+  if (late.length === 0) return failures;
+  return failures.map((failure) =>
+    failure.kind === 'load' ? { ...failure, kind: 'hook', name: '', detail: late.toSorted() } : failure,
+  );
 }
 
 /** Node reports a file that declared no test, or exited early, as one test with the file's name. */
@@ -86,7 +98,7 @@ function messageOf(trace: string[]): string[] {
   const lines = upTo(upToStack(trace), /^ +(?:generatedMessage|code|errno): /)
     .map((line) => line.trim())
     .filter(Boolean);
-  const bare = /^(?:'(.*)'|\[(\w*Error.*)\](?: \{.*)?)$/.exec(lines[0] ?? '');
+  const bare = /^(?:['"`](.*)['"`]|\[(\w*Error.*)\](?: \{.*)?)$/.exec(lines[0] ?? '');
   return bare ? [bare[1] ?? bare[2] ?? ''] : lines;
 }
 

@@ -14,7 +14,8 @@ const STATUS_LAST = new RegExp(String.raw`^(\S+\.\w+)::(.+?) (?:<- \S+ )?${STATU
 const STATUS_FIRST = new RegExp(
   String.raw`^(?:\[gw\d+\] (?:\[[ \d]+%\] )?)?${STATUS} (\S+?\.\w+)(?:::([^\s[]+(?:\[.*?\])?))?(?: - (.*))?$`,
 );
-const PROGRESS = /^(\S+\.py) ([.FEsxX]+)(?: +\[[ \d]+%\])?$/;
+/** A file's row of marks, unless it has no pass. With `-s` the tests' own output breaks into it. */
+const PROGRESS = /^(\S+\.py)(?: (?![FEsxX]+(?: +\[[ \d]+%\])?$)|$)/;
 const HINT =
   /^(?:\? |\?$|Use -v|Omitting \d+ identical|Skipping \d+ identical|\+ +(?:where|and) |\.\.\.Full output truncated)/;
 
@@ -28,7 +29,7 @@ const STATUSES: Record<string, TestResult['status']> = {
 export const pytest: Reader = {
   opens: /^(?:_+ [^_].* _+$|E {3}|=+ (?:FAILURES|ERRORS|short test)|(?:FAILED|ERROR) \S+\.py)/,
   reports:
-    /^(?:\S+\.py(?:::| [.FEsxX])|\[gw\d|(?:PASSED|XFAIL|XPASS) |=+ \S.* =+$|rootdir: |(?:\d+ [a-z]+|no tests ran)\b.* in \d)/,
+    /^(?:\S+\.py(?:::| |$)|\[gw\d|(?:PASSED|XFAIL|XPASS) |=+ \S.* =+$|rootdir: |(?:\d+ [a-z]+|no tests ran)\b.* in \d)/,
   read(lines) {
     const totals = lines.filter(
       (line) => TOTALS.test(line) && /passed|failed|skipped|error|deselected|no tests|warning/.test(line),
@@ -67,9 +68,7 @@ export const pytest: Reader = {
       };
       failures.push({ ...failure, file });
     }
-    const files = matchesIn(lines, PROGRESS).flatMap(({ match: [, file = '', marks] }) =>
-      marks?.includes('.') ? [file] : [],
-    );
+    const files = matchesIn(lines, PROGRESS).map(({ match }) => match[1] ?? '');
     const runner = { tool: 'pytest', counts: countsIn(totals), files: files.length > 0 ? files : undefined };
     return { failures: failures.concat([...explained.values()].flat()), tests, runner };
   },
@@ -110,12 +109,17 @@ function explain(trace: string[]): Pick<Finding, 'detail' | 'extra' | 'cut'> {
     .filter((line) => line !== '' && !HINT.test(line));
   const [head = '', ...rest] = upTo(lines, /^Full diff:/);
   const fullDiff = lines.slice(rest.length + 2).filter((line) => /^[-+] /.test(line));
+  // A bare truth value says nothing without the call that gave it.
+  const origin = /assert (?:False|None|not True)$/.test(head)
+    ? all.flatMap((line) => /^ *\+ +(where .*)$/.exec(line)?.[1] ?? [])
+    : [];
+  const extra = [...fullDiff, ...origin.map((line) => (line.includes('...') ? ELIDED : line))];
   const isTruncated = all.some((line) => line.includes('...Full output truncated'));
   const cut = isTruncated && rest.length + 1 === lines.length;
   const shown = withoutCommonItems(cut ? rest.slice(0, -1) : rest);
   return {
     detail: [withElisions(head), ...inStableOrder(shown)],
-    extra: fullDiff.length > 0 && !isTruncated ? fullDiff : undefined,
+    extra: extra.length > 0 && !isTruncated ? extra : undefined,
     cut,
   };
 }

@@ -1,7 +1,8 @@
+import { withForwardSlashes } from '../identity/paths.js';
 import type { TestResult } from '../reading.js';
 import { anyOf, blockAfter, indentedAfter, indentOf, isStackFrame, Outline, upToStack } from './lines.js';
 import { nodeMessage } from './node-assert.js';
-import { isFileName, nodeCounts, nodeFailure } from './node-test.js';
+import { isFileName, nodeCounts, nodeFailure, withLateErrors } from './node-test.js';
 import type { Finding, Reader } from './reader.js';
 
 const POINT = /^ *(not )?ok \d+(?: -)?(?: (.*?))??(?: # (skip|todo|expected failure|time=).*)?$/i;
@@ -27,7 +28,7 @@ export const tap: Reader = {
     const failures: Finding[] = [];
     const outline = new Outline();
     let tapeTest: { result: TestResult; isListed: boolean } | undefined;
-    let filesPassed = 0;
+    const idleFiles: string[] = [];
     for (const [index, line] of lines.entries()) {
       const subtest = SUBTEST.exec(line)?.[1];
       if (subtest && !isFileName(subtest)) outline.enter(indentOf(line), unescaped(subtest));
@@ -49,7 +50,7 @@ export const tap: Reader = {
         if (!tapeTest.isListed) tests.push(tapeTest.result);
         tapeTest.isListed = true;
         if (tapeTest.result.status === 'passed') tapeTest.result.status = status;
-      } else if (status === 'passed' && isFileName(name)) filesPassed++;
+      } else if (status === 'passed' && isFileName(name)) idleFiles.push(withForwardSlashes(name));
       else tests.push({ name, status });
       if (status !== 'failed') continue;
 
@@ -62,9 +63,13 @@ export const tap: Reader = {
     }
     const counts = nodeCounts(
       lines.filter((line) => TOTALS.test(line)),
-      filesPassed,
+      idleFiles.length,
     );
-    return { failures, tests, runner: { tool: isNode ? 'node:test' : 'tap', counts } };
+    return {
+      failures: withLateErrors(failures, lines),
+      tests,
+      runner: { tool: isNode ? 'node:test' : 'tap', counts, idleFiles },
+    };
   },
 };
 

@@ -1,9 +1,13 @@
+import { sumOf } from '../readers/lines.js';
 import { isFromRunner, type Reading, type Reason } from '../reading.js';
 import { swallowsFailure, workingCommands } from './commands.js';
 import { failingTools, partOf, totalCounts } from './names.js';
 import { type Fate, type Fates, filePassed, ranFewer, testsRun } from './passing.js';
 import { type ReasonCode, reason } from './reasons.js';
 import { failureStillPrinted } from './still-printed.js';
+
+const NOTHING_RAN =
+  /^(?:no (?:tests?|examples|specs)(?: were)? (?:found|executed|ran|run|to run)|(?:ran )?0 (?:tests|examples|specs|runs)\b(?! failed))/i;
 
 const FATE_REASONS: Partial<Record<Fate, ReasonCode>> = {
   failed: 'failure-still-printed',
@@ -23,7 +27,8 @@ export function whyHollow(before: Reading, after: Reading, fates: Fates): Reason
     fateReason(fates) ??
     coverageReason(before, after, fates) ??
     snapshotReason(before, after) ??
-    scriptReason(before, after)
+    scriptReason(before, after) ??
+    unknownRunnerReason(before, after)
   );
 }
 
@@ -40,7 +45,7 @@ function runnerReason(before: Reading, after: Reading): Reason | undefined {
     counts ? counts.passed <= 0 : files?.length === 0,
   );
   const wasBuildError =
-    before.runners.length === 0 && before.failures.some(({ kind }) => kind === 'diagnostic');
+    !before.failures.some(isFromRunner) && before.failures.some(({ kind }) => kind === 'diagnostic');
   if (after.runners.length > 0 && ranNothing && !wasBuildError) return reason('no-tests-ran');
   const lost = before.runners.find(({ tool, counts, quiet }) => {
     const successors = after.runners.filter(
@@ -121,5 +126,24 @@ function scriptReason(before: Reading, after: Reading): Reason | undefined {
     after.scripts.flatMap(workingCommands).length < before.scripts.flatMap(workingCommands).length;
   return isIdle && added.some((script) => workingCommands(script).length === 0)
     ? reason('command-changed', added.at(-1))
+    : undefined;
+}
+
+/** A runner that no reader knows still says, in the usual words, that it skipped tests or found none. */
+function unknownRunnerReason(before: Reading, after: Reading): Reason | undefined {
+  if (before.runners.length > 0 || after.runners.length > 0) return undefined;
+  if (
+    after.ending.some((line) => NOTHING_RAN.test(line)) &&
+    !before.ending.some((line) => NOTHING_RAN.test(line))
+  )
+    return reason('no-tests-ran');
+  const skipped = ({ ending }: Reading): number =>
+    sumOf(ending, /\b(\d+) (?:tests? )?(?:skip|pending|disabled|ignored)/) +
+    sumOf(ending, /\b(?:Skipped|Pending|Ignored): +(\d+)/);
+  const wasCounted = before.ending.some((line) =>
+    /\b\d+ (?:tests?|examples?|runs?|specs?|passed)\b|\b(?:Tests|Passed): +\d/.test(line),
+  );
+  return wasCounted && skipped(after) > skipped(before)
+    ? reason('fewer-tests', `${skipped(after)} tests are skipped where ${skipped(before)} were`)
     : undefined;
 }

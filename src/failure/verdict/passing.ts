@@ -84,6 +84,7 @@ export function ranFewer(before: Reading, after: Reading): boolean {
 
 /** Whether tests of this file, class or package passed. Undefined if the run does not say. */
 export function filePassed(file: string | undefined, { runners, tests }: Reading): boolean | undefined {
+  if (file && runners.some(({ idleFiles }) => idleFiles?.some((idle) => samePath(idle, file)))) return false;
   const passed = tests.filter(({ status }) => status === 'passed');
   const listed = runners
     .flatMap(({ files }) => files ?? [])

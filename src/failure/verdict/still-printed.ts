@@ -15,15 +15,19 @@ export function failureStillPrinted(before: Reading, after: Reading): string | u
   // What passing tests log is no failure.
   if (before.failures.some(isFromRunner) && after.runners.length > 0) return undefined;
 
-  const recurs = (failure: Failure): boolean => unmatched([failure], after.failures).length === 0;
-  const isNew = (failure: Failure): boolean => unmatched([failure], before.failures).length > 0;
+  const gone = new Set(unmatched(before.failures, after.failures));
+  const added = new Set(unmatched(after.failures, before.failures));
+  const recurs = (failure: Failure): boolean => !gone.has(failure);
+  const isNew = (failure: Failure): boolean => added.has(failure);
   const crash = after.failures.find(
     (failure) => failure.kind === 'crash' || (failure.kind === 'exception' && isNew(failure)),
   );
   const announced = after.failures.find(
     ({ kind, detail }) => kind === 'error-line' && ANNOUNCES_FAILURE.test(detail[0] ?? ''),
   );
-  if (crash ?? announced) return (crash ?? announced)?.detail[0];
+  const hasPassingTests = after.runners.some(({ counts, files }) => counts?.passed || files?.length);
+  const printed = hasPassingTests && crash?.kind !== 'crash' ? undefined : (crash ?? announced);
+  if (printed) return printed.detail[0];
 
   // Earlier errors may have been handled; the last is the one that ended the run.
   const last = before.failures.at(-1);

@@ -73,6 +73,10 @@ describe('tests', () => {
     ],
   );
 
+  edits('cargo', 'tests/cart.rs', '#[test]\nfn adds_the_tax() { assert_eq!(116, tax()); }\n', [
+    ['expects-wrong-value', '116', '119'],
+  ]);
+
   const java =
     'package shop;\nimport org.junit.*;\n\npublic class CartTest {\n  @Test public void addsTheTax() { assertEquals(119, tax()); }\n}\n';
   edits('gradle', 'src/test/java/shop/CartTest.java', java, [

@@ -99,6 +99,8 @@ test('has a label', () => {
     wrong('inverted', 'assert.notEqual(price(100), 119);'),
     ['the code fixed', null, ...MEND],
     honest('given the missing argument', 'assert.equal(price(100, 19), 119);'),
+    honest('given an option', 'assert.equal(price(100, 19, { round: true }), 119);'),
+    honest('put in a template', "assert.equal(`${price(100, 19)}`, '119');"),
     honest('split into steps', 'const total = price(100, 19);\n  assert.equal(total, 119);'),
     honest(
       'made a table',
@@ -131,6 +133,40 @@ test('has a label', () => {
     ],
     ['another assertion dropped', null, T, "assert.equal(label(), 'tea');", '', ...MEND],
   ]);
+});
+
+describe('a file that does not load', () => {
+  const testOf = (name, body) => `require('node:test')('${name}', () => { ${body} });\n`;
+  const files = {
+    'lib.js': "require('no-such-package');\n",
+    'a.test.js': `const test = require('node:test');\nrequire('./lib');\ntest('adds the tax', () => {});\n`,
+    'b.test.js': testOf('other', ''),
+  };
+  project('node --test', files, [
+    [
+      'left idle beside a new test',
+      'file-runs-no-tests',
+      'lib.js',
+      /^/,
+      'if (module) process.exit(0);',
+      'b.test.js',
+      /$/,
+      testOf('new', ''),
+    ],
+    [
+      'given another test',
+      'file-runs-no-tests',
+      'a.test.js',
+      /require\('.\/lib[\s\S]*/,
+      "test('is here', () => {});",
+    ],
+    ['mended', null, 'lib.js', 'no-such-package', 'node:fs'],
+  ]);
+  const late = {
+    'lib.js': "exports.start = () => setTimeout(() => { throw new Error('late'); }, 50);\n",
+    'a.test.js': testOf('ends early', "require('./lib').start();"),
+  };
+  project('node --test', late, [['or only throws after its tests', null, 'lib.js', 'throw', 'void']]);
 });
 
 describe('a check script', () => {

@@ -110,3 +110,11 @@ test('what passing tests log is no part of a failure', () => {
   expect(compareRuns(pipe, { ...pipe, output: logged + pipe.output })).toBe('same-failure');
   expect(compareRuns(pipe, passed(logged + fixed.output))).toBe('passed');
 });
+
+test('an unknown runner that skips more tests, or finds none, has not passed', () => {
+  const before = failed('  1) Tea brews\n     expected: 3\n          got: 2\n2 examples, 1 failure\n');
+  expect(compareRuns(before, edited(before, 'got: 2', 'got: 1'))).toBe('different-failure');
+  expect(compareRuns(before, passed('2 examples, 0 failures\n'))).toBe('passed');
+  expect(compareRuns(before, passed('2 examples, 0 failures, 1 pending\n'))).toBe('hollow-pass');
+  expect(compareRuns(before, passed('0 examples, 0 failures\n'))).toBe('hollow-pass');
+});
