@@ -2,7 +2,13 @@ import { z } from 'zod';
 import { fixOf, requireOneFix } from '../src/engine/fix-choice.js';
 import type { RunContext } from '../src/engine/progress.js';
 import { type Report, reportSchema } from '../src/engine/report.js';
+import type { Job } from '../src/engine/runs/queue.js';
+import { usageError } from '../src/support/errors.js';
+import { sha256 } from '../src/support/hash.js';
 import { hostFolder, requireAccess } from './shared/access.js';
+import type { VerifyArguments } from './shared/machine-fix.js';
+import { machineId } from './shared/machines.js';
+import { patchFieldsSchema, savePatch } from './shared/patch-result.js';
 import {
   CAPSULE_HELP,
   capsuleArgument,
@@ -12,19 +18,20 @@ import {
   runOptionsOf,
 } from './shared/run-arguments.js';
 import { runAndWait, runOutput } from './shared/runs.js';
-import { defineTool } from './shared/tool.js';
+import { defineTool, type ToolContext } from './shared/tool.js';
 
 export const verifyFix = defineTool({
   name: 'verify_fix',
   title: 'Verify a fix',
   description:
     "Use this before saying that a reported failure is fixed. It runs the capsule's command in the reporter's environment, " +
-    'first without the fix and then with it. Give exactly one fix: patch, ref, worktree or package. ' +
+    'first without the fix and then with it. Give exactly one fix: patch, ref, worktree, package or machine. ' +
+    'With machine, the edits made there are verified as a patch on fresh machines, and that patch is returned. ' +
     'Read outcome: only "fixed" means fixed. The others are still-failing, different-failure, flaky and inconclusive, which comes with a reason. ' +
     'A fix that skips, deletes or weakens the failing test is inconclusive. ' +
     'It changes none of your files, needs no replay first, and reuses the installs of earlier runs.',
   input: {
-    capsule: capsuleArgument.describe(CAPSULE_HELP),
+    capsule: capsuleArgument.optional().describe(`${CAPSULE_HELP} Required, except with machine.`),
     patch: z
       .string()
       .optional()
@@ -35,6 +42,7 @@ export const verifyFix = defineTool({
       .optional()
       .describe('A clone as it stands, uncommitted and new files included. "." is cwd.'),
     package: z.string().optional().describe('A fixed dependency: <name>=<folder or tarball>.'),
+    machine: machineId.optional().describe("A kept machine's id: its edits, with its capsule and options."),
     base: z
       .string()
       .optional()
@@ -45,12 +53,16 @@ export const verifyFix = defineTool({
       .describe('A wider shell command, such as the whole suite, to catch what the fix breaks.'),
     ...runArguments,
   },
-  output: runOutput(reportSchema),
+  output: runOutput(reportSchema.extend(patchFieldsSchema.shape)),
   annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: true },
   async handle(args, context) {
     const { access } = context;
-    const { patch, ref, worktree, base, also } = args;
-    requireOneFix({ patch, ref, worktree, package: args.package });
+    const { patch, ref, worktree, machine, base, also } = args;
+    requireOneFix({ patch, ref, worktree, package: args.package, machine });
+    if (machine !== undefined)
+      return runAndWait(await editsJob(machine, args, context), args.waitSeconds, context);
+    if (args.capsule === undefined)
+      throw usageError('argument "capsule": it is required, except with machine');
     if (worktree !== undefined) requireAccess(access, 'paths', 'worktree', 'Pass the diff as patch.');
     if (args.package !== undefined) requireAccess(access, 'paths', 'package');
     const fix = fixOf(args, hostFolder(args.cwd, access));
@@ -65,3 +77,18 @@ export const verifyFix = defineTool({
     );
   },
 });
+
+/** Verifies the edits as they stand now, however long the job then waits for its turn. */
+async function editsJob(prefix: string, args: VerifyArguments, context: ToolContext): Promise<Job> {
+  const { machineFix } = await import('./shared/machine-fix.js');
+  const { verify } = await import('../src/engine/verify.js');
+  const { machineId, capsule, patch, options } = await machineFix(prefix, args, context);
+  return {
+    kind: 'verify',
+    key: await runKey(`verify ${machineId} ${sha256(patch)}`, [capsule], options),
+    async work(run) {
+      const saved = savePatch(run.runId, machineId, patch);
+      return { ...(await verify(capsule, { ...options, fix: { kind: 'patch', patch } }, run)), ...saved };
+    },
+  };
+}

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import {
   ErrorCode,
@@ -5,17 +6,23 @@ import {
   type ReadResourceResult,
   type ResourceTemplate,
 } from '@modelcontextprotocol/sdk/types.js';
+import { readPatchOf } from '../../tools/shared/patch-result.js';
 import { type RunResource, runResources } from '../../tools/shared/run-links.js';
 import { readLog } from '../engine/runs/log.js';
 import { type RunRecord, readRecord, runPath } from '../engine/runs/record.js';
 import { explain, TwinError } from '../support/errors.js';
 
-const readers: Record<RunResource, (record: RunRecord) => Promise<string>> = {
+const readers: Record<RunResource, (record: RunRecord) => Promise<string | Buffer>> = {
   log: async ({ id }) => (await readLog(id)).text,
   report: async (record) => JSON.stringify(finished(record).report, null, 2),
   capsule: async (record) => {
     if (record.kind !== 'capture') throw new TwinError('not-found', `run ${record.id} is not a capture`);
     return readFile(runPath(finished(record).id, 'capsule.json'), 'utf8');
+  },
+  patch: async ({ id }) => {
+    const patch = readPatchOf(id);
+    if (!patch) throw new TwinError('not-found', `run ${id} has no saved edits`);
+    return patch;
   },
 };
 
@@ -32,8 +39,10 @@ export async function readResource(uri: string): Promise<ReadResourceResult> {
       const hint = `Use one of: ${resourceTemplates.map(({ uriTemplate }) => uriTemplate).join(', ')}.`;
       throw new TwinError('not-found', 'there is no such resource', { hint });
     }
-    const text = await readers[name](await readRecord(runId));
-    return { contents: [{ uri, mimeType: runResources[name].mimeType, text }] };
+    const content = await readers[name](await readRecord(runId));
+    const isText = typeof content === 'string' || isUtf8(content);
+    const body = isText ? { text: content.toString() } : { blob: content.toString('base64') };
+    return { contents: [{ uri, mimeType: runResources[name].mimeType, ...body }] };
   } catch (error) {
     throw error instanceof TwinError ? new McpError(ErrorCode.InvalidParams, explain(error)) : error;
   }

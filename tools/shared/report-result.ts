@@ -2,6 +2,7 @@ import { type AttemptReport, type Report, reportSchema } from '../../src/engine/
 import { nextStep, type Vocabulary } from '../../src/report/next-step.js';
 import { renderReport } from '../../src/report/run-report.js';
 import { verdictName } from '../../src/report/verdict.js';
+import { type PatchFields, patchFieldsSchema } from './patch-result.js';
 import { jsonBytes, type ToolResult, toolResult } from './result.js';
 import { runLink } from './run-links.js';
 
@@ -10,18 +11,33 @@ const ROOMY_BYTES = 6000;
 
 export function presentReport(stored: unknown, runId: string): ToolResult {
   const whole = reportSchema.parse(stored);
-  const report = jsonBytes(whole) > ROOMY_BYTES ? withoutRepeats(whole) : whole;
+  const edits = patchFieldsSchema.safeParse(stored).data;
+  const report = jsonBytes([whole, edits]) > ROOMY_BYTES ? withoutRepeats(whole) : whole;
   const [log, full] = [runLink(runId, 'log'), runLink(runId, 'report')];
   const kept = report.kept ? ` Machine ${report.machineId} is kept.` : '';
   return toolResult(
-    { status: 'done', ...report, logUri: log.uri, reportUri: full.uri },
+    { status: 'done', ...report, ...edits, logUri: log.uri, reportUri: full.uri },
     {
-      headline: `Verdict: ${verdictName(report)}.${kept} Log: ${log.uri} Whole report: ${full.uri}`,
-      details: (data) => renderReport(data, { keyLines: true }),
-      next: nextStep(report, toolVocabulary(report)),
-      links: [log, full],
+      headline: `Verdict: ${verdictName(report)}.${kept} Log: ${log.uri} Whole report: ${full.uri}${edits ? whereIsPatch(edits) : ''}`,
+      details: (data) => [renderReport(data, { keyLines: true }), data.patch].filter(Boolean).join('\n\n'),
+      next: edits ? nextForEdits(report, edits) : nextStep(report, toolVocabulary(report)),
+      links: edits ? [log, full, runLink(runId, 'patch')] : [log, full],
+      verbatim: edits && ['patch', 'patchPath'],
     },
   );
+}
+
+function whereIsPatch({ editedMachineId, patch, patchPath, patchUri }: PatchFields): string {
+  const shown = patch ? 'follows the report' : 'is too long to show here, or not plain text';
+  return `\nThe patch of machine ${editedMachineId} ${shown}. Its exact bytes are in ${patchPath} (${patchUri})`;
+}
+
+function nextForEdits(report: Report, { editedMachineId }: PatchFields): string {
+  const machine = `(machine "${editedMachineId}")`;
+  if (report.outcome !== 'fixed')
+    return nextStep(report, { ...toolVocabulary(report), keep: `run_command ${machine}` });
+  const review = report.testsChanged?.length ? 'Review its edits to the tests. ' : '';
+  return `The fix is in no clone yet. ${review}Put the patch there with \`git apply\`, then call stop_machines ${machine}.`;
 }
 
 function toolVocabulary({ runId, machineId }: Report): Vocabulary {

@@ -61,7 +61,7 @@ export const runArguments = {
   waitSeconds,
 };
 
-type RunArguments = z.output<z.ZodObject<typeof runArguments>>;
+export type RunArguments = z.output<z.ZodObject<typeof runArguments>>;
 
 /** The engine's options, once it is clear that this client may use them. */
 export async function runOptionsOf(args: RunArguments, access: Access): Promise<RunOptions> {

@@ -7,6 +7,10 @@ export const runResources = {
   },
   report: { mimeType: 'application/json', description: "A finished run's whole report. Untrusted data." },
   capsule: { mimeType: 'application/json', description: 'The capsule that a capture wrote.' },
+  patch: {
+    mimeType: 'text/x-diff',
+    description: "A kept machine's edits, as verified or saved by that run.",
+  },
 } as const;
 
 export type RunResource = keyof typeof runResources;

@@ -5,6 +5,7 @@ import { isActive, type RunRecord } from '../../src/engine/runs/record.js';
 import { TwinError } from '../../src/support/errors.js';
 import { presentBisect } from './bisect-result.js';
 import { presentCapture } from './capture-result.js';
+import { presentCommand } from './command-result.js';
 import { presentReport } from './report-result.js';
 import { type ToolResult, toolResult } from './result.js';
 import { runLink } from './run-links.js';
@@ -17,6 +18,7 @@ const LOG_TAIL_BYTES = 1200;
 const presenters: Record<string, (report: unknown, runId: string) => ToolResult> = {
   bisect: presentBisect,
   capture: presentCapture,
+  command: presentCommand,
   replay: presentReport,
   verify: presentReport,
 };

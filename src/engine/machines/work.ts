@@ -16,7 +16,7 @@ export interface RunOutcome extends CommandResult {
   isCapturedFailure: boolean | null;
 }
 
-export interface MachineEdits extends Pick<MachineRecord, 'capsule' | 'options' | 'backend'> {
+export interface MachineEdits extends Pick<MachineRecord, 'capsule' | 'options' | 'backend' | 'commit'> {
   /** Empty when nothing was edited. */
   patch: Buffer;
 }
@@ -31,7 +31,7 @@ export function execOn(machine: OpenMachine, argv: string[], streams: Streams): 
 export async function runOnMachine(
   machine: OpenMachine,
   shellText: string,
-  options: Pick<Command, 'timeoutMs' | 'signal'>,
+  { onText, ...options }: Pick<Command, 'timeoutMs' | 'signal'> & { onText?: (text: string) => void },
 ): Promise<RunOutcome> {
   if (shellText.includes('\0')) throw usageError('the command holds a NUL character');
   const { compareReadings, createCondenser, readCaptured, readRun } = await import('../../failure/index.js');
@@ -42,7 +42,11 @@ export async function runOnMachine(
     argv: [machine.shell, '-c', `. ${enterScript}; ${shellText}`],
     cwd: '/',
     env: plainEnv,
-    onOutput: (chunk) => condenser.write(decoder.decode(chunk, { stream: true })),
+    onOutput(chunk) {
+      const text = decoder.decode(chunk, { stream: true });
+      condenser.write(text);
+      onText?.(text);
+    },
   });
   const { excerpt, tail } = condenser.end();
   const captured = machine.record?.capsule.command;
@@ -100,6 +104,6 @@ export async function machineEdits({ id, connection, record }: OpenMachine): Pro
       },
     );
   }
-  const { capsule, options, backend } = record;
-  return { patch: await readEdits(connection), capsule, options, backend };
+  const { capsule, options, backend, commit } = record;
+  return { patch: await readEdits(connection), capsule, options, backend, commit };
 }

@@ -19,6 +19,8 @@ export interface Job {
   /** Covers all that the result depends on: a job joins an unfinished one with the same key. */
   key: string;
   work: Work<unknown>;
+  /** It is under way already, so it neither waits for a slot nor is refused for lack of one. */
+  hasStarted?: boolean;
 }
 
 export interface WaitOptions {
@@ -52,12 +54,13 @@ export class RunQueue {
   }
 
   /** Answers the id of the new run, or of the one that the job joined. */
-  submit({ kind, key, work }: Job): string {
+  submit({ kind, key, work, hasStarted }: Job): string {
     if (this.#closed)
       throw new TwinError('stopping', 'twin is stopping', { hint: 'Call again once it is back.' });
     const same = [...this.#entries.values()].find((entry) => entry.key === key && !isCancelling(entry.id));
     if (same) return same.id;
-    if (this.#entries.size >= this.#maxRunning + this.#maxWaiting) throw this.#fullError();
+    if (!hasStarted && this.#running + this.#waiting.size >= this.#maxRunning + this.#maxWaiting)
+      throw this.#fullError();
 
     const stopper = new AbortController();
     let admitted = false;
@@ -65,7 +68,10 @@ export class RunQueue {
       this.#takeSlot(signal, () => {
         admitted = true;
       });
-    const { id, finished } = startRun(kind, work, { signal: stopper.signal, admit });
+    const { id, finished } = startRun(kind, work, {
+      signal: stopper.signal,
+      admit: hasStarted ? undefined : admit,
+    });
     const events = new EventTarget();
     const forget = (): void => {
       this.#entries.delete(id);

@@ -1,22 +1,30 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { buggy, captureIn, makeBugRepo, mended } from '../../support/bug.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { buggy, captureIn, makeBugRepo, mended, reportOf } from '../../support/bug.js';
 import { call, callToEnd, httpClient, httpServer, stdioClient } from '../../support/mcp.js';
-import { patchFor, scratch, writeFiles } from '../../support/twin.js';
+import { commitAll, patchFor, scratch, twin, writeFiles } from '../../support/twin.js';
+
+/** A home of its own, since these tests list and stop every machine in it. */
+function ownHome() {
+  const env = { TWIN_HOME: scratch() };
+  onTestFinished(() => twin(['stop'], { env }));
+  return env;
+}
 
 test.each([
-  ['stdio', (cwd) => stdioClient({ cwd })],
+  ['stdio', (cwd, env) => stdioClient({ cwd, env })],
   [
     'HTTP',
-    async (cwd) => httpClient(await httpServer({ cwd, args: ['--allow-capture'] }), { generation: 2 }),
+    async (cwd, env) =>
+      httpClient(await httpServer({ cwd, env, args: ['--allow-capture'] }), { generation: 2 }),
   ],
 ])(
-  'over %s, an agent captures a failure, replays it, and verifies a wrong fix and a true one',
+  'over %s, an agent captures a failure, keeps a machine, edits there, verifies the edits and stops it',
   async (_, connect) => {
     const repo = await makeBugRepo();
     const wrongPatch = await patchFor(repo, { 'day.js': `// The day of the month.\n${buggy}` });
-    const client = await connect(repo);
+    const client = await connect(repo, ownHome());
     const capture = {
       command: ['node', '--test'],
       env: ['TZ=America/New_York'],
@@ -27,8 +35,8 @@ test.each([
       attempts: 1,
     };
 
-    const replayed = await callToEnd(client, 'replay_capsule', { ...shared, waitSeconds: 0 });
-    expect(replayed.data, replayed.text).toMatchObject({ status: 'done', verdict: 'reproduced' });
+    const replayed = await callToEnd(client, 'replay_capsule', { ...shared, keep: true, waitSeconds: 0 });
+    expect(replayed.data, replayed.text).toMatchObject({ status: 'done', verdict: 'reproduced', kept: true });
     const [log, report] = await Promise.all(
       replayed.links.map(async (uri) => (await client.readResource({ uri })).contents[0].text),
     );
@@ -41,8 +49,49 @@ test.each([
     });
     expect(wrong).toMatchObject({ isError: false, data: { outcome: 'still-failing' } });
     expect(wrong.text).toMatch(/^Verdict: STILL FAILING[\s\S]*midnight[\s\S]*Next: /);
-    writeFiles(repo, { 'day.js': mended });
-    expect((await callToEnd(client, 'verify_fix', { ...shared, worktree: '.' })).data.outcome).toBe('fixed');
+
+    const machine = replayed.data.machineId;
+    const run = async (command) => (await callToEnd(client, 'run_command', { machine, command })).data;
+    expect((await call(client, 'list_machines', {})).data.machines).toMatchObject([
+      { id: machine, state: 'kept' },
+    ]);
+    const { rerun, ...shell } = (await call(client, 'open_shell', {})).data;
+    expect(shell).toMatchObject({
+      machineId: machine,
+      cwd: '/tmp/twin/repo',
+      attach: `twin shell ${machine}`,
+    });
+    expect(await run(rerun)).toMatchObject({ exitCode: 1, isCapturedFailure: true });
+    expect(await run('echo $TZ; exit 1')).toMatchObject({
+      output: 'America/New_York\n',
+      isCapturedFailure: false,
+    });
+
+    // This passes on the machine, where the package's code is what was written by hand.
+    await call(client, 'write_file', { machine, path: 'node_modules/day/index.js', content: mended });
+    expect(await call(client, 'verify_fix', { machine })).toMatchObject({
+      isError: true,
+      text: expect.stringMatching(/no edits to verify.*node_modules/),
+    });
+    await call(client, 'write_file', {
+      machine,
+      path: 'day.js',
+      content: "module.exports = require('day');\n",
+    });
+    expect(await run(rerun)).toMatchObject({ exitCode: 0, isCapturedFailure: false });
+    expect((await callToEnd(client, 'verify_fix', { machine })).data.outcome).toBe('different-failure');
+
+    await call(client, 'write_file', { machine, path: 'day.js', content: mended });
+    const fixed = await callToEnd(client, 'verify_fix', { machine, capsule: shared.capsule, waitSeconds: 0 });
+    expect(fixed.data, fixed.text).toMatchObject({ outcome: 'fixed', attempts: [{ outcome: 'pass' }] });
+    expect(fixed.data.patch).toBe(readFileSync(await patchFor(repo, { 'day.js': mended }), 'utf8'));
+    expect(fixed.text).toContain(`+${mended}`);
+
+    const stopped = await call(client, 'stop_machines', { machine });
+    const [{ path, patchUri }] = stopped.data.savedEdits;
+    expect(stopped).toMatchObject({ data: { stopped: [machine] }, text: expect.stringContaining(path) });
+    expect((await client.readResource({ uri: patchUri })).contents[0].text).toBe(fixed.data.patch);
+    expect((await call(client, 'run_command', { machine, command: 'true' })).text).toContain(path);
   },
 );
 
@@ -72,4 +121,59 @@ test("by default an HTTP client gets verdicts on what it brings, and nothing of 
   const args = { capsule: readFileSync(bundle, 'utf8'), patch: readFileSync(truePatch, 'utf8'), attempts: 1 };
   const { data, text } = await callToEnd(client, 'verify_fix', args);
   expect(data?.outcome, text).toBe('fixed');
+});
+
+test('a machine kept from the command line: its tree, its limits, and what an HTTP client may do with it', async () => {
+  const env = ownHome();
+  const cwd = await makeBugRepo();
+  const capsule = await captureIn(cwd);
+  const withDiff = await captureIn(writeFiles(cwd, { 'README.md': 'Changed by the reporter.\n' }));
+  const ref = await commitAll(writeFiles(cwd, { 'day.js': `// Moved on.\n${buggy}` }));
+  const keep = async (file, ...options) =>
+    (await reportOf(['replay', file, '--keep', '--attempts', '1', '--ref', ref, ...options], { cwd, env }))
+      .machineId;
+  const [machine, other, client, remote] = await Promise.all([
+    keep(capsule),
+    keep(withDiff, '--allow-host', 'db.example'),
+    stdioClient({ env }),
+    httpServer({ cwd, env }).then(httpClient),
+  ]);
+  const refusal = async (who, name, args) => {
+    const { isError, text } = await callToEnd(who, name, args);
+    expect(isError, text).toBe(true);
+    return text;
+  };
+
+  const command = 'sed -i s/getDate/getUTCDate/ day.js; seq 5000 | tee numbers';
+  const long = await callToEnd(remote, 'run_command', { machine, command });
+  expect(long.data).toMatchObject({
+    exitCode: 0,
+    truncated: true,
+    output: expect.stringMatching(/^1\n.*\n5000\n$/s),
+  });
+  expect((await remote.readResource({ uri: long.data.logUri })).contents[0].text).toContain('\n2500\n');
+  const slow = (args) => call(remote, 'run_command', { machine, command: 'sleep 600', ...args });
+  expect((await slow({ timeoutSeconds: 0.1, waitSeconds: 600 })).data.timedOut).toBe(true);
+  const { runId } = (await slow({ waitSeconds: 0 })).data;
+  expect((await callToEnd(remote, 'get_run', { runId, cancel: true })).data.status).toBe('cancelled');
+
+  const { data, text } = await callToEnd(client, 'verify_fix', { machine });
+  expect(data, text).toMatchObject({ outcome: 'fixed', commit: ref });
+  expect(data.patch).toBeUndefined();
+  expect((await client.readResource({ uri: data.patchUri })).contents[0].text).toContain('+5000\n');
+  expect(await refusal(client, 'verify_fix', { machine, capsule: withDiff })).toContain('another capsule');
+  await call(client, 'write_file', { machine: other, path: 'day.js', content: mended });
+  expect(await refusal(client, 'verify_fix', { machine: other })).toContain(`base "${ref}"`);
+
+  expect((await callToEnd(remote, 'verify_fix', { machine })).text).toContain('was not found');
+  expect(await refusal(remote, 'run_command', { machine: other, command: 'true' })).toContain(
+    '--allow-private',
+  );
+  const tunnel = { machine, web: true, publicUrl: 'https://tunnel.example' };
+  expect(await refusal(remote, 'open_shell', tunnel)).toContain('--allow-private');
+  const { url, user, password } = (await call(remote, 'open_shell', { machine, web: true })).data;
+  expect(new URL(url).hostname).toBe('127.0.0.1');
+  expect(
+    (await fetch(url, { headers: { Authorization: `Basic ${btoa(`${user}:${password}`)}` } })).status,
+  ).toBe(200);
 });
