@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { capsuleSchema } from '../../src/capsule/schema.js';
 import { bisectReportSchema } from '../../src/engine/bisect/report.js';
+import { projectSettingsSchema } from '../../src/engine/project-settings.js';
 import { reportSchema } from '../../src/engine/report.js';
 import { listTools } from '../../src/mcp/catalogue.js';
 import { commandLinePage } from './command-line-page.js';
@@ -11,6 +12,7 @@ export function generatedFiles(): Record<string, string> {
   return {
     'schemas/bisect-report.schema.json': schemaFile('twin bisect report', bisectReportSchema),
     'schemas/capsule.schema.json': schemaFile('twin capsule', capsuleSchema),
+    'schemas/settings.schema.json': schemaFile('twin.json', projectSettingsSchema),
     'schemas/report.schema.json': schemaFile('twin replay or verify report', reportSchema),
     ...Object.fromEntries(listTools().map((tool) => [`schemas/tools/${tool.name}.json`, json(tool)])),
     'docs/reference/cli.md': commandLinePage(),

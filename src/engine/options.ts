@@ -48,3 +48,5 @@ export interface VerifyOptions extends RunOptions {
   base?: string;
   also?: string;
 }
+
+export type AnyOptions = RunOptions & Partial<Pick<VerifyOptions, 'fix' | 'base' | 'also'>>;

@@ -16,8 +16,8 @@ import { hostStep, sourceStep } from './steps.js';
 import { cutShort, verdictOn } from './verdict.js';
 
 /** Rebuilds the reporter's environment and runs the captured command in it. */
-export function replay(capsule: Capsule, options: ReplayOptions, context: RunContext): Promise<Report> {
-  return withSession(options, context, (session) => {
+export function replay(capsule: Capsule, given: ReplayOptions, context: RunContext): Promise<Report> {
+  return withSession(capsule, given, context, (session, options) => {
     const findings: Findings = { attempts: [] };
     return reportOn(session, capsule, findings, () => decide(session, capsule, options, findings));
   });

@@ -1,15 +1,20 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Backend, GuestSystem, NetworkPolicy } from '../backends/backend.js';
 import { openBackend } from '../backends/index.js';
+import type { Capsule } from '../capsule/schema.js';
 import { usageError } from '../support/errors.js';
 import { parseEndpoint } from '../support/network/address.js';
 import { configuredRegistries } from '../support/network/configured-registries.js';
 import { type Registries, registryUrls } from '../support/network/registries.js';
+import { cacheLimitBytes, shrinkCache } from './cache/prune.js';
 import { MAX_ATTEMPTS, MAX_TIMEOUT_MINUTES } from './option-limits.js';
-import type { RunOptions } from './options.js';
+import type { AnyOptions, RunOptions } from './options.js';
 import type { RunContext } from './progress.js';
+import { withProjectSettings } from './project-settings.js';
 import type { StepReport } from './report.js';
 import type { SourceContext } from './source/locate.js';
 import { ObjectStore } from './source/object-store.js';
+import { readOwnFile } from './source/own-file.js';
 import { recordStep } from './steps.js';
 
 /** What one run of replay, verify or bisect works with, and what it has gathered so far. */
@@ -24,20 +29,29 @@ export interface Session extends SourceContext {
   refusedHosts: Set<string>;
   /** The keys of the layers that this run has found or built. */
   layersSeen: Set<string>;
+  /** Those that it built. */
+  built: Set<string>;
   lastMachineId: string | null;
 }
 
-export async function withSession<T>(
-  options: RunOptions,
+/** `work` gets the options with the project's own settings filled in. */
+export async function withSession<Options extends AnyOptions, T>(
+  capsule: Capsule,
+  given: Options,
   context: RunContext,
-  work: (session: Session) => Promise<T>,
+  work: (session: Session, options: Options) => Promise<T>,
 ): Promise<T> {
-  checkOptions(options);
   const started = performance.now();
+  const [{ options, notes }, registries] = await Promise.all([
+    withProjectSettings(capsule, given),
+    ownRegistries(capsule, given),
+  ]);
+  checkOptions(options);
+  const cacheLimit = cacheLimitBytes();
   const title = 'prepare workspace';
   context.emit({ type: 'step-started', title });
   const backend = await openBackend(options.backend);
-  const [system, registries] = await Promise.all([backend.system(), configuredRegistries(options.cwd)]);
+  const system = await backend.system();
   const session: Session = {
     options,
     context,
@@ -48,17 +62,30 @@ export async function withSession<T>(
     policy: networkPolicy({ options, registries }, true),
     store: await ObjectStore.temporary(context.signal),
     steps: [],
-    notes: new Set(system.caveats),
+    notes: new Set([...notes, ...system.caveats]),
     refusedHosts: new Set(),
     layersSeen: new Set(),
+    built: new Set(),
     lastMachineId: null,
   };
   recordStep(session, { id: 'prepare', title, durationMs: performance.now() - started });
   try {
-    return await work(session);
+    return await work(session, options);
   } finally {
     await session.store.remove();
+    // A cache that cannot be shrunk now is no reason to lose a verdict.
+    if (session.built.size > 0 && !context.signal.aborted) await shrinkCache(cacheLimit).catch(() => {});
   }
+}
+
+/** A registry is reachable even at a private address, so a fix's own `.npmrc` may not name one. */
+async function ownRegistries(capsule: Capsule, options: AnyOptions): Promise<Registries> {
+  const [own, general] = await Promise.all([
+    configuredRegistries(options.cwd),
+    options.fix && configuredRegistries(),
+  ]);
+  if (!general || isDeepStrictEqual(own, general)) return own;
+  return (await readOwnFile('.npmrc', capsule, options)).isChangedByFix ? general : own;
 }
 
 /** The configured registries and `--allow-host`, and public addresses where nothing private can leave. */

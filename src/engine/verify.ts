@@ -28,11 +28,11 @@ interface Verification {
 }
 
 /** Decides whether a fix cures the captured failure, in the reporter's environment. */
-export async function verify(capsule: Capsule, options: VerifyOptions, context: RunContext): Promise<Report> {
+export async function verify(capsule: Capsule, given: VerifyOptions, context: RunContext): Promise<Report> {
   const recorded = capturedFailure(capsule);
   if (!recorded)
     throw usageError('the capsule recorded a passing run; there is no failure to verify a fix for');
-  return withSession(options, context, async (session) => {
+  return withSession(capsule, given, context, async (session, options) => {
     const findings: Findings = { attempts: [], testsChanged: [] };
     const verification = { session, capsule, options, recorded, findings };
     const { verdict, ...report } = await reportOn(session, capsule, findings, () => decide(verification));

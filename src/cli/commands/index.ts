@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { bisectCommand } from './bisect.js';
+import { cacheCommand } from './cache.js';
 import { captureCommand } from './capture.js';
 import { doctorCommand } from './doctor.js';
 import { execCommand } from './exec.js';
@@ -25,6 +26,7 @@ export const commands: (() => Command)[] = [
   listCommand,
   stopCommand,
   logsCommand,
+  cacheCommand,
   doctorCommand,
   mcpCommand,
 ];

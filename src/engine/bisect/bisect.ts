@@ -54,7 +54,7 @@ export async function bisect(
       'the --good capsule recorded a failing run',
       'Capture a passing run, or leave --good out.',
     );
-  return withSession(options, context, async (session) => {
+  return withSession(capsule, options, context, async (session) => {
     const bisection: Bisection = { session, options, failure, found: { candidates: 0 } };
     const { verdict, summary, minimal = [] } = await answer(bisection, capsule).catch(endedEarly);
     const { trials, candidates, tree } = bisection.found;

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Layer, LayerRecord, Machine, NetworkPolicy, SuppliedLayer } from '../../backends/backend.js';
 import { withBuildLock } from '../../support/build-lock.js';
 import { keyOf } from '../../support/hash.js';
+import { markBackendUsed } from '../cache/entries.js';
 import type { Session } from '../session.js';
 
 /** Raise it when the same inputs would now build a different layer. */
@@ -70,7 +71,9 @@ async function build(session: Session, below: Stack, spec: LayerSpec): Promise<S
     const { notes = [], data } = await spec.fill(machine);
     const key = layerKey(below, spec);
     const record = { title: spec.title, notes, data: { ...data, build: randomUUID() } };
+    await markBackendUsed(session.backend);
     await machine.commit(key, record);
+    session.built.add(key);
     session.layersSeen.add(key);
     return { stack: on(below, key, record), record, state: 'built' };
   } finally {

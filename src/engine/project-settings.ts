@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import type { Capsule } from '../capsule/schema.js';
+import { messageOf, TwinError } from '../support/errors.js';
+import { guestPaths } from '../support/guest-paths.js';
+import type { AnyOptions } from './options.js';
+import { readOwnFile } from './source/own-file.js';
+
+export const SETTINGS_FILE = 'twin.json';
+const MAX_CHARACTERS = 64_000;
+
+export const projectSettingsSchema = z.strictObject({
+  $schema: z.string().optional(),
+  setup: z.string().optional().describe('Runs after the install, and again after a fix.'),
+  before: z.string().optional().describe("Runs in each attempt's fork, before the command."),
+  also: z.string().optional().describe('A wider command that verify runs without and with the fix.'),
+  allowHost: z
+    .union([z.array(z.string()), z.string()])
+    .optional()
+    .describe('Hosts that machines may reach.'),
+});
+
+/** Fills in what the options leave open from the `twin.json` of the user's current clone. */
+export async function withProjectSettings<T extends AnyOptions>(
+  capsule: Capsule,
+  options: T,
+): Promise<{ options: T; notes: string[] }> {
+  const { text, isChangedByFix } = await readOwnFile(SETTINGS_FILE, capsule, options);
+  const applied = applyProjectSettings(capsule, options, text);
+  if (isChangedByFix) {
+    applied.notes.push(
+      `The fix changes ${SETTINGS_FILE}, and a fix may not choose how it is judged. Pass those options yourself, or use --base.`,
+    );
+  }
+  return applied;
+}
+
+/** An option that was given wins, even an empty one. Hosts add up. */
+export function applyProjectSettings<T extends AnyOptions>(
+  capsule: Capsule,
+  options: T,
+  text: string | null,
+): { options: T; notes: string[] } {
+  if (text === null) return { options, notes: [] };
+  const { setup, before, also, allowHost = [] } = parse(text);
+  // The file speaks for the whole project, wherever the captured command ran.
+  const atRoot = (command: string | undefined): string | undefined =>
+    command && capsule.command.cwd !== '.' ? `cd ${guestPaths.repo}; ${command}` : command;
+  const commands = Object.entries({ setup, before: atRoot(before), also: options.fix && atRoot(also) });
+  const taken = commands.filter(([name, command]) => command && Reflect.get(options, name) === undefined);
+  const hosts = [allowHost].flat();
+  const names = [...taken.map(([name]) => name), ...(hosts.length > 0 ? ['allowHost'] : [])];
+  return {
+    options: {
+      ...options,
+      ...Object.fromEntries(taken),
+      allowHost: [...new Set([...(options.allowHost ?? []), ...hosts])],
+    },
+    notes: names.length > 0 ? [`Taken from ${SETTINGS_FILE}: ${names.join(', ')}.`] : [],
+  };
+}
+
+function parse(text: string): z.infer<typeof projectSettingsSchema> {
+  if (text.length > MAX_CHARACTERS) throw invalid('it is over 64 KB');
+  if (text.includes('\0')) throw invalid('it is UTF-16, not UTF-8');
+  let json: unknown;
+  try {
+    json = JSON.parse(text.replace(/^\ufeff/, ''));
+  } catch (error) {
+    throw invalid(messageOf(error));
+  }
+  const { data, error } = projectSettingsSchema.safeParse(json);
+  if (data) return data;
+  throw invalid(error.issues.map(({ path, message }) => [...path, message].join(': ')).join('; '));
+}
+
+function invalid(why: string): TwinError {
+  return new TwinError('invalid-settings', `${SETTINGS_FILE} cannot be used: ${why}`, {
+    hint: 'It is a JSON object with setup, before, also and allowHost.',
+  });
+}

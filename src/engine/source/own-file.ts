@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import type { Capsule } from '../../capsule/schema.js';
+import { hasErrorCode } from '../../support/errors.js';
+import type { AnyOptions } from '../options.js';
+import { findClone, resolveIn } from './local-clone.js';
+import { runGit, unlessGitRefuses, userGitEnv } from './object-store.js';
+
+export interface OwnFile {
+  text: string | null;
+  isChangedByFix: boolean;
+}
+
+/** A settings file at the top of the user's clone. Where that clone is the fix, as it was before the fix. */
+export async function readOwnFile(name: string, capsule: Capsule, options: AnyOptions): Promise<OwnFile> {
+  if (options.cwd === undefined) return { text: null, isChangedByFix: false };
+  const root = rootOf(options.cwd);
+  const current = await readFile(join(root, name), 'utf8').catch((error) => {
+    if (hasErrorCode(error, 'ENOENT', 'ENOTDIR')) return null;
+    throw error;
+  });
+  if (!(await isPartOfFix(root, name, options))) return { text: current, isChangedByFix: false };
+  const text = await textAt(root, name, options.base ?? capsule.repo?.commit);
+  return { text, isChangedByFix: current?.replaceAll('\r', '') !== text?.replaceAll('\r', '') };
+}
+
+/** The top of the clone that holds the folder, else the folder. */
+function rootOf(cwd: string): string {
+  for (let folder = resolve(cwd); ; folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return folder;
+    if (folder === dirname(folder)) return resolve(cwd);
+  }
+}
+
+/** With `--worktree .`, or a fix's commit checked out, the current clone is the fix's own tree. */
+async function isPartOfFix(root: string, name: string, { fix, cwd = root }: AnyOptions): Promise<boolean> {
+  if (fix?.kind !== 'worktree' && fix?.kind !== 'ref') return false;
+  const clone = await findClone(root);
+  if (!clone) return false;
+  const [own, fixed] = await (fix.kind === 'worktree'
+    ? Promise.all([clone.root, findClone(resolve(cwd, fix.folder)).then((other) => other?.root)])
+    : Promise.all([resolveIn(clone, 'HEAD'), resolveIn(clone, fix.ref)]));
+  if (own === null || own !== fixed) return false;
+  const outside = fix.kind === 'worktree' ? ['check-ignore', name] : ['ls-files', '--others', name];
+  return !(await git(root, outside));
+}
+
+/** Only a commit of the clone's own history counts, since a capsule can name any. */
+async function textAt(root: string, name: string, ref: string | null | undefined): Promise<string | null> {
+  if (!ref || (await git(root, ['merge-base', '--is-ancestor', '--end-of-options', ref, 'HEAD'])) === null)
+    return null;
+  return git(root, ['cat-file', 'blob', `${ref}:${name}`]);
+}
+
+async function git(cwd: string, args: string[]): Promise<string | null> {
+  return (await unlessGitRefuses(runGit(args, { cwd, env: userGitEnv() })))?.toString() ?? null;
+}
