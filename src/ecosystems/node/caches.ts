@@ -1,20 +1,28 @@
+import { posix } from 'node:path';
+import { guestPaths } from '../../support/guest-paths.js';
 import { textsOf } from './manifest.js';
 import type { Project } from './project.js';
 
-/** Node checks each entry against the source that it was made from. */
-const NODE_CACHE = '/tmp/node-compile-cache';
 /** Keyed by each file's content. The haste map beside it goes by modification times. */
 const JEST_TRANSFORMS = '/tmp/jest_0/jest-transform-cache-*';
-const SETTINGS_FILE = /(?:^|\/)(?:\.babelrc|\.swcrc|\.browserslistrc|(?:babel|jest)\.config)(?:\.\w+)?$/;
+const SETTINGS_FILE =
+  /(?:^|\/)(?:\.babelrc|\.swcrc|\.browserslistrc|(?:babel|jest|webpack)\.config)(?:\.\w+)?$/;
 // jest's key does not cover the project's own transformers and plugins, nor other files that one reads.
 const OWN_TRANSFORMER =
   /\b(?:transform|presets?|plugins|projects)\b[^\]}]{0,2000}["'](?:\.\.?\/|<rootDir>)|(?:require\(|from )["']\./;
 const READS_OTHER_FILES =
-  /macro|preval|codegen|inline-|dotenv|graphql|ts-jest|jest-preset|vue|svelte|react-app|expo|next/;
+  /macro|preval|codegen|inline-|dotenv|graphql|ts-jest|jest-preset|vue|svelte|react-app|expo\b|next\//;
 
 /** Caches that the baseline may fill for a fix, because a hit is what compiling again would give. */
 export async function compileCaches(project: Project, captured: Project, argv: string[]): Promise<string[]> {
-  const usesJest = Object.values(project.requests.workspaces).some((specs) => 'jest' in specs);
+  const uses = (name: string): boolean =>
+    Object.values(project.requests.workspaces).some((specs) => name in specs);
+  const caches = [
+    ...(uses('jest') ? [JEST_TRANSFORMS] : []),
+    ...(uses('babel-loader')
+      ? [posix.join(guestPaths.repo, project.folder, 'node_modules/.cache/babel-loader')]
+      : []),
+  ];
   const commands = [
     argv.join(' '),
     ...project.workspaces.flatMap(({ manifest }) => Object.values(textsOf(manifest.scripts))),
@@ -22,11 +30,10 @@ export async function compileCaches(project: Project, captured: Project, argv: s
   const hasOtherSettings = commands.some(
     (command) => command.includes('jest') && / (?:-c|--config|--transform)\b/.test(command),
   );
-  if (!usesJest || hasOtherSettings) return [NODE_CACHE];
+  if (caches.length === 0 || hasOtherSettings) return [];
   const [now, before] = await Promise.all([transformSettings(project), transformSettings(captured)]);
-  const isSound =
-    now === before && !OWN_TRANSFORMER.test(now) && !READS_OTHER_FILES.test(now.replaceAll('export', ''));
-  return isSound ? [NODE_CACHE, JEST_TRANSFORMS] : [NODE_CACHE];
+  const isSound = now === before && !OWN_TRANSFORMER.test(now) && !READS_OTHER_FILES.test(now);
+  return isSound ? caches : [];
 }
 
 async function transformSettings({ files, workspaces }: Project): Promise<string> {

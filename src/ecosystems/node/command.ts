@@ -17,7 +17,7 @@ const OTHER_LANGUAGE =
   /^(?:python[\d.]*|py|pytest|tox|nox|uvx?|poetry|pip3?|go|cargo|rustc|javac?|mvnw?|gradlew?|ruby|bundle|deno)$/;
 const FOLDER_OPTION = /^(?:--prefix|--cwd|--dir|-C)(?:=(.*))?$/;
 
-export function programOf(word: string): string {
+function programOf(word: string): string {
   return (word.split(/[\\/]/).at(-1) ?? '').replace(/\.(?:cmd|exe|bat|ps1)$/i, '');
 }
 
@@ -46,18 +46,20 @@ export function folderArgument(argv: string[]): string {
   return '.';
 }
 
-/** The tools that these commands name, directly or through the package scripts that they lead to. */
-export function toolsNamed(commands: string[], manifests: Manifest[]): Set<string> {
+/** The words of a command, and of the package scripts that it or an install leads to. */
+export function wordsReached(argv: string[], manifests: Manifest[]): string[] {
   const scripts = manifests.map((manifest) => textsOf(manifest.scripts));
-  const words = new Set(commands.flatMap(wordsOf));
+  const words = new Set([programOf(argv[0] ?? ''), ...argv.flatMap(wordsOf), 'install', 'prepare']);
   for (const word of words) {
     const names = [word, `pre${word}`, `post${word}`];
     const texts = scripts.flatMap((byName) => names.flatMap((name) => own(byName, name) ?? []));
     for (const found of texts.flatMap(wordsOf)) words.add(found);
   }
-  return new Set(
-    [...words].flatMap((word, index) => (index > 0 && word.includes('/') ? [] : (toolOf(word) ?? []))),
-  );
+  return [...words];
+}
+
+export function toolsAmong(words: string[]): string[] {
+  return words.flatMap((word) => own(TOOL_OF_PROGRAM, word) ?? []);
 }
 
 function wordsOf(text: string): string[] {

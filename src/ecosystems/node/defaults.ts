@@ -14,7 +14,7 @@ export async function defaults(capsule: Capsule, files: ProjectFiles): Promise<P
   if (!setup) return null;
   const found: ProjectDefaults = { runtimes: {}, tools: {}, resolved: {} };
   const folders = [...new Set([...setup.folders, '.'])];
-  const { installer } = setup;
+  const [installer] = setup.installers;
   for (const runtime of installer?.manager === 'bun' ? (['node', 'bun'] as const) : (['node'] as const)) {
     const declared = await Promise.all(folders.map((folder) => declaredRuntime(files, folder, runtime)));
     const version = declared.flat().find((each) => each && semver.validRange(each));

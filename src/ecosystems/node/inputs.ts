@@ -5,7 +5,7 @@ import { readManifest } from './locate.js';
 import { withRegistryLinks } from './lockfiles/mirrors.js';
 import { binsOf, type Manifest, projectSpecs, recordOf, textOf, textsOf } from './manifest.js';
 import type { Project } from './project.js';
-import { projectScopes } from './settings.js';
+import { homeSettings, projectScopes } from './settings.js';
 
 const SETTINGS = [
   '.npmrc',
@@ -55,7 +55,7 @@ export async function installInputs(project: Project, registries: NpmRegistries)
   ];
   const roots = [...named.map((path) => posix.join(home, path)), ...(await localPackages(project))];
   const paths = new Set(filesUnder(tree.paths, roots));
-  const files: Record<string, string> = {};
+  const files = homeSettings(registries);
   const write = (path: string, text: string): void => {
     files[posix.join(guestPaths.repo, path)] = text;
     paths.delete(path);

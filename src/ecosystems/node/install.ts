@@ -1,7 +1,8 @@
 import semver from 'semver';
 import { guestPaths } from '../../support/guest-paths.js';
-import { shellCommand } from '../../support/shell.js';
-import type { Step } from '../ecosystem.js';
+import { keyOf } from '../../support/hash.js';
+import { shellCommand, shellWord } from '../../support/shell.js';
+import { NOTE_MARKER, type Step } from '../ecosystem.js';
 import type { Inputs } from './inputs.js';
 import type { Specs } from './manifest.js';
 import type { Dialect, Project } from './project.js';
@@ -42,29 +43,38 @@ const COMMANDS: Record<Dialect, Commands> = {
   },
 };
 
-export interface InstallOptions {
-  inputs: Inputs;
-  /** The lockfile is missing or stale. */
-  resolving: boolean;
-  /** npm can keep to a date by itself, which saves replacing packages afterwards. */
+export interface Resolving {
+  /** The capsule's date, when the lockfile is missing or stale. */
   before: string | null;
+  /** The fix leaves the project's ranges and overrides alone. */
+  asksTheSame: boolean;
 }
 
-export function installStep(project: Project, { inputs, resolving, before }: InstallOptions): Step {
+export function installStep(
+  project: Project,
+  { inputs, before, asksTheSame }: Resolving & { inputs: Inputs },
+): Step {
   const { frozen, open } = COMMANDS[project.dialect];
-  const dated =
-    project.dialect === 'npm' && before ? [`${open} ${shellCommand([`--before=${before}`])}`] : [];
-  const tries = resolving || !project.lockfile ? [...dated, open] : [frozen, open];
-  // A lockfile may have been made with looser peer rules, which the reporter's own settings held.
-  if (project.dialect === 'npm') tries.push(`${open} --legacy-peer-deps`);
-  const title = tries[0] === frozen ? frozen : `${project.manager} install`;
+  const isFrozen = before === null && project.lockfile !== null;
+  const tries = [isFrozen ? frozen : null, open].filter((command) => command !== null);
+  // A fix gets neither: what it asks for anew is free of the date, and has to install as it stands.
+  if (project.dialect === 'npm' && asksTheSame) {
+    if (before) tries.unshift(`${open} ${shellWord(`--before=${before}`)}`);
+    // The reporter's own settings may have loosened the rules for peers.
+    tries.push(`${open} --legacy-peer-deps`);
+  }
+  const [first, ...others] = tries;
+  const fallbacks = others.map(
+    (command) =>
+      `{ ${shellCommand(['echo', `${NOTE_MARKER}The install fell back to \`${command}\`.`])}; ${command}; }`,
+  );
   return {
     id: 'node-install',
-    title: `install dependencies (${title})`,
+    title: `install dependencies (${isFrozen ? frozen : `${project.manager} install`})`,
     cwd: project.folder,
     files: inputs.files,
     ...inBuildEnvironment(project, [
-      tries.join(' || '),
+      [first, ...fallbacks].join(' || '),
       ...(inputs.standIns.length > 0 ? [shellCommand(['rm', '-f', '--', ...inputs.standIns])] : []),
     ]),
   };
@@ -72,7 +82,7 @@ export function installStep(project: Project, { inputs, resolving, before }: Ins
 
 /** Berry checks its lockfile before each run, so the one that it installed has to outlast the checkout. */
 export function berryStateSteps({ folder }: Project): { save: Step; restore: Step } {
-  const saved = `${WORK_FOLDER}/yarn-state`;
+  const saved = `${WORK_FOLDER}/yarn-${keyOf(folder)}`;
   const save = `mkdir -p ${saved}\nfor file in yarn.lock .pnp.*; do [ ! -f "$file" ] || cp "$file" ${saved}; done`;
   return {
     save: { id: 'node-save-lockfile', title: "keep Yarn's lockfile", cwd: folder, script: save },

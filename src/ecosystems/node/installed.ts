@@ -54,7 +54,7 @@ export function readInstalled(root: string, folders: string[]): Installed {
   };
 }
 
-export function packagesIn(modules: string): string[] {
+function packagesIn(modules: string): string[] {
   return namesIn(modules).flatMap((name) =>
     name.startsWith('@')
       ? namesIn(join(modules, name)).map((inner) => join(modules, name, inner))

@@ -1,14 +1,13 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import type { ProjectFiles } from '../ecosystem.js';
 import { folderArgument, toolOf } from './command.js';
 import {
-  listSome,
   type Manifest,
   parseManifest,
   projectSpecs,
   recordOf,
   splitSpec,
+  textListOf,
   textOf,
 } from './manifest.js';
 
@@ -16,7 +15,7 @@ export type Manager = 'npm' | 'pnpm' | 'yarn' | 'bun';
 export type Tree = Pick<ProjectFiles, 'has' | 'read'>;
 
 /** In the order that each manager prefers them. */
-export const LOCKFILES: Record<Manager, string[]> = {
+const LOCKFILES: Record<Manager, string[]> = {
   pnpm: ['pnpm-lock.yaml'],
   yarn: ['yarn.lock'],
   bun: ['bun.lock', 'bun.lockb'],
@@ -41,23 +40,17 @@ export async function installFolder(tree: Tree, folders: string[]): Promise<stri
   for (const folder of folders) {
     const manifest = await readManifest(tree, folder);
     const isMember = await workspaceMatcher(tree, folder, manifest);
-    if (found) {
+    if (found !== undefined) {
       if (isMember?.(posix.relative(`/${folder}`, `/${found}`))) return folder;
     } else if (
-      managersWithLockfile(tree, folder).length > 0 &&
-      (isMember || !isNestedInWorkspace(tree, folders, folder))
+      isMember ||
+      managersWithLockfile(tree, folder).length > 0 ||
+      Object.keys(projectSpecs(manifest)).length > 0
     ) {
-      return folder;
-    } else if (isMember || Object.keys(projectSpecs(manifest)).length > 0) found = folder;
+      found = folder;
+    }
   }
   return found ?? folders[0];
-}
-
-// pnpm ignores a lockfile left in a member's folder.
-function isNestedInWorkspace(tree: Tree, folders: string[], folder: string): boolean {
-  return folders
-    .slice(folders.indexOf(folder) + 1)
-    .some((outer) => tree.has(posix.join(outer, 'pnpm-workspace.yaml')));
 }
 
 /** Tells whether a folder, given from this one, is one of its workspaces. Null when it declares none. */
@@ -67,13 +60,21 @@ export async function workspaceMatcher(
   manifest: Manifest,
 ): Promise<((member: string) => boolean) | null> {
   const { packages } = await readYaml(tree, posix.join(folder, 'pnpm-workspace.yaml'));
-  const patterns = listSome(packages ?? recordOf(manifest.workspaces).packages ?? manifest.workspaces);
+  const patterns = textListOf(
+    packages ?? recordOf(manifest.workspaces).packages ?? manifest.workspaces,
+  ).filter(isCheapGlob);
   const cleaned = (list: string[]): string[] =>
     list.map((pattern) => posix.join(pattern.replace(/^!/, ''), '.').replace(/\/$/, ''));
-  const included = cleaned(patterns.filter((pattern) => !pattern.startsWith('!')));
+  const included = cleaned(patterns.filter((pattern) => !pattern.startsWith('!'))).filter(Boolean);
   if (included.length === 0) return null;
   const ignore = ['**/node_modules/**', ...cleaned(patterns.filter((pattern) => pattern.startsWith('!')))];
-  return picomatch(included.filter(Boolean), { ignore });
+  const { default: picomatch } = await import('picomatch');
+  return picomatch(included, { ignore: ignore.filter(Boolean) });
+}
+
+// A glob becomes a regular expression, and each further wildcard multiplies the time that a miss can take.
+function isCheapGlob(pattern: string): boolean {
+  return pattern.length <= 200 && pattern.split(/\*+|\+\(/).length <= 5;
 }
 
 /** The manager that the project asks for, where nothing shows which one the reporter used. */

@@ -29,7 +29,7 @@ export function binsOf(manifest: Manifest): Specs {
 /** Whether what lies in the package's own `node_modules` came in its tarball. */
 export function bundles(manifest: Manifest, name: string): boolean {
   const bundled = manifest.bundleDependencies ?? manifest.bundledDependencies;
-  return bundled === true || listSome(bundled).includes(name);
+  return bundled === true || textListOf(bundled).includes(name);
 }
 
 /** Splits `name@range`, where the name may have a scope. */
@@ -59,7 +59,7 @@ export function textsOf(value: unknown): Specs {
   );
 }
 
-export function listSome(value: unknown): string[] {
+export function textListOf(value: unknown): string[] {
   return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
 }
 

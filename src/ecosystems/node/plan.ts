@@ -2,68 +2,83 @@ import { isDeepStrictEqual } from 'node:util';
 import { guestPaths } from '../../support/guest-paths.js';
 import type { InstallPlan, PlanInput } from '../ecosystem.js';
 import { compileCaches } from './caches.js';
-import { toolsNamed } from './command.js';
+import { toolsAmong, wordsReached } from './command.js';
 import { installInputs } from './inputs.js';
 import { berryStateSteps, installStep } from './install.js';
 import { lifecycleSteps } from './lifecycle.js';
 import { readManifest } from './locate.js';
-import { pinStep } from './pin/step.js';
-import { loadProject, needsResolving, type Project } from './project.js';
-import { homeSettings, managerEnv } from './settings.js';
+import { pinStep, type Trees } from './pin/step.js';
+import { loadProject, needsResolving } from './project.js';
+import { managerEnv } from './settings.js';
 import { readSetup, toolchainsFor } from './setup.js';
+
+/** Where `npx`, `pnpm dlx` and `bunx` keep what they fetch. */
+const DOWNLOAD_CACHES = [
+  ...['.npm', '.cache/pnpm', '.bun/install/cache'].map((path) => `${guestPaths.home}/${path}`),
+  '/tmp/bunx-*',
+];
 
 export async function plan(input: PlanInput): Promise<InstallPlan | null> {
   const { capsule, files, capturedFiles, registries } = input;
+  const { argv } = capsule.command;
   const setup = await readSetup(capsule, capturedFiles);
   if (!setup) return null;
-  const { installer, folders } = setup;
-  const project = installer && (await loadProject(files, installer));
-  const manifests = await Promise.all(folders.map((folder) => readManifest(capturedFiles, folder)));
-  const tools = toolsNamed(
-    [...capsule.command.argv, installer?.manager ?? '', 'install', 'prepare'],
-    manifests,
+  const pairs = await Promise.all(
+    setup.installers.map(async (installer) => {
+      const captured = await loadProject(capturedFiles, installer);
+      return { captured, project: files === capturedFiles ? captured : await loadProject(files, installer) };
+    }),
   );
-  const base: InstallPlan = {
-    toolchains: toolchainsFor(tools, setup, capsule),
-    inputs: [],
-    dependencies: [],
-    project: [],
-    path: [],
-    env: managerEnv(tools, project, registries),
-    compileCaches: [],
-    downloadCaches: [`${guestPaths.home}/.npm`],
-    notes: setup.notes,
-  };
-  if (!project) return base;
-  const captured = files === capturedFiles ? project : await loadProject(capturedFiles, project);
+  const installs = await Promise.all(
+    pairs.map((pair) => {
+      const neighbours = pairs.filter((other) => other !== pair).map(({ captured }) => captured);
+      return stepsFor(pair === pairs[0] ? input : { ...input, replacement: undefined }, {
+        ...pair,
+        neighbours,
+      });
+    }),
+  );
+  const manifests = [
+    ...(await Promise.all(setup.folders.map((folder) => readManifest(capturedFiles, folder)))),
+    ...pairs.flatMap(({ captured }) => captured.workspaces.map(({ manifest }) => manifest)),
+  ];
+  const toolchains = toolchainsFor(toolsAmong(wordsReached(argv, manifests)), setup, capsule);
+  const caches = await Promise.all(
+    pairs.map(({ project, captured }) => compileCaches(project, captured, argv)),
+  );
   return {
-    ...base,
-    ...(await stepsFor(input, project, captured)),
-    compileCaches: await compileCaches(project, captured, capsule.command.argv),
+    toolchains,
+    inputs: installs.flatMap(({ inputs }) => inputs),
+    dependencies: installs.flatMap(({ dependencies }) => dependencies),
+    project: installs.toReversed().flatMap(({ project }) => project),
+    path: [],
+    env: managerEnv(
+      toolchains,
+      pairs.map(({ project }) => project),
+      registries,
+    ),
+    compileCaches: [...new Set(caches.flat())],
+    downloadCaches: DOWNLOAD_CACHES,
+    notes: setup.notes,
   };
 }
 
 async function stepsFor(
   input: PlanInput,
-  project: Project,
-  captured: Project,
+  trees: Trees,
 ): Promise<Pick<InstallPlan, 'inputs' | 'dependencies' | 'project'>> {
+  const { project, captured } = trees;
   const inputs = await installInputs(project, input.registries);
-  Object.assign(inputs.files, homeSettings(input.registries));
-  const resolving = needsResolving(project);
-  const before = resolving ? input.capsule.createdAt : null;
-  // What a fix asks for anew is free of the date, which only the pin step can tell from the rest.
+  const before = needsResolving(project) ? input.capsule.createdAt : null;
   const asksTheSame = isDeepStrictEqual(project.requests, captured.requests);
-  const install = installStep(project, { inputs, resolving, before: asksTheSame ? before : null });
-  const pin = await pinStep(input, { project, captured, before });
+  const install = installStep(project, { inputs, before, asksTheSame });
+  const pin = await pinStep(input, trees, { before, asksTheSame });
   const dependencies = pin ? [install, pin] : [install];
   const scripts = lifecycleSteps(project, inputs.bins);
-  if (
-    project.dialect !== 'berry' ||
-    !(pin || !project.lockfile || !isDeepStrictEqual(project.settings, captured.settings))
-  ) {
+  const keepsLockfile =
+    !pin && project.lockfile && asksTheSame && isDeepStrictEqual(project.settings, captured.settings);
+  if (project.dialect !== 'berry' || keepsLockfile)
     return { inputs: inputs.paths, dependencies, project: scripts };
-  }
   const { save, restore } = berryStateSteps(project);
   return { inputs: inputs.paths, dependencies: [...dependencies, save], project: [restore, ...scripts] };
 }

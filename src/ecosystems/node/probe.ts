@@ -4,7 +4,7 @@ import { join, posix, relative, sep } from 'node:path';
 import type { PackageManager } from '../../capsule/schema.js';
 import { sha256 } from '../../support/hash.js';
 import type { HostProject, Probe } from '../ecosystem.js';
-import { languageOf, toolOf, toolsNamed } from './command.js';
+import { languageOf, toolOf, toolsAmong, wordsReached } from './command.js';
 import { plugAndPlayFile, readInstalled } from './installed.js';
 import {
   installFolder,
@@ -35,31 +35,47 @@ const INSTALL_MARKS: [string, Manager][] = [
   ['.package-lock.json', 'npm'],
 ];
 
+/** A folder where the reporter installs. */
+interface Install {
+  folder: string;
+  manifest: Manifest;
+  manager: Manager;
+  members: string[];
+}
+
 export async function probe(host: HostProject): Promise<Probe | null> {
-  const tree = hostTree(host.root);
-  const folders = packageFolders(tree, relative(host.root, host.cwd).replaceAll(sep, '/') || '.', host.argv);
+  const { root, argv } = host;
+  const tree = hostTree(root);
+  const folders = packageFolders(tree, relative(root, host.cwd).replaceAll(sep, '/') || '.', argv);
   const folder = await installFolder(tree, folders);
-  const language = languageOf(host.argv);
-  if (folder === undefined) {
-    if (language !== 'javascript') return null;
-    const versions = await probeVersions(host, toolsNamed(host.argv, []), host.cwd);
+  const language = languageOf(argv);
+  const isInstalled = folder !== undefined && hasPackages(join(root, folder));
+  if (folder === undefined || (language !== 'javascript' && !isInstalled)) {
+    if (language === 'other' || (language === 'unknown' && folder === undefined)) return null;
+    const versions = await probeVersions(host, ['node', ...toolsAmong(wordsReached(argv, []))], host.cwd);
     return { ...versions, packageManagers: [], resolved: {}, warnings: [] };
   }
-  const home = join(host.root, folder);
-  const isInstalled = existsSync(join(home, 'node_modules')) || plugAndPlayFile(home) !== undefined;
-  if (language === 'other' && !isInstalled) return null;
 
-  const manifest = await readManifest(tree, folder);
-  const manager = installedBy(home) ?? likelyManager(tree, folder, manifest, host.argv);
-  const members = await workspaceFolders(host, tree, folder, manifest);
+  const main = await readInstall(host, tree, folder);
   const manifests = await Promise.all(
-    [...new Set([...folders, ...members])].map((path) => readManifest(tree, path)),
+    [...new Set([...folders, ...main.members])].map((path) => readManifest(tree, path)),
   );
-  const tools = toolsNamed([...host.argv, manager, 'node', 'postinstall', 'prepare'], manifests);
-  const probing = probeVersions(host, tools, home);
+  const words = wordsReached(argv, manifests);
+  const installs = [
+    main,
+    ...(await otherInstalls(host, tree, main, [
+      ...folders,
+      ...words.map((word) => posix.join(folders[0] ?? '.', word, '.')),
+    ])),
+  ];
+  const probing = probeVersions(
+    host,
+    ['node', ...installs.map(({ manager }) => manager), ...toolsAmong(words)],
+    join(root, folder),
+  );
   const { versions, linked } = readInstalled(
-    host.root,
-    [folder, ...members].map((path) => join(host.root, path)),
+    root,
+    installs.flatMap((install) => [install.folder, ...install.members]).map((path) => join(root, path)),
   );
   const probed = await probing;
 
@@ -68,12 +84,41 @@ export async function probe(host: HostProject): Promise<Probe | null> {
   );
   if (!isInstalled && manifests.some((each) => Object.keys(projectSpecs(each)).length > 0)) {
     warnings.push(
-      `Dependencies are not installed. A replay installs them, so run \`${manager} install\` and capture again.`,
+      `Dependencies are not installed. A replay installs them, so run \`${main.manager} install\` and capture again.`,
     );
   }
-  const version = probed.tools[manager] ?? probed.runtimes[manager] ?? null;
-  const packageManager = { ...describe(host.root, tree, folder, manager, manifest), version };
-  return { ...probed, packageManagers: [packageManager], resolved: { node: versions }, warnings };
+  const packageManagers = installs.map((install) =>
+    describe(root, tree, install, { ...probed.runtimes, ...probed.tools }),
+  );
+  return { ...probed, packageManagers, resolved: { node: versions }, warnings };
+}
+
+async function readInstall(host: HostProject, tree: Tree, folder: string): Promise<Install> {
+  const manifest = await readManifest(tree, folder);
+  const manager = installedBy(join(host.root, folder)) ?? likelyManager(tree, folder, manifest, host.argv);
+  return { folder, manifest, manager, members: await workspaceFolders(host, tree, folder, manifest) };
+}
+
+/** Packages with an install of their own that the command can reach: those above it, and those that it names. */
+async function otherInstalls(
+  host: HostProject,
+  tree: Tree,
+  main: Install,
+  candidates: string[],
+): Promise<Install[]> {
+  const installs = [main];
+  for (const folder of new Set(candidates.map((path) => path.replace(/\/$/, '')))) {
+    const isKnown = installs.some((install) => install.folder === folder || install.members.includes(folder));
+    if (isKnown || /^\.\.|node_modules/.test(folder) || !tree.has(`${folder}/package.json`)) continue;
+    const home = join(host.root, folder);
+    if (installedBy(home) || (hasPackages(home) && lockfileOf(tree, folder, 'bun')))
+      installs.push(await readInstall(host, tree, folder));
+  }
+  return installs.slice(1);
+}
+
+function hasPackages(home: string): boolean {
+  return existsSync(join(home, 'node_modules')) || plugAndPlayFile(home) !== undefined;
 }
 
 function hostTree(root: string): Tree {
@@ -105,13 +150,12 @@ async function workspaceFolders(
 
 async function probeVersions(
   host: HostProject,
-  names: Set<string>,
+  names: string[],
   cwd: string,
 ): Promise<Pick<Probe, 'runtimes' | 'tools'>> {
   const [program = ''] = host.argv;
-  const wanted = [...names].some((name) => name !== 'bun') ? [...new Set(['node', ...names])] : [...names];
   const versions = await Promise.all(
-    wanted.map(async (name) => {
+    [...new Set(names)].map(async (name) => {
       const isProgram =
         (name === 'node' || name === 'bun') && toolOf(program) === name && !/bunx/.test(program);
       const options = { cwd: isProgram ? host.cwd : cwd, env: OFFLINE };
@@ -129,14 +173,14 @@ async function probeVersions(
 function describe(
   root: string,
   tree: Tree,
-  folder: string,
-  name: Manager,
-  manifest: Manifest,
-): Omit<PackageManager, 'version'> {
-  const lockfile = lockfileOf(tree, folder, name) ?? null;
+  { folder, manager, manifest }: Install,
+  versions: Record<string, string>,
+): PackageManager {
+  const lockfile = lockfileOf(tree, folder, manager) ?? null;
   return {
-    name,
+    name: manager,
     ecosystem: 'node',
+    version: versions[manager] ?? null,
     declared: textOf(manifest.packageManager) ?? null,
     lockfile,
     lockfileSha256: lockfile && sha256(readFileSync(join(root, lockfile))),

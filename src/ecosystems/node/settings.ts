@@ -1,9 +1,10 @@
 import { guestPaths } from '../../support/guest-paths.js';
 import type { NpmRegistries } from '../../support/npm/packument.js';
+import type { InstallPlan } from '../ecosystem.js';
 import { recordOf, type Specs, textOf } from './manifest.js';
-import type { Project } from './project.js';
+import type { Dialect, Project } from './project.js';
 
-/** The scopes for which the project names a registry, and the user does not. */
+/** The scopes that have a registry of their own in this project. */
 export function projectScopes({ npmrc, settings }: Project): Specs {
   const inNpmrc = Object.entries(npmrc).flatMap(([key, url]) =>
     /^@.+:registry$/.test(key) ? [[key.split(':')[0], url]] : [],
@@ -29,29 +30,35 @@ export function homeSettings({ npmScopes }: NpmRegistries): Record<string, strin
 }
 
 /** Variables for installs and attempts alike: the user's registry, and a manager that stays as it is. */
-export function managerEnv(tools: Set<string>, project: Project | null, registries: NpmRegistries): Specs {
-  const env: Specs = { npm_config_registry: registries.npm, npm_config_update_notifier: 'false' };
-  if (tools.has('pnpm')) {
-    const settings = {
-      verify_deps_before_run: 'false',
-      manage_package_manager_versions: 'false',
-      package_manager_strict: 'false',
-    };
-    const isOld = project?.manager !== 'pnpm' || Number.parseInt(project.version, 10) < 11;
-    for (const [name, value] of Object.entries(settings))
+export function managerEnv(
+  toolchains: InstallPlan['toolchains'],
+  projects: Project[],
+  registries: NpmRegistries,
+): Specs {
+  const env: Specs = Object.assign({}, ...projects.map(tokenVariables), {
+    npm_config_registry: registries.npm,
+    npm_config_update_notifier: 'false',
+  });
+  const uses = (dialect: Dialect): boolean => projects.some((project) => project.dialect === dialect);
+  const pnpm = toolchains.find(({ name }) => name === 'pnpm');
+  if (pnpm) {
+    const isOld = Number.parseInt(pnpm.version ?? '', 10) < 11;
+    const settings = isOld
+      ? { manage_package_manager_versions: 'false', package_manager_strict: 'false' }
+      : { pm_on_fail: 'ignore', registry: registries.npm };
+    for (const [name, value] of Object.entries({ ...settings, verify_deps_before_run: 'false' })) {
       env[`${isOld ? 'npm' : 'pnpm'}_config_${name}`] = value;
-    Object.assign(env, { pnpm_config_registry: registries.npm, pnpm_config_pm_on_fail: 'ignore' });
+    }
   }
-  if (project?.dialect === 'berry') {
+  if (uses('berry')) {
     const { protocol, hostname } = new URL(registries.npm);
     Object.assign(env, { YARN_NPM_REGISTRY_SERVER: registries.npm, YARN_ENABLE_TELEMETRY: '0' });
     if (protocol === 'http:') env.YARN_UNSAFE_HTTP_WHITELIST = hostname;
-  }
-  if (project?.dialect === 'yarn')
+  } else if (uses('yarn'))
     Object.assign(env, { YARN_REGISTRY: registries.npm, YARN_DISABLE_SELF_UPDATE_CHECK: 'true' });
-  if (project?.files.paths.some((path) => path.endsWith('binding.gyp')))
+  if (projects[0]?.files.paths.some((path) => path.endsWith('binding.gyp')))
     env.npm_config_nodedir = guestPaths.projectNode;
-  return { ...(project && tokenVariables(project)), ...env };
+  return env;
 }
 
 /** Managers refuse to start when their settings name a variable that is not set. */

@@ -14,6 +14,7 @@ import {
 } from './locate.js';
 import { type Installer, readLockfile } from './project.js';
 
+const MAX_INSTALLS = 20;
 /** What a project gets that names no version. */
 const USUAL: Record<string, string> = { pnpm: '10', yarn: '1', bun: '1' };
 /** npm's major versions, each with the oldest Node that can run it and the first that shipped with it. */
@@ -27,57 +28,69 @@ const NPM_RELEASES = [
 ];
 
 export interface Setup {
-  /** Null when the command uses Node but no package. */
-  installer: Installer | null;
+  /** The command's own comes first. Empty when it uses Node but no package. */
+  installers: Installer[];
   /** The folders with a manifest above the command. */
   folders: string[];
-  /** The capsule's version of a tool, or the best guess. */
-  versionOf(name: string): string | null;
+  /** The capsule's versions of its tools; for a manager that it does not name, the best guess. */
+  versions: Map<string, string>;
   notes: string[];
 }
 
 /** How the reporter's project was installed. Null when it does not use Node. */
 export async function readSetup(capsule: Capsule, files: ProjectFiles): Promise<Setup | null> {
   const { argv, cwd } = capsule.command;
-  const entries = capsule.packageManagers.filter(
-    ({ ecosystem, name }) => ecosystem === 'node' && isManager(name),
-  );
-  const entry = entries.find(({ name }) => name === toolOf(argv[0] ?? '')) ?? entries[0];
   const folders = packageFolders(files, cwd, argv);
-  const recorded = folders.find((folder) => folder === entry?.directory);
-  const folder = recorded ?? (await installFolder(files, folders));
   const language = languageOf(argv);
   const hasPackages = Object.keys(capsule.resolved.node ?? {}).length > 0;
-  if (language !== 'javascript' && (folder === undefined || (language === 'other' && !hasPackages)))
+  if (language !== 'javascript' && !hasPackages && (language === 'other' || folders.length === 0))
     return null;
 
-  const versions = new Map(Object.entries({ ...capsule.tools, ...capsule.runtimes }));
-  if (entry?.version && !versions.has(entry.name)) versions.set(entry.name, entry.version);
+  const entries = capsule.packageManagers.filter(({ ecosystem }) => ecosystem === 'node');
+  const recorded = entries.flatMap(({ name, version }) => (version ? [[name, version] as const] : []));
+  const versions = new Map([...recorded, ...Object.entries({ ...capsule.tools, ...capsule.runtimes })]);
+  const hasNone = language === 'unknown' && entries.length === 0 && isOwnCapture(capsule);
+  const places = hasNone ? [] : await installPlaces(capsule, files, folders);
+  for (const { folder, manager } of places) {
+    const asked = await askedVersion(files, folder, manager);
+    // A global Yarn 1 only launches the later Yarn that a project holds or declares.
+    const isLauncher =
+      manager === 'yarn' &&
+      versions.get('yarn')?.startsWith('1.') &&
+      files.has(posix.join(folder, '.yarnrc.yml'));
+    const version = isLauncher && !asked?.startsWith('1') ? asked : null;
+    const chosen = version ?? versions.get(manager) ?? asked ?? USUAL[manager];
+    if (chosen) versions.set(manager, chosen);
+  }
   const { npm, notes } = suitableNpm(versions.get('npm'), versions.get('node'));
   versions.set('npm', npm);
-  const versionOf = (name: string): string | null => versions.get(name) ?? USUAL[name] ?? null;
-  if (folder === undefined) return { installer: null, folders, versionOf, notes };
+  const installers = places.map((place) => ({ ...place, version: newestMeant(versions.get(place.manager)) }));
+  return { installers, folders, versions, notes };
+}
 
-  const manifest = await readManifest(files, folder);
-  const manager = isManager(entry?.name) ? entry.name : likelyManager(files, folder, manifest, argv);
-  const asked = await askedVersion(files, folder, manager);
-  // A global Yarn 1 only launches the later Yarn that a project holds or declares.
-  const isLauncher =
-    manager === 'yarn' &&
-    versions.get('yarn')?.startsWith('1.') &&
-    !asked?.startsWith('1') &&
-    files.has(posix.join(folder, '.yarnrc.yml'));
-  if (
-    asked &&
-    (isLauncher || !(versions.has(manager) && (manager !== 'npm' || capsule.tools.npm || entry?.version)))
-  )
-    versions.set(manager, asked);
-  return {
-    installer: { folder, manager, version: newestMeant(versionOf(manager)) },
-    folders,
-    versionOf,
-    notes,
-  };
+async function installPlaces(
+  capsule: Capsule,
+  files: ProjectFiles,
+  folders: string[],
+): Promise<Omit<Installer, 'version'>[]> {
+  const { argv } = capsule.command;
+  const entries = capsule.packageManagers.flatMap(({ name, directory }) =>
+    isManager(name) ? { manager: name, directory } : [],
+  );
+  const recorded = entries.flatMap(({ manager, directory: folder }) =>
+    folder !== undefined && files.has(posix.join(folder, 'package.json')) ? { folder, manager } : [],
+  );
+  if (recorded.length > 0)
+    return [...new Map(recorded.map((place) => [place.folder, place])).values()].slice(0, MAX_INSTALLS);
+  const folder = await installFolder(files, folders);
+  if (folder === undefined) return [];
+  const entry = entries.find(({ manager }) => manager === toolOf(argv[0] ?? '')) ?? entries[0];
+  return [
+    {
+      folder,
+      manager: entry?.manager ?? likelyManager(files, folder, await readManifest(files, folder), argv),
+    },
+  ];
 }
 
 /** The version of its manager that a project declares, or that wrote its lockfile. */
@@ -91,11 +104,25 @@ export async function askedVersion(
   return (await readLockfile(files, folder, manager))?.parsed?.writtenBy ?? null;
 }
 
-/** Bun can do without Node; every other tool needs it, and native addons need npm's node-gyp. */
-export function toolchainsFor(tools: Set<string>, setup: Setup, capsule: Capsule): InstallPlan['toolchains'] {
-  const needsNode = capsule.runtimes.node !== undefined || !tools.has('bun') || tools.size > 1;
+/** `named` are the tools that the command's scripts mention; one that the reporter did not have stays absent. */
+export function toolchainsFor(
+  named: string[],
+  { installers, versions }: Setup,
+  capsule: Capsule,
+): InstallPlan['toolchains'] {
+  const tools = new Set([
+    ...installers.map(({ manager }) => manager),
+    ...named.filter((name) => versions.has(name) || !isOwnCapture(capsule)),
+  ]);
+  // Bun can do without Node. Every other tool needs it, and native addons need npm's node-gyp.
+  const needsNode = versions.has('node') || !tools.has('bun') || tools.size > 1;
   const names = new Set([...(needsNode ? ['node', 'npm'] : []), ...[...tools].sort()]);
-  return [...names].map((name) => ({ name, version: setup.versionOf(name) }));
+  return [...names].map((name) => ({ name, version: versions.get(name) ?? USUAL[name] ?? null }));
+}
+
+/** Such a capsule lists every tool and install that the command could use, so what it lacks was not there. */
+function isOwnCapture({ origin }: Capsule): boolean {
+  return origin === 'shell' || origin === 'mcp';
 }
 
 function suitableNpm(
@@ -116,6 +143,6 @@ function suitableNpm(
   };
 }
 
-function newestMeant(version: string | null): string {
+function newestMeant(version: string | undefined): string {
   return semver.valid(version) ?? `${semver.coerce(version)?.major ?? 0}.999.0`;
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { reportOn } from '../../support/cases.js';
 import { explained, json, stageProject, verifyFiles } from '../../support/node-projects.js';
 
 const WAIT = "module.exports = (text) => require('ms')(text);\n";
@@ -32,7 +33,8 @@ test('npm workspaces in a subfolder: a library is built again for a fix, and not
       failureContains: '2 !== 2000',
     },
   );
+  expect((await reportOn(staged, 'replay')).verdict).toBe('reproduced');
   const report = await verifyFiles(staged, { 'web/packages/wait/source.js': WAIT });
   expect(report.outcome, explained(report)).toBe('fixed');
-  expect(report.steps.filter(({ id, cached }) => id === 'node-install' && !cached).length).toBeLessThan(2);
+  expect(report.steps.filter(({ id, cached }) => id === 'node-install' && !cached)).toEqual([]);
 });

@@ -195,3 +195,17 @@ test("defaults are the project's declared versions and its lockfile's", async ()
     resolved: { node: installed },
   });
 });
+
+test("each install that the capsule records is made, and does not take the other's versions for drift", async () => {
+  const files = {
+    ...LOCKED,
+    'web/package.json': manifest,
+    'web/package-lock.json': npmLock(manifest, { ms: '2.1.3' }),
+  };
+  const packageManagers = ['web', '.'].map((directory) => ({ name: 'npm', ecosystem: 'node', directory }));
+  const plan = await planFor(files, { cwd: 'web', packageManagers, installed: { ms: ['2.1.0', '2.1.3'] } });
+  expect(plan.dependencies.map(({ id, cwd }) => `${id} ${cwd}`)).toEqual([
+    'node-install web',
+    'node-install .',
+  ]);
+});

@@ -74,3 +74,18 @@ test('warns of a linked package and of a missing install', async () => {
 test('runs nothing for a project in another language', async () => {
   expect(await probe(writeFiles(scratch(), MANIFEST), ['pytest'])).toEqual({ asked: [], found: null });
 });
+
+test('records an install in a folder that the script leads to', async () => {
+  const root = writeFiles(scratch(), {
+    'package.json': '{"scripts":{"test":"cd client && yarn test"}}',
+    'client/package.json': MANIFEST['package.json'],
+    'client/node_modules/.yarn-integrity': '',
+    'client/node_modules/a/package.json': installedAs('a', '1.0.0'),
+  });
+  const { found } = await probe(root);
+  expect(found.packageManagers.map(({ name, directory }) => `${name} ${directory}`)).toEqual([
+    'npm .',
+    'yarn client',
+  ]);
+  expect(found.resolved.node).toEqual({ a: ['1.0.0'] });
+});

@@ -2,7 +2,7 @@ import { type NpmRegistries, registryOf } from '../../../support/npm/packument.j
 import { memoiseByText } from '../memoise.js';
 
 const LOCKED_URL =
-  /("resolved": ?"|^ {2}resolved "|tarball: ['"]?|\["[^"\s]+@\d[^"\s]*", ")(https?:\/\/[^\s"',}#]+)/gm;
+  /("resolved": ?"|^ {2}resolved "|tarball: ['"]?|\["@?[^"\s@]+@\d[^"\s]*", ")(https?:\/\/[^\s"',}#]+)/gm;
 // `<name>/-/<name>-<version>.tgz`; some mirrors say `download` for `-`, and repeat the scope.
 const TARBALL_PATH = /\/(?:(@[^/]+)\/)?([^/]+)\/(?:-|download)\/(?:@[^/]+\/)?\2-(\d[^/]*)\.tgz$/;
 

@@ -1,3 +1,4 @@
+import { listSome } from '../../../support/list-some.js';
 import { NOTE_MARKER } from '../../ecosystem.js';
 import { admits } from '../requests.js';
 import { newest } from './chooser.js';
@@ -5,7 +6,6 @@ import type { Edge } from './edge.js';
 import { type Outcome, type Pinning, walk } from './walk.js';
 
 const MAX_PASSES = 60;
-const LISTED = 8;
 
 /** Changes the tree until a whole pass finds every dependency as it should be, which is the check. */
 export async function settle(pinning: Pinning): Promise<void> {
@@ -133,6 +133,5 @@ function unplaced(
 
 function note(heading: string, packages: { name: string; version: string }[]): void {
   const ids = [...new Set(packages.map(({ name, version }) => `${name}@${version}`))];
-  const more = ids.length > LISTED ? ` and ${ids.length - LISTED} more` : '';
-  if (ids.length > 0) console.log(`${NOTE_MARKER}${heading} ${ids.slice(0, LISTED).join(', ')}${more}.`);
+  if (ids.length > 0) console.log(`${NOTE_MARKER}${heading} ${listSome(ids)}.`);
 }

@@ -5,10 +5,10 @@ import { isPackageName } from '../../../support/npm/packument.js';
 import { guestProgram } from '../../../support/package.js';
 import type { PlanInput, Step } from '../../ecosystem.js';
 import { patchedDependencies } from '../inputs.js';
-import { inBuildEnvironment, WORK_FOLDER } from '../install.js';
+import { inBuildEnvironment, type Resolving, WORK_FOLDER } from '../install.js';
 import { ignoresScripts } from '../lifecycle.js';
 import type { Versions } from '../lockfiles/lockfile.js';
-import { listSome, recordOf, splitSpec, textOf } from '../manifest.js';
+import { recordOf, splitSpec, textListOf, textOf } from '../manifest.js';
 import type { Project } from '../project.js';
 import { projectScopes } from '../settings.js';
 import type { PinJob, VersionLists } from './job.js';
@@ -18,25 +18,29 @@ const PNPM_HOOKS = ['.pnpmfile.cjs', '.pnpmfile.mjs'];
 export interface Trees {
   project: Project;
   captured: Project;
-  /** The date limit, where the lockfile is missing or stale. */
-  before: string | null;
+  /** The reporter's other installs, whose packages the capsule lists too. */
+  neighbours: Project[];
 }
 
 /** Null when the plain install is sure to give the capsule's versions. */
-export async function pinStep(input: PlanInput, { project, captured, before }: Trees): Promise<Step | null> {
+export async function pinStep(
+  input: PlanInput,
+  trees: Trees,
+  { before, asksTheSame }: Resolving,
+): Promise<Step | null> {
+  const { project, captured, neighbours } = trees;
   const [locked, capturedLocked] = [lockedIn(project), lockedIn(captured)];
   const { pins, drifted, relocked } = releaseByLockfile(
-    capturedVersions(input, captured),
+    capturedVersions(input, trees),
     capturedLocked,
     locked,
   );
-  const requestsChanged = !isDeepStrictEqual(project.requests, captured.requests);
   const differs = [...pins].some(([name, versions]) => {
     const expected = [...versions, ...(relocked.get(name) ?? [])];
     const held = locked.get(name) ?? [];
     return held.length !== expected.length || held.some((version) => !expected.includes(version));
   });
-  if (!differs && !before && !input.replacement && !(requestsChanged && pins.size > 0)) return null;
+  if (!differs && !before && !input.replacement && (asksTheSame || pins.size === 0)) return null;
 
   const job: PinJob = {
     dialect: project.dialect,
@@ -48,9 +52,9 @@ export async function pinStep(input: PlanInput, { project, captured, before }: T
     drifted: listed(drifted),
     relocked: listed(relocked),
     locked: listed(locked),
-    extraneous: extraneous(pins, captured),
+    extraneous: neighbours.length > 0 ? [] : extraneous(pins, captured),
     requests: project.requests,
-    capturedRequests: requestsChanged ? captured.requests : null,
+    capturedRequests: asksTheSame ? null : captured.requests,
     before,
     builds: allowedBuilds(project),
     unsafe: await unsafeSwaps(project, captured),
@@ -69,7 +73,7 @@ export async function pinStep(input: PlanInput, { project, captured, before }: T
 }
 
 /** A captured version that was the locked one gives way when the fix locks another. */
-export function releaseByLockfile(
+function releaseByLockfile(
   captured: Versions,
   before: Versions,
   after: Versions,
@@ -102,7 +106,10 @@ function lockedIn({ lockfile }: Project): Versions {
 }
 
 /** Other programs also list the project's own workspaces, which no registry has. */
-function capturedVersions({ capsule, pin, replacement }: PlanInput, captured: Project): Versions {
+function capturedVersions(
+  { capsule, pin, replacement }: PlanInput,
+  { captured, neighbours }: Trees,
+): Versions {
   const local = new Set(
     captured.workspaces.map(({ manifest }) => `${textOf(manifest.name)}@${textOf(manifest.version)}`),
   );
@@ -112,7 +119,11 @@ function capturedVersions({ capsule, pin, replacement }: PlanInput, captured: Pr
     const isLocked = (version: string): boolean => locked.get(name)?.includes(version) === true;
     const isPublishable = (version: string): boolean =>
       isPackageName(name) && semver.valid(version) !== null && !local.has(`${name}@${version}`);
-    const usable = listed.filter((version) => isLocked(version) || isPublishable(version));
+    const isNeighbours = (version: string): boolean =>
+      neighbours.some((other) => lockedIn(other).get(name)?.includes(version));
+    const usable = listed.filter(
+      (version) => isLocked(version) || (isPublishable(version) && !isNeighbours(version)),
+    );
     if (usable.length > 0 && name !== replacement?.name) versions.set(name, [...new Set(usable)]);
   }
   return versions;
@@ -140,7 +151,7 @@ function allowedBuilds(project: Project): string[] | null {
       String(value) === 'true' ? splitSpec(key).name : [],
     );
   if (dialect === 'npm' && major >= 12) return approved(root.allowScripts);
-  if (dialect === 'bun' && root.trustedDependencies) return listSome(root.trustedDependencies);
+  if (dialect === 'bun' && root.trustedDependencies) return textListOf(root.trustedDependencies);
   const { onlyBuiltDependencies, allowBuilds, dangerouslyAllowAllBuilds } = {
     ...recordOf(root.pnpm),
     ...settings,
@@ -151,7 +162,7 @@ function allowedBuilds(project: Project): string[] | null {
     (major < 10 && !onlyBuiltDependencies)
   )
     return null;
-  return [...listSome(onlyBuiltDependencies), ...approved(allowBuilds)];
+  return [...textListOf(onlyBuiltDependencies), ...approved(allowBuilds)];
 }
 
 async function unsafeSwaps(project: Project, captured: Project): Promise<Record<string, string>> {
