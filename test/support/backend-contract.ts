@@ -135,6 +135,17 @@ export function backendContract(name, open, { sharesHostNetwork = false } = {}) 
       await machine.upload({ archive: { into: '/', tar: machine.download(['/tmp/absent']) } });
     });
 
+    test('downloads many hard links, and removes read-only folders', async () => {
+      const machine = await fork(backend);
+      await sh(
+        machine,
+        'mkdir a; for i in $(seq 200); do echo $i > a/$i; done; cp -al a b; cp -al a c; mkfifo a/pipe; chmod 555 a',
+      );
+      const tar = await buffer(machine.download([repo]));
+      await machine.upload({ remove: [repo], archive: { into: '/', tar } });
+      expect((await sh(machine, 'cat a/7 b/7 c/200')).output).toBe('7\n7\n200\n');
+    });
+
     test('refuses a damaged archive', async () => {
       const machine = await fork(backend);
       const tar = await buffer(create({ cwd: writeFiles(scratch(), { a: 'x'.repeat(5000) }) }, ['a']));

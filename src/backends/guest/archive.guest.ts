@@ -1,8 +1,8 @@
 // Loaded by the agent on first use, so that a machine's start does not pay for a tar library.
-import { existsSync, lstatSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, rmSync, type Stats } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import { create, UnpackSync } from 'tar';
+import { create, type ReadEntry, UnpackSync } from 'tar';
 import { makeFolder } from './inside/files.js';
 
 export function unpack(source: Readable, into: string): Promise<void> {
@@ -52,9 +52,16 @@ export async function pack(paths: string[], target: Writable): Promise<void> {
     target.write(Buffer.alloc(1024));
     return;
   }
-  for await (const chunk of create({ cwd: '/' }, names)) {
+  for await (const chunk of create({ cwd: '/', filter: asPlainEntry }, names)) {
     await new Promise((resolve, reject) =>
       target.write(chunk, (error) => (error ? reject(error) : resolve(null))),
     );
   }
+}
+
+/** The library can stall for good on hard links, so each is packed as a file of its own. */
+function asPlainEntry(_path: string, stat: Stats | ReadEntry): boolean {
+  if (!('isFile' in stat)) return true;
+  stat.nlink = 1;
+  return stat.isFile() || stat.isDirectory() || stat.isSymbolicLink();
 }

@@ -1,14 +1,16 @@
 import {
+  chmodSync,
   closeSync,
   fchmodSync,
   lstatSync,
   mkdirSync,
   openSync,
+  readdirSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { hasErrorCode } from '../../../support/errors.js';
 import { runtimeFolder } from '../protocol.js';
@@ -22,9 +24,19 @@ export function removePaths(paths: string[]): void {
     try {
       rmSync(path, { recursive: true, force: true });
     } catch (error) {
-      if (!hasErrorCode(error, 'ENOTDIR')) throw error;
+      if (hasErrorCode(error, 'ENOTDIR')) continue;
+      if (!hasErrorCode(error, 'EACCES')) throw error;
+      unlock(path);
+      rmSync(path, { recursive: true, force: true });
     }
   }
+}
+
+/** A machine's root is bound by permissions, and Go's module cache is read-only. */
+function unlock(path: string): void {
+  if (!lstatSync(path).isDirectory()) return;
+  chmodSync(path, 0o755);
+  for (const name of readdirSync(path)) unlock(join(path, name));
 }
 
 /** Without a mode, a file that is replaced keeps its own. */

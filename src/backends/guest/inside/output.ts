@@ -45,8 +45,7 @@ export function forward({ fd, stream }: Output, target: Writable): () => void {
   stream.on('error', () => {}).pipe(target, { end: false });
   return () => {
     stream.unpipe(target);
-    const buffered = stream.read();
-    if (buffered) target.write(buffered);
+    for (let chunk = stream.read(); chunk; chunk = stream.read()) target.write(chunk);
     for (let total = 0; total <= maxPipeBytes && !stream.destroyed; ) {
       const chunk = readReady(fd);
       if (chunk.length === 0) break;

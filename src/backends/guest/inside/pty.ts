@@ -1,4 +1,4 @@
-import { writeSync } from 'node:fs';
+import { closeSync, constants as fileFlags, openSync, writeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { Writable } from 'node:stream';
 import { ReadStream } from 'node:tty';
@@ -21,7 +21,7 @@ interface Addon {
     utf8: boolean,
     helperPath: string,
     onExit: (code: number, signal: number) => void,
-  ): { pid: number; fd: number };
+  ): { pid: number; fd: number; pty: string };
   resize(fd: number, columns: number, rows: number): void;
 }
 
@@ -43,7 +43,7 @@ export function startOnPty({ argv: [file = '', ...args], cwd, env }: Launch, siz
       resolve({ exitCode: signal ? null : code, signal });
     };
   });
-  const { pid, fd } = addon.fork(
+  const { pid, fd, pty } = addon.fork(
     file,
     args,
     variables,
@@ -56,6 +56,9 @@ export function startOnPty({ argv: [file = '', ...args], cwd, env }: Launch, siz
     '',
     onExit,
   );
+  // Node takes the hang-up for the end of the output, even with some unread. Holding this end delays it.
+  const farEnd = openSync(pty, fileFlags.O_RDWR | fileFlags.O_NOCTTY);
+  exited.then(() => setImmediate(closeSync, farEnd));
   const stream = new ReadStream(fd);
   // Writing through the stream would block the whole agent whenever the terminal is full.
   const type = (keys: Buffer, done: () => void): void => {
