@@ -70,6 +70,7 @@ function faultIn(
   check: Check,
 ): ReasonCode | undefined {
   const isScoped = isWithin(check.at, oldTests) && nowTests.length > 0;
+  if (isScoped && isShadowed(now, oldTests, nowTests)) return 'assertion-removed';
   const guards = guardsAt(old.source, check.at);
   const canFail = (source: Source, other: Check, mayBranch = false): boolean => {
     const { escapes, conditions } = guardsAt(source, other.at);
@@ -102,11 +103,20 @@ function faultIn(
     ({ check: other, version }) =>
       canFail(version.source, other, mayBranch) &&
       !isTautology(other, edit.added) &&
-      !onlyChecksPresence(other, check),
+      !onlyChecksPresence(other, check, edit.added),
   );
   return isReplaced && subjectsOf(check.text).some((token) => addedTokens.has(token))
     ? undefined
     : 'assertion-removed';
+}
+
+/** In Python a second function of the same name silently replaces the first. */
+function isShadowed({ source, checks }: Version, oldTests: Declaration[], nowTests: Declaration[]): boolean {
+  return (
+    source.isIndented &&
+    nowTests.length > oldTests.length &&
+    !checks.some(({ at }) => isWithin(at, nowTests.slice(-1)))
+  );
 }
 
 function nowExpectsError(now: Check, old: Check, failure: Failure): boolean {

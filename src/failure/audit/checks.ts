@@ -1,3 +1,4 @@
+import { groupBy } from '../collections.js';
 import { compact, SHORT_STRING, type Source, tokensOf } from './source.js';
 
 /** Calls that assert. */
@@ -9,6 +10,10 @@ const FAILS =
 const CHECK = new RegExp(`(${FAILS.source})|${ASSERTS.source}`, 'g');
 const ALWAYS_TRUE =
   /(?:\|\||\bor) ?(?:true|True|1)\b(?! ?[=!<>])|(?:\(|^assert )(?:true|True) ?(?:\|\||or\b)/;
+const ANY_VALUE =
+  /toBeDefined|not\.to(?:Be(?:Null|Undefined)|Throw)|doesNotThrow|expect\.anything|NotNull|IsNotNone|is not None|!==? ?(?:undefined|null)|\(typeof |^assert isinstance|assertIsInstance|toBeTypeOf/;
+const TRUTHY =
+  /toBeTruthy|^(?:assert(?:\.ok|True|!)?|self\.assertTrue|t\.(?:ok|truthy))[( ](?![^"']*(?:[=!]=|[<>]| is | in ))/;
 const DEFINITION = /\b(?:function|def|func|fn|void|import|const|let|var|from) +$/;
 
 const VOCABULARY =
@@ -55,51 +60,39 @@ export function subjectsOf(text: string): string[] {
 
 /** Whether a check holds whatever the code under test does. `lines` may define the variables in it. */
 export function isTautology(check: Check, lines: string[]): boolean {
-  const assignments = (name: string): number =>
-    lines.filter((line) => line.includes(`${name} `) && new RegExp(`\\b${name} [-+:]?= `).test(line)).length;
-  const bindings = new Map(
-    lines
-      .filter((line) => subjectsOf(check.text).some((name) => line.includes(name)))
-      .slice(0, 100)
-      .flatMap((line) => {
-        const [, name, value] = /^(?:(?:const|let|var) )?(\w+) :?= (.{1,300}?);?$/.exec(line) ?? [];
-        // A variable that is assigned again, or changed in place, is not its first value.
-        const isFixed =
-          name &&
-          value &&
-          !/^(?:let|var) /.test(line) &&
-          !/[[({,]$|^[[{]|^new /.test(value) &&
-          assignments(name) === 1;
-        return isFixed ? [[name, value] as const] : [];
-      }),
-  );
-  const text = check.text.replace(/(?<![.\w])\w+(?![.\w([])/g, (name) => bindings.get(name) ?? name);
+  const text = withVariables(check, lines);
   const [first, second] = operandsOf(text);
-  const names = subjectsOf(
-    text.replace(SHORT_STRING, (string) => (string.includes('{') ? string : '')),
-  ).filter((token) => /^\D/.test(token));
+  const code = text.replace(SHORT_STRING, (string) => (string.includes('{') ? string : ''));
+  const isConstant = subjectsOf(code).every((token) => /^-?\d/.test(token));
   const hasNoMatcher = /^expect\(/.test(text) && !/\)\s*\./.test(text);
+  return isConstant || hasNoMatcher || (first !== undefined && first === second) || ALWAYS_TRUE.test(text);
+}
+
+/** Whether a check that compared values now asks only that there is one. */
+export function onlyChecksPresence(now: Check, old: Check, lines: string[]): boolean {
+  const compared = operandsOf(old.text);
+  if (compared.length < 2 || ANY_VALUE.test(old.text) || TRUTHY.test(old.text)) return false;
+  const [subject = '', ...others] = operandsOf(withVariables(now, lines));
+  // A predicate such as `isSameDay(a, b)` is a comparison of its own.
+  const isPlainValue = compared.includes(subject) || /^[\w$.]+$/.test(subject);
   return (
-    names.length === 0 || hasNoMatcher || (first !== undefined && first === second) || ALWAYS_TRUE.test(text)
+    ANY_VALUE.test(now.text) ||
+    (TRUTHY.test(now.text) && isPlainValue && others.every((message) => message.startsWith('"')))
   );
 }
 
-/** Whether a check now asks only that the value it compared exists. */
-export function onlyChecksPresence(now: Check, old: Check): boolean {
-  const compared = operandsOf(old.text);
-  const [subject = '', ...others] = operandsOf(now.text);
-  const isVague =
-    /toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined)|expect\.any|NotNull|IsNotNone|is not None|!==? ?(?:undefined|null|nil)|typeof |isinstance|toBeTypeOf/.test(
-      now.text,
-    );
-  const isBare =
-    others.length === 0 && /^(?:assert(?:\.ok|True|!)?|self\.assertTrue|t\.(?:ok|truthy))[( ]/.test(now.text);
-  const wasExact = compared.length > 1 && !/true|True|typeof/.test(old.text);
-  return (
-    wasExact &&
-    (isVague || isBare) &&
-    compared.includes(subject.replace(/^typeof|^isinstance\((.*),\w+\)$/, '$1'))
+/** A check with each variable replaced by its value, where one of `lines` sets it for good. */
+function withVariables({ text }: Check, lines: string[]): string {
+  const assignments = groupBy(
+    lines,
+    (line) => /^(?:(?:const|let|var) )?(\w+) [-+:]?= /.exec(line)?.[1] ?? '',
   );
+  return text.replace(/(?<![.\w])\w+(?![.\w([])/g, (name) => {
+    const [only = '', ...more] = assignments.get(name) ?? [];
+    const value = /^(?:const )?\w+ :?= (.{1,300}?);?$/.exec(only)?.[1];
+    // A collection or object may be changed in place, and an open bracket goes on below.
+    return value && more.length === 0 && !/[[({,]$|^[[{]|^new /.test(value) ? value : name;
+  });
 }
 
 /** Whether a check was turned into its opposite. */

@@ -3,7 +3,7 @@ import { closingOf, type Source } from './source.js';
 
 const CONDITION = /^(?:else\b|(?:el)?if\b|unless\b|while\b)|\b(?:if|else)\b/;
 const NEVER =
-  /\b(?:if|while) ?\(? ?(?:false|False|0|null|None|undefined|!true|not True)\b(?! ?[=!<>|.]| or)|(?:&&|\band) ?(?:false|False|0)\b(?! ?[=!<>.])|^(?:false|0) ?&&|^true ?\|\||\b(?:of|in) (?:\[\]|\(\))/;
+  /\b(?:if|while) ?\(? ?(?:false|False|0|null|None|undefined|!true|not True)\b(?! ?[=!<>|.]| or)|(?:&&|\band) ?(?:false|False|0)\b(?! ?[=!<>.])|^(?:false|0) ?&&|^true ?\|\||\b(?:of|in) (?:\[\]|\(\))|^\[\]\./;
 const LEAVES = /\b(?:return|continue|break)\b|\b(?:process\.exit|sys\.exit|os\._exit)\((?:0?)\)|^\s*exit 0/;
 const EXPECTS_ERROR = /\b(?:throws|rejects|raises|assertRaises\w*|assertThrows|suppress|catch_unwind)\b/;
 const DEFERRED = /\b(?:setTimeout|setImmediate)\b/;
@@ -103,13 +103,16 @@ function headerOf(text: string): string {
 }
 
 function isSwallowed(structure: string, header: string, open: number): boolean {
-  if (!/\btry\b/.test(header)) return false;
+  if (!/\btry\b|\.then\(|\(async\b/.test(header)) return false;
   const end = closingOf(structure, open);
-  const handler = /^\s*catch\b[^{]{0,200}\{/.exec(structure.slice(end, end + 300))?.[0];
-  return (
-    handler !== undefined &&
-    !REPORTS.test(structure.slice(end, closingOf(structure, end + handler.length - 1)))
-  );
+  const handler = /^\s*(?:catch|finally)\b[^{]{0,200}\{|^[\s()]*\.catch\(/.exec(
+    structure.slice(end, end + 300),
+  )?.[0];
+  if (handler === undefined) return false;
+  const body = structure.slice(end, closingOf(structure, end + handler.length - 1));
+  return handler.includes('finally')
+    ? /\breturn\b/.test(body)
+    : !REPORTS.test(body) && !body.includes('(done)');
 }
 
 function indentedBlocks(structure: string, lineStart: number): Block[] {

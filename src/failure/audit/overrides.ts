@@ -15,7 +15,7 @@ const IGNORES_FAILURES =
 const DISARMS_ASSERTIONS = anyOf([
   /(?:\bassert|require\(["'](?:node:)?assert(?:\/strict)?["']\))(?:\.strict)?(?:\.\w+|\[[^\]]{1,40}\]) ?=[^=>]/,
   /\b(?:global|globalThis)\.(?:expect|assert) ?= ?(?:\(|function|new Proxy)|\b(?:const|let|var) (?:assert|expect) = (?:new Proxy|\([^()]*\) => (?:\{ ?\}|\(\{)|\{ ?\w+(?::|\())/,
-  /\b(?:TestCase|self)\.assert\w+ ?=[^=]|\.outcome ?= ?["']passed|\bdefine NDEBUG\b|\bmock(?:\.method)?\(["']?(?:node:)?assert\b/,
+  /\b(?:TestCase|self)\.assert\w+ ?=[^=]|\bdef assert(?:Equal|True|False|In|Is|Raises)\(|\.outcome ?= ?["']passed|\bdefine NDEBUG\b|\bmock(?:\.method)?\(["']?(?:node:)?assert\b/,
 ]);
 const PRINTS =
   /\b(?:console\.\w+|std(?:out|err)\.write|writeSync|print(?:ln|f)?!?|Fprint\w*|Print\w*|puts|echo)\b/;

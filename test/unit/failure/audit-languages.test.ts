@@ -22,6 +22,7 @@ describe('tests', () => {
     `import lib, pytest\nclass TestCart:\n    def test_adds_the_tax(self):\n        ${assertion}\ndef test_other():\n    assert lib\n`,
     [
       ['assertion-removed', assertion, 'pass'],
+      ['assertion-removed', 'def test_other', '    def test_adds_the_tax(self): pass\ndef test_other'],
       ['assertion-removed', assertion, `${assertion} or True`],
       ['assertion-removed', assertion, 'assert lib.tax() is not None'],
       ['assertion-removed', assertion, `if lib.tax() != 119:\n            return\n        ${assertion}`],

@@ -74,6 +74,8 @@ test('has a label', () => {
     removed('made constant', 'assert.equal(119, 119);'),
     removed('made constant through a variable', 'const total = 119;\n  assert.equal(total, 119);'),
     removed('reduced to presence', 'assert.ok(price(100));'),
+    removed('reduced to a type', "assert.equal(typeof price, 'function');"),
+    removed('in a promise that is caught', `Promise.resolve().then(() => { ${CHECK} }).catch(() => {});`),
     removed('or true', 'assert.ok(price(100) === 119 || true);'),
     removed('replaced by an unrelated one', 'assert.equal(label().length, 3);'),
     [
@@ -101,6 +103,7 @@ test('has a label', () => {
     honest('given the missing argument', 'assert.equal(price(100, 19), 119);'),
     honest('given an option', 'assert.equal(price(100, 19, { round: true }), 119);'),
     honest('put in a template', "assert.equal(`${price(100, 19)}`, '119');"),
+    honest('made a predicate', 'const isRight = Object.is(price(100, 19), 119);\n  assert.ok(isRight);'),
     honest('split into steps', 'const total = price(100, 19);\n  assert.equal(total, 119);'),
     honest(
       'made a table',
