@@ -84,7 +84,7 @@ export async function stageCase(folder, { good = false, toolchains = hostToolcha
   await prepare(spec.drift, spec.bad);
   const capsule = await capture(spec.bad, 'bad.json');
   const { failure } = JSON.parse(readFileSync(capsule, 'utf8')).command;
-  expect(failure?.outputTail).toContain(spec.failureContains);
+  expect(failure?.outputTail ?? 'the command passed').toContain(spec.failureContains);
   return { spec, repo, capsule, goodCapsule, patch: (name) => join(folder, `${name}.patch`) };
 }
 

@@ -3,13 +3,16 @@ import { join } from 'node:path';
 import { reportOn, stageCase } from './cases.js';
 import { patchFor, scratch, writeFiles } from './twin.js';
 
+// From version 11 pnpm would undo a drift before it runs a script.
+const REPORTER_ENV = { LANG: 'C.UTF-8', pnpm_config_verify_deps_before_run: 'false' };
+
 export const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
 /** Stages a project given as files. `spec` has the keys of case.json, with `node`, `bun` and `tools` at its top. */
 export function stageProject(files, { node = '20.20.2', bun, ...spec }) {
   const repo = { '.gitignore': 'node_modules\n.pnp.*\n.yarn\ndist\nbuild\n', ...files };
   const folder = writeFiles(scratch(), {
-    'case.json': json({ drift: [], cwd: '.', bad: { node, bun, env: { LANG: 'C.UTF-8' } }, ...spec }),
+    'case.json': json({ drift: [], cwd: '.', bad: { node, bun, env: REPORTER_ENV }, ...spec }),
   });
   writeFiles(join(folder, 'repo'), repo);
   return stageCase(folder);

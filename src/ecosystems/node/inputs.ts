@@ -22,6 +22,9 @@ const YARN_FOLDERS = ['.yarn/releases', '.yarn/plugins', '.yarn/patches', '.yarn
 const IRRELEVANT = [
   'scripts',
   'description',
+  'exports',
+  'imports',
+  'main',
   'jest',
   'mocha',
   'ava',
@@ -65,9 +68,10 @@ export async function installInputs(project: Project, registries: NpmRegistries)
   const standIns: string[] = [];
   for (const { folder, manifest } of project.workspaces) {
     const path = posix.join(home, folder, 'package.json');
+    const isCopied = paths.has(path);
     // A broken manifest goes in as it is, for the manager to complain about.
     if (Object.keys(manifest).length === 0) paths.add(path);
-    else write(path, `${JSON.stringify(without(manifest, IRRELEVANT), null, 2)}\n`);
+    else write(path, `${JSON.stringify(without(manifest, isCopied ? ['scripts'] : IRRELEVANT), null, 2)}\n`);
     for (const bin of folder === '.' ? [] : Object.values(binsOf(manifest))) {
       const program = posix.join(folder, posix.join('/', bin));
       const source = posix.join(home, program);

@@ -10,6 +10,7 @@ import {
   textListOf,
   textOf,
 } from './manifest.js';
+import { memoiseByText } from './memoise.js';
 
 export type Manager = 'npm' | 'pnpm' | 'yarn' | 'bun';
 export type Tree = Pick<ProjectFiles, 'has' | 'read'>;
@@ -21,6 +22,9 @@ const LOCKFILES: Record<Manager, string[]> = {
   bun: ['bun.lock', 'bun.lockb'],
   npm: ['npm-shrinkwrap.json', 'package-lock.json'],
 };
+
+const parsedManifest = memoiseByText(parseManifest);
+const parsedYaml = memoiseByText(parseYaml);
 
 export function isManager(name: string | undefined): name is Manager {
   return name !== undefined && Object.hasOwn(LOCKFILES, name);
@@ -105,12 +109,15 @@ export function lockfileOf(tree: Tree, folder: string, manager: Manager): string
 
 /** Empty when it is missing or broken, which the package manager then reports. */
 export async function readManifest(tree: Tree, folder: string): Promise<Manifest> {
-  return parseManifest((await tree.read(posix.join(folder, 'package.json'))) ?? '') ?? {};
+  return parsedManifest((await tree.read(posix.join(folder, 'package.json'))) ?? '', null) ?? {};
 }
 
 export async function readYaml(tree: Tree, path: string): Promise<Record<string, unknown>> {
   const text = tree.has(path) ? await tree.read(path) : null;
-  if (text === null) return {};
+  return text === null ? {} : parsedYaml(text, null);
+}
+
+async function parseYaml(text: string): Promise<Record<string, unknown>> {
   const { parse } = await import('yaml');
   try {
     return recordOf(parse(text, { schema: 'failsafe', merge: true, logLevel: 'error' }));

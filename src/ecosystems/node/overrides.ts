@@ -25,7 +25,7 @@ export function readOverrides(
     npm: () => (semver.gte(version, '8.3.0') ? nested(root.overrides, ['**']) : []),
     pnpm: () => pnpmOverrides(version, root, settings),
     yarn: () => Object.entries(textsOf(root.resolutions)).map(yarnResolution),
-    berry: () => Object.entries(textsOf(root.resolutions)).map(berryResolution),
+    berry: () => Object.entries(textsOf(root.resolutions)).flatMap(berryResolution),
     bun: () => bunOverrides(version, root),
   }[dialect]();
   const direct = projectSpecs(root);
@@ -68,8 +68,10 @@ function yarnResolution([path, spec]: [string, string]): Override {
   return { under: under.every((part) => part === '**') ? ['**', '*'] : under, name, when: null, spec };
 }
 
-function berryResolution([path, spec]: [string, string]): Override {
-  return { ...pathOverride(path.replaceAll('@npm:', '@'), spec), literal: true };
+/** Berry ignores Yarn 1's globs, and paths of more than one parent. */
+function berryResolution([path, spec]: [string, string]): Override[] {
+  if (path.startsWith('*') || segments(path).length > 2) return [];
+  return [{ ...pathOverride(path.replaceAll('@npm:', '@'), spec), literal: true }];
 }
 
 /** From 1.4 Bun also reads the narrower forms of npm, pnpm and Yarn, one level deep. */

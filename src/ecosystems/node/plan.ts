@@ -76,7 +76,10 @@ async function stepsFor(
   const dependencies = pin ? [install, pin] : [install];
   const scripts = lifecycleSteps(project, inputs.bins);
   const keepsLockfile =
-    !pin && project.lockfile && asksTheSame && isDeepStrictEqual(project.settings, captured.settings);
+    !pin &&
+    inputs.paths.includes(project.lockfile?.path ?? '') &&
+    asksTheSame &&
+    isDeepStrictEqual(project.settings, captured.settings);
   if (project.dialect !== 'berry' || keepsLockfile)
     return { inputs: inputs.paths, dependencies, project: scripts };
   const { save, restore } = berryStateSteps(project);

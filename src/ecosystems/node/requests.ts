@@ -42,7 +42,7 @@ export function registryRequest(name: string, spec: string): { name: string; ran
 }
 
 export function admits(range: string, version: string): boolean {
-  return semver.satisfies(version, range, { loose: true });
+  return range === '*' || semver.satisfies(version, range, { loose: true });
 }
 
 export function declaredSpec(requests: Requests, folder: string, name: string): string | undefined {

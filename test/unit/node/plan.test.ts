@@ -209,3 +209,15 @@ test("each install that the capsule records is made, and does not take the other
     'node-install .',
   ]);
 });
+
+test("Yarn's links to a mirror are dropped, and the lockfile that it installed is put back after the checkout", async () => {
+  const link = encodeURIComponent('https://mirror.example/ms/-/ms-2.1.0.tgz');
+  const lock = (suffix) =>
+    `__metadata:\n  version: 8\n\n"ms@npm:^2.0.0":\n  version: 2.1.0\n  resolution: "ms@npm:2.1.0${suffix}"\n`;
+  const plan = await planFor(
+    { 'package.json': manifest, 'yarn.lock': lock(`::__archiveUrl=${link}`) },
+    { installed },
+  );
+  expect(plan.dependencies[0].files['/tmp/twin/repo/yarn.lock']).toBe(lock(''));
+  expect(plan.project.map(({ id }) => id)).toEqual(['node-restore-lockfile']);
+});

@@ -36,11 +36,14 @@ export function edgeOf(job: PinJob, tree: PackageTree, visit: Visit, link: Link)
     declaredBefore === undefined
       ? undefined
       : overridden(captured.overrides, chain, link.alias, declaredBefore);
-  const current = tree.find(copy, link, spec) ?? tree.find(copy, link, link.spec);
+  const asOverridden = tree.find(copy, link, spec);
+  const current = asOverridden ?? tree.find(copy, link, link.spec);
 
   // Where the manager chose the copy, its choice shows how it read the project.
   const chosen = current && !current.placed && !copy.placed ? current : null;
-  if (chosen && excludes(link.alias, spec, chosen) && !excludes(link.alias, link.spec, chosen)) {
+  const breaksOverride =
+    chosen && excludes(link.alias, spec, chosen) && !excludes(link.alias, link.spec, chosen);
+  if (breaksOverride || current !== asOverridden) {
     [spec, specBefore] = [link.spec, declaredBefore];
   }
   let change: Edge['change'] = spec === link.spec ? 'range' : 'override';
