@@ -27,11 +27,17 @@ if (new File('${TRUST_STORE}').exists()) {
 }
 `;
 
+/** Gradle has no option that names passing tests, so the run that needs their names sets this variable. */
+const NAMES_SCRIPT = `if (System.getenv('TWIN_TEST_NAMES')) projectsEvaluated {
+  allprojects { tasks.withType(Test).configureEach { testLogging.events('passed', 'skipped', 'failed') } }
+}
+`;
+
 export function gradleSettings(registry: string): Record<string, string> {
   return {
     [`${GRADLE_HOME}/gradle.properties`]: 'org.gradle.java.installations.fromEnv=GRADLE_TOOLCHAIN_JDK\n',
     [`${GRADLE_HOME}/init.d/twin.gradle`]:
-      NETWORK_SCRIPT + (registry === publicRegistries.maven ? '' : mirrorScript(registry)),
+      NETWORK_SCRIPT + NAMES_SCRIPT + (registry === publicRegistries.maven ? '' : mirrorScript(registry)),
   };
 }
 
