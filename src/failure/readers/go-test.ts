@@ -62,7 +62,9 @@ function readPackage(
       if (word) tests.push({ name: current, file, status: STATUSES[word] ?? 'failed' });
       continue;
     }
+    // A message goes on four columns further in. Anything else is a test's own output, and ends it.
     if (MESSAGE.test(line)) messageIndent = Math.min(messageIndent, indentOf(line));
+    else if (line !== '' && indentOf(line) < messageIndent + 4) messageIndent = Number.POSITIVE_INFINITY;
     const isExampleOutput = current.startsWith('Example') && !/^(?:FAIL|PASS|exit status \d+)$/.test(line);
     if (indentOf(line) >= messageIndent || isExampleOutput) messages.get(current)?.push(line);
   }

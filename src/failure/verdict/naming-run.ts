@@ -5,6 +5,8 @@ import type { Invocation, Reading } from '../reading.js';
 const VARIABLES: Record<string, [name: string, value: string]> = {
   'go test': ['GOFLAGS', '-v'],
   pytest: ['PYTEST_ADDOPTS', '-rap'],
+  // The init script that twin gives Gradle reads this one.
+  gradle: ['TWIN_TEST_NAMES', '1'],
   maven: ['MAVEN_OPTS', '-Dsurefire.reportFormat=plain -Dsurefire.useFile=false'],
 };
 const FLAGS: Record<string, string> = {
@@ -20,7 +22,7 @@ export function namingRun(before: Reading, { argv, env }: Invocation): Invocatio
     const variable = VARIABLES[tool];
     if (variable) {
       const [name, value] = variable;
-      const louder = tool === 'maven' ? withoutQuiet(argv) : argv;
+      const louder = tool === 'maven' || tool === 'gradle' ? withoutQuiet(argv) : argv;
       return { argv: louder, env: { ...env, [name]: [env[name], value].filter(Boolean).join(' ') } };
     }
     const named = namingArguments(tool, argv, before.scripts);

@@ -124,3 +124,10 @@ test('a capsule whose tail is not full holds the whole output', () => {
   const failure = { outputTail: 'noise\n'.repeat(200) + recorded.jest.pipe.output };
   expect(readCaptured({ ...command, failure }).partial).toBe(true);
 });
+
+test('what later Go tests print is no part of a failure', () => {
+  const { pipe } = recorded['go-test'];
+  const noisy = edited(pipe, 'want paid\n', 'want paid\nUsage:\n      --a string\n                  more\n');
+  expect(noisy.output).toContain('Usage');
+  expect(compareRuns(pipe, noisy)).toBe('same-failure');
+});
