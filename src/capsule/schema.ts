@@ -45,6 +45,7 @@ const osSchema = z.object({
   libcVersion: nullableText,
   cpus: z.number().int().positive().optional(),
   umask: z.number().int().min(0).max(0o777).optional(),
+  superuser: z.boolean().optional().describe('Whether the command ran as root.'),
   caseInsensitive: z.boolean().optional(),
 });
 

@@ -27,7 +27,7 @@ export async function describeOs(root: string): Promise<Capsule['os']> {
     release: release(),
     ...nameSystem(facts),
     cpus: availableParallelism(),
-    ...(platform !== 'win32' && { umask: process.umask() }),
+    ...(platform !== 'win32' && { umask: process.umask(), superuser: process.getuid?.() === 0 }),
     caseInsensitive,
   };
 }

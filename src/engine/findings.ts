@@ -79,6 +79,9 @@ export async function notesOn(session: Session, capsule: Capsule, tree: Tree | u
   });
   return [
     ...session.notes,
+    ...(capturedFailure(capsule)?.failures.length === 0
+      ? ['The captured command printed nothing about its failure, so only its exit code identifies it.']
+      : []),
     ...(refused.length > 0
       ? [
           `The machine was refused these hosts: ${listSome(refused)}. If you trust one and the project needs it, pass --allow-host.`,

@@ -111,7 +111,7 @@ function fileGaps({ capsule, paths, output, mentions }: Evidence): (Gap | false)
   ];
 }
 
-function systemGaps({ capsule: { os }, system }: Evidence): (Gap | false)[] {
+function systemGaps({ capsule: { os }, system, output }: Evidence): (Gap | false)[] {
   const name = systemNames.get(os.platform) ?? os.platform;
   return [
     os.platform !== 'linux' && [
@@ -119,6 +119,11 @@ function systemGaps({ capsule: { os }, system }: Evidence): (Gap | false)[] {
       `The reporter ran ${name}; this machine runs Linux (${system.description}).`,
     ],
     os.libc === 'musl' && [likelihood.likely, "The reporter's C library is musl; this machine's is glibc."],
+    os.superuser === true &&
+      /permission|read-?only|EACCES|EPERM/i.test(output) && [
+        likelihood.likely,
+        "The reporter was root, whom no file permission stops; a machine's root has no such privilege.",
+      ],
     os.arch !== system.arch && [
       likelihood.possible,
       `The reporter's CPU is ${os.arch}; this machine's is ${system.arch}.`,
