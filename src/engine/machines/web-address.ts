@@ -20,7 +20,7 @@ export type WebAddress = Pick<TerminalSettings, 'host' | 'publicUrl' | 'tls'> & 
 export async function webAddressOf(options: WebOptions): Promise<WebAddress> {
   const { port, publicUrl, tlsCert, tlsKey } = options;
   const host = (options.host ?? '127.0.0.1').replace(/^\[(.*)\]$/, '$1');
-  if (!/^[\w.:-]+$/.test(host) || !URL.canParse(`http://${urlHost(host)}`))
+  if (!/^[\w.:-]+$/.test(host) || !URL.canParse(`http://${urlHost(host)}:1`))
     throw usageError('--host is not an address or a name', 'Give one such as 127.0.0.1, with no port.');
   if (publicUrl !== undefined) checkPublicUrl(publicUrl);
   const tls = tlsCert === undefined && tlsKey === undefined ? undefined : await readTls(tlsCert, tlsKey);

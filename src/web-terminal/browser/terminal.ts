@@ -15,6 +15,8 @@ const terminal = new Terminal({
   cursorBlink: true,
   fontFamily: 'ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace',
   fontSize: 14,
+  // Tighter rows cut off the underscores of some fonts.
+  lineHeight: 1.2,
   scrollback: 10_000,
   theme: { background: '#14171c', foreground: '#d8dee9' },
   // A stranger's program may print a link whose text hides its target.

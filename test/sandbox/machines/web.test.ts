@@ -37,7 +37,7 @@ const basic = (password) => ({ Authorization: `Basic ${btoa(`twin:${password}`)}
 async function visit({ url, password }) {
   const httpCredentials = { username: 'twin', password };
   const page = await (
-    await browser.newContext({ httpCredentials, viewport: { width: 900, height: 420 } })
+    await browser.newContext({ httpCredentials, viewport: { width: 1000, height: 300 } })
   ).newPage();
   const [requests, complaints] = [[], []];
   page.on('request', (request) => requests.push(request.url()));
@@ -75,23 +75,25 @@ test('two people share one terminal in Chromium, until a new password ends their
   );
   const first = await visit(invitation);
   await first.see("twin: you are in the reporter's environment");
-  await first.enter('echo "$TZ" é $((6 * 7)); node -p \'require("./day").dayOf("2024-05-10T00:00:00Z")\'');
-  await first.see(/America\/New_York é 42\s+9\s/);
+  await first.enter('echo "$TZ"; cat day.js');
+  await first.see(/getDate\(\);\s+twin:/);
+  await first.enter(`node -p 'require("./day").dayOf("2024-05-10T00:00:00Z")'`);
+  await first.see(/\n9\s+twin:/);
   if (process.env.TWIN_TEST_SCREENSHOT)
     await first.page.screenshot({ path: process.env.TWIN_TEST_SCREENSHOT });
 
   const second = await visit(invitation);
-  await second.see('America/New_York é 42');
-  await second.enter('echo asleep-$((1 + 1)); sleep 600');
-  await first.see('asleep-2');
+  await second.see('America/New_York');
+  await second.enter("sh -c 'echo é-$((6 * 7)); exec sleep 600'");
+  await first.see('é-42');
   await first.page.keyboard.press('Control+c');
+  await first.see(/\^C\s+twin:/);
   // More than the server sends before it waits for the page.
-  await first.enter('seq 150000; echo flood-$?');
+  await first.enter('head -c 900000 /dev/zero; echo; echo flood-$?');
   await Promise.all([first.see('flood-0'), second.see('flood-0')]);
-  await first.enter('trap "echo resized to \\$COLUMNS" WINCH; echo trap-$?');
-  await first.see('trap-0');
-  await second.page.setViewportSize({ width: 450, height: 420 });
-  await first.see(/resized to [45]\d\b/);
+  await first.enter('until [ $(stty size | cut -d" " -f2) -lt 60 ]; do sleep 0.2; done; echo narrow-$?');
+  await second.page.setViewportSize({ width: 450, height: 300 });
+  await first.see('narrow-0');
   expect([...new Set(first.requests)]).toEqual([invitation.url]);
   expect([...first.complaints, ...second.complaints]).toEqual([]);
 
@@ -100,7 +102,7 @@ test('two people share one terminal in Chromium, until a new password ends their
   expect(renewed.url).toBe(invitation.url);
   expect((await fetch(renewed.url, { headers: basic(invitation.password) })).status).toBe(401);
   const third = await visit(renewed);
-  await third.see('flood-0');
+  await third.see('narrow-0');
   await third.enter('exit');
   await third.see('The session has ended', '[role=status]');
 });

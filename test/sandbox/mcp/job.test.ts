@@ -67,7 +67,7 @@ test.each([
       isCapturedFailure: false,
     });
 
-    // This passes on the machine, where the package's code is what was written by hand.
+    // A hand-written package makes the command pass on the machine, and nowhere else.
     await call(client, 'write_file', { machine, path: 'node_modules/day/index.js', content: mended });
     expect(await call(client, 'verify_fix', { machine })).toMatchObject({
       isError: true,
@@ -86,6 +86,9 @@ test.each([
     expect(fixed.data, fixed.text).toMatchObject({ outcome: 'fixed', attempts: [{ outcome: 'pass' }] });
     expect(fixed.data.patch).toBe(readFileSync(await patchFor(repo, { 'day.js': mended }), 'utf8'));
     expect(fixed.text).toContain(`+${mended}`);
+
+    writeFiles(repo, { 'day.js': mended });
+    expect((await callToEnd(client, 'verify_fix', { ...shared, worktree: '.' })).data.outcome).toBe('fixed');
 
     const stopped = await call(client, 'stop_machines', { machine });
     const [{ path, patchUri }] = stopped.data.savedEdits;
