@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { TwinError } from '../../support/errors.js';
 import type { ForkSpec, LayerRecord, Machine } from '../backend.js';
 import type { GuestConnection } from './connection.js';
 
@@ -67,4 +68,10 @@ export async function startMachine(
     },
     stop,
   };
+}
+
+export function notRunning(id: string): TwinError {
+  return new TwinError('machine-lost', `machine ${id} is not running`, {
+    hint: '`twin list` shows those that are.',
+  });
 }
