@@ -4,6 +4,8 @@ import type { Backend } from './backend.js';
 // Loaded on use, so that nobody pays for a client library that they do not need.
 const loaders: Record<string, () => Promise<Backend>> = {
   local: async () => (await import('./local/index.js')).createLocalBackend(),
+  docker: async () => (await import('./docker/index.js')).createDockerBackend(),
+  kubernetes: async () => (await import('./kubernetes/index.js')).createKubernetesBackend(),
 };
 
 export const backendNames = Object.keys(loaders);

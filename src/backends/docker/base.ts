@@ -86,7 +86,10 @@ async function findingsFor(engine: Engine, image: Image, name: string): Promise<
     const plan = { id: newMachineId(), image: image.id, script: surveyScript, modestUlimits };
     const pipe = await startContainer(engine, plan);
     try {
-      return { modestUlimits, survey: readSurvey(await engine.ask('run the image', () => pipe.said()), name) };
+      return {
+        modestUlimits,
+        survey: readSurvey(await engine.ask('run the image', () => pipe.said()), name),
+      };
     } finally {
       pipe.destroy();
       await removeContainer(engine, plan.id);

@@ -17,7 +17,10 @@ export const labels = {
 
 const abandonedSeconds = 3600;
 // Podman copies its own proxy settings, passwords included, into containers that do not set them.
-const noProxy = ['http_proxy', 'https_proxy', 'ftp_proxy'].flatMap((name) => [`${name}=`, `${name.toUpperCase()}=`]);
+const noProxy = ['http_proxy', 'https_proxy', 'ftp_proxy'].flatMap((name) => [
+  `${name}=`,
+  `${name.toUpperCase()}=`,
+]);
 
 export interface ContainerPlan {
   id: string;
@@ -39,7 +42,9 @@ export async function startContainer(engine: Engine, plan: ContainerPlan): Promi
   try {
     await createContainer(engine, plan);
     pipe = await engine.pipeTo(`/containers/${name}/attach?stream=1&stdin=1&stdout=1&stderr=1`);
-    await engine.ask('start a container', (abortSignal) => engine.docker.getContainer(name).start({ abortSignal }));
+    await engine.ask('start a container', (abortSignal) =>
+      engine.docker.getContainer(name).start({ abortSignal }),
+    );
     return pipe;
   } catch (error) {
     pipe?.destroy();
@@ -50,7 +55,9 @@ export async function startContainer(engine: Engine, plan: ContainerPlan): Promi
 
 export function createContainer(engine: Engine, plan: ContainerPlan): Promise<Container> {
   const settings = { _query: { name: containerName(plan.id) }, _body: settingsFor(plan) };
-  return engine.ask('create a container', (abortSignal) => engine.docker.createContainer({ ...settings, abortSignal }));
+  return engine.ask('create a container', (abortSignal) =>
+    engine.docker.createContainer({ ...settings, abortSignal }),
+  );
 }
 
 /** Resolves once the engine no longer knows the container. */
@@ -76,11 +83,15 @@ export async function listContainers(engine: Engine): Promise<ContainerInfo[]> {
     engine.docker.listContainers({ all: true, filters, abortSignal }),
   );
   // A container that a user started from one of twin's images inherits the labels.
-  const own = all.filter(({ Names, Labels }) => Names.includes(`/${containerName(Labels[labels.machine] ?? '')}`));
+  const own = all.filter(({ Names, Labels }) =>
+    Names.includes(`/${containerName(Labels[labels.machine] ?? '')}`),
+  );
   const abandoned = own.filter(
     ({ State, Created }) => State !== 'running' && Date.now() / 1000 - Created > abandonedSeconds,
   );
-  await Promise.allSettled(abandoned.map(({ Labels }) => removeContainer(engine, Labels[labels.machine] ?? '')));
+  await Promise.allSettled(
+    abandoned.map(({ Labels }) => removeContainer(engine, Labels[labels.machine] ?? '')),
+  );
   return own.filter((container) => !abandoned.includes(container));
 }
 

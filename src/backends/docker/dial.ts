@@ -13,7 +13,8 @@ export function agentFor({ address, tls }: Endpoint): Agent {
   const [, scheme = 'tcp', rest = ''] = /^(?:(\w+):\/\/)?(.*)$/s.exec(address) ?? [];
   // Logging in again for each request would be slow.
   const agent = new Agent({ keepAlive: scheme === 'ssh' });
-  if (scheme === 'unix' || scheme === 'npipe') return Object.assign(agent, { createConnection: () => connect(rest) });
+  if (scheme === 'unix' || scheme === 'npipe')
+    return Object.assign(agent, { createConnection: () => connect(rest) });
   const url = URL.parse(`${scheme}://${rest}`);
   if (!url?.hostname || (scheme !== 'tcp' && scheme !== 'ssh')) {
     throw usageError(

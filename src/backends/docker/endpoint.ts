@@ -22,7 +22,8 @@ export function findEndpoint(env: Env = process.env, sockets = usualSockets(env)
     return { address: env.DOCKER_HOST, tls };
   }
   const context =
-    env.DOCKER_CONTEXT || readSettings<{ currentContext?: string }>(join(settings, 'config.json'))?.currentContext;
+    env.DOCKER_CONTEXT ||
+    readSettings<{ currentContext?: string }>(join(settings, 'config.json'))?.currentContext;
   if (context && context !== 'default') return contextEndpoint(settings, context);
   const socket = sockets.find((path) => existsSync(path));
   return socket ? { address: `${socket.startsWith('//') ? 'npipe' : 'unix'}://${socket}` } : null;

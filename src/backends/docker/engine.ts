@@ -33,7 +33,11 @@ export class Engine {
   }
 
   /** `doing` completes "could not". A refusal has the code `engine-<HTTP status>`. */
-  ask<T>(doing: string, request: (abortSignal: AbortSignal) => Promise<T>, patience: Patience = {}): Promise<T> {
+  ask<T>(
+    doing: string,
+    request: (abortSignal: AbortSignal) => Promise<T>,
+    patience: Patience = {},
+  ): Promise<T> {
     return inTime(request, patience.ms ?? 120_000, patience.signal).catch((cause) => {
       patience.signal?.throwIfAborted();
       throw cause instanceof TwinError ? cause : this.explain(doing, cause);
@@ -69,10 +73,17 @@ export class Engine {
       .replace(/^\(HTTP code \d+\) [^-]*- /, '')
       .trim();
     if (statusCode) {
-      const hint = /no space left/i.test(said) ? 'Free some of its disk, as with `twin cache prune`.' : undefined;
-      return new TwinError(`engine-${statusCode}`, `the container engine could not ${doing}: ${said}`, { hint, cause });
+      const hint = /no space left/i.test(said)
+        ? 'Free some of its disk, as with `twin cache prune`.'
+        : undefined;
+      return new TwinError(`engine-${statusCode}`, `the container engine could not ${doing}: ${said}`, {
+        hint,
+        cause,
+      });
     }
-    const hint = hasErrorCode(cause, 'EACCES') ? 'Join the group that owns its socket, or run it rootless.' : startHint;
+    const hint = hasErrorCode(cause, 'EACCES')
+      ? 'Join the group that owns its socket, or run it rootless.'
+      : startHint;
     return new TwinError('no-engine', `the container engine at ${this.address} does not answer (${said})`, {
       hint,
       cause,

@@ -25,20 +25,22 @@ export interface Image {
 }
 
 export async function inspectImage(engine: Engine, name: string): Promise<Image | null> {
-  const found = await engine.ask('inspect an image', () => engine.docker.getImage(name).inspect()).catch(ifMissing);
+  const found = await engine
+    .ask('inspect an image', () => engine.docker.getImage(name).inspect())
+    .catch(ifMissing);
   if (!found) return null;
   const { Labels, Volumes } = found.Config ?? {};
   return { id: found.Id, bytes: found.Size, volumes: Object.keys(Volumes ?? {}), facts: factsOf(Labels) };
 }
 
 export async function commitImage(engine: Engine, id: string, tag: string, facts: LayerFacts): Promise<void> {
-  // Podman takes labels only as Dockerfile text, in which hex needs no quoting.
+  // Podman wants a body, but takes labels only as Dockerfile text, in which hex needs no quoting.
   const changes = `LABEL ${layerLabel}=${Buffer.from(JSON.stringify(facts)).toString('hex')}`;
   const container = containerName(id);
   const query = { container, repo: layerRepository, tag, changes, pause: false };
   await engine.ask(
     'save a layer',
-    (abortSignal) => engine.docker.getContainer(container).commit({ _query: query, _body: {}, abortSignal }),
+    (abortSignal) => engine.docker.getContainer(container).commit({ _query: query, _body: { Labels: {} }, abortSignal }),
     { ms: slowMs },
   );
 }

@@ -86,7 +86,11 @@ async function list(engine: Engine): Promise<MachineInfo[]> {
     }));
 }
 
-async function attach(engine: Engine, id: string, serve: NetworkPolicy | undefined): Promise<AttachedMachine> {
+async function attach(
+  engine: Engine,
+  id: string,
+  serve: NetworkPolicy | undefined,
+): Promise<AttachedMachine> {
   const command = { Cmd: attachCommand, AttachStdin: true, AttachStdout: true, AttachStderr: true };
   const exec = await engine
     .ask('enter a container', () => engine.docker.getContainer(containerName(id)).exec(command))

@@ -43,7 +43,8 @@ export class ImageLayers {
       const key = keyOf(below.id, supply);
       const build = async (): Promise<Image> =>
         (await this.look(key)) ?? this.supply(below, key, { supply, group }, signal);
-      image = this.found.get(key) ?? (await this.look(key)) ?? (await withBuildLock(`image-${key}`, build, signal));
+      image =
+        this.found.get(key) ?? (await this.look(key)) ?? (await withBuildLock(`image-${key}`, build, signal));
       keys.push(key);
     }
     return { image, keys };

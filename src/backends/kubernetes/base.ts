@@ -56,7 +56,11 @@ export function systemOf({ imageId, survey }: Base, { cpus, allowsOpenNetwork }:
 async function survey(cluster: Cluster, settings: PodSettings, image: string): Promise<Base> {
   const announced = await cluster.ownAddresses();
   const id = newMachineId();
-  const pod = await startPod(cluster, { id, runId: 'survey', state: 'running', owner: ownerIds().own, image }, settings);
+  const pod = await startPod(
+    cluster,
+    { id, runId: 'survey', state: 'running', owner: ownerIds().own, image },
+    settings,
+  );
   try {
     const script = `echo "api=$KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT"${surveyScript}`;
     const pipe = await execIn(cluster, id, ['/bin/sh', '-c', script]);

@@ -23,7 +23,8 @@ export class Cluster {
       });
     }
     const server = this.config.getCurrentCluster()?.server;
-    if (!server || server === madeUpServer) throw new TwinError('no-cluster', 'no cluster is configured', { hint });
+    if (!server || server === madeUpServer)
+      throw new TwinError('no-cluster', 'no cluster is configured', { hint });
     this.server = server.replace(/\/$/, '');
     const context = this.config.getContextObject(this.config.getCurrentContext());
     this.namespace = process.env.TWIN_NAMESPACE || context?.namespace?.trim() || 'default';
@@ -39,7 +40,9 @@ export class Cluster {
 
   /** `host:port`, as the API server announces itself. */
   async ownAddresses(): Promise<string[]> {
-    const versions = await this.ask('describe itself', () => this.config.makeApiClient(CoreApi).getAPIVersions());
+    const versions = await this.ask('describe itself', () =>
+      this.config.makeApiClient(CoreApi).getAPIVersions(),
+    );
     return versions.serverAddressByClientCIDRs.map(({ serverAddress }) => serverAddress);
   }
 
@@ -58,7 +61,9 @@ function refusal(doing: string, status: number, body: unknown): TwinError {
     401: 'Log in to the cluster again, or renew the token in the kubeconfig.',
     403: "twin needs the role in its deploy/kubernetes folder, in TWIN_NAMESPACE or the context's namespace.",
   };
-  return new TwinError(`cluster-${status}`, `the cluster would not ${doing}: ${said}`, { hint: hints[status] });
+  return new TwinError(`cluster-${status}`, `the cluster would not ${doing}: ${said}`, {
+    hint: hints[status],
+  });
 }
 
 function statusMessage(body: string): string {

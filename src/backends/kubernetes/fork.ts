@@ -27,7 +27,10 @@ export interface Parts {
 }
 
 /** One `exec` carries everything: first the kit's files, and then the agent's stream. */
-export async function forkPod({ cluster, settings, base, kit, layers }: Parts, spec: ForkSpec): Promise<Machine> {
+export async function forkPod(
+  { cluster, settings, base, kit, layers }: Parts,
+  spec: ForkSpec,
+): Promise<Machine> {
   const boot = bootCommand(spec, {
     // Test runners start a worker for each CPU that they see, and a node may have a hundred.
     cpus: Math.min(spec.cpus ?? settings.cpus, settings.cpus),

@@ -51,7 +51,11 @@ async function list(cluster: Cluster): Promise<MachineInfo[]> {
     }));
 }
 
-async function attach(cluster: Cluster, id: string, serve: NetworkPolicy | undefined): Promise<AttachedMachine> {
+async function attach(
+  cluster: Cluster,
+  id: string,
+  serve: NetworkPolicy | undefined,
+): Promise<AttachedMachine> {
   const pipe = await execIn(cluster, id, attachCommand).catch((error) => {
     throw hasErrorCode(error, 'cluster-400', 'cluster-404') ? notRunning(id) : error;
   });

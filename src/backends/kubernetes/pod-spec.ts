@@ -13,13 +13,17 @@ export const podName = (id: string): string => `twin-${id}`;
 
 const claim = '/dev/shm/.twin-claimed';
 
-// The first process collects orphans, and ends the pod when told to, or when nothing claims it in a minute.
-const firstProcess = `trap exit TERM; PATH=${systemPath.join(':')}; waits=0
-while [ -e ${claim} ] || [ $((waits += 1)) -le 12 ]; do sleep 5 & wait $!; done`;
+// It collects orphans, and ends the pod when its claimant has gone, or when none comes in a minute.
+const firstProcess = `trap exit TERM; PATH=${systemPath.join(':')}; claimant= waits=0
+while :; do
+  [ -z "$claimant" ] && [ -s ${claim} ] && read -r claimant < ${claim}
+  if [ -n "$claimant" ]; then kill -0 "$claimant"; else [ $((waits += 1)) -le 12 ]; fi || exit 0
+  sleep 5 & wait $!
+done`;
 
 /** A command for `exec` that ends the pod when it ends, as it does when twin's stream is gone. */
 export function claiming(setUp: string, argv: string[]): string[] {
-  return ['/bin/sh', '-ec', `trap 'kill 1' EXIT; : > ${claim}\n${setUp}\n${shellCommand(argv)}`];
+  return ['/bin/sh', '-ec', `trap 'kill 1' EXIT; echo $$ > ${claim}\n${setUp}\n${shellCommand(argv)}`];
 }
 
 export interface PodPlan extends MachineInfo {
@@ -73,7 +77,11 @@ export function podFor(plan: PodPlan, { limits, cpus, deadlineHours, runtimeClas
           volumeMounts: [{ name: 'shm', mountPath: '/dev/shm' }],
           securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
           resources: {
-            requests: { cpu: `${cpus * 125}m`, memory: mebibytes(limits.memoryBytes / 4), 'ephemeral-storage': '0' },
+            requests: {
+              cpu: `${cpus * 125}m`,
+              memory: mebibytes(limits.memoryBytes / 4),
+              'ephemeral-storage': '0',
+            },
             limits: {
               cpu: String(cpus),
               memory: mebibytes(limits.memoryBytes),

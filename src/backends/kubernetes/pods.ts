@@ -68,10 +68,13 @@ async function create(cluster: Cluster, body: V1Pod, startBy: number, signal?: A
   for (; ; await sleep(lookAgainMs, undefined, { signal })) {
     signal?.throwIfAborted();
     try {
-      await cluster.ask('create a pod', () => cluster.core.createNamespacedPod({ namespace: cluster.namespace, body }));
+      await cluster.ask('create a pod', () =>
+        cluster.core.createNamespacedPod({ namespace: cluster.namespace, body }),
+      );
       return;
     } catch (error) {
-      const isBusy = hasErrorCode(error, 'cluster-429') || /exceeded quota|resourcequotas/.test(messageOf(error));
+      const isBusy =
+        hasErrorCode(error, 'cluster-429') || /exceeded quota|resourcequotas/.test(messageOf(error));
       if (!isBusy) throw error;
       if (Date.now() > startBy) throw unschedulable(messageOf(error));
     }

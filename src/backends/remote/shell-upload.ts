@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import { systemPath } from '../../support/guest-paths.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
 import type { SuppliedLayer } from '../backend.js';
@@ -33,7 +32,12 @@ export async function sendFiles(stream: Duplex, files: SuppliedLayer[]): Promise
   const { signal } = closed;
   for (const event of ['end', 'close']) stream.once(event, () => closed.abort());
   for (const { hostPath } of files) {
-    const source = createReadStream(hostPath, { highWaterMark: 256 * 1024 });
-    await Promise.all([once(stream, 'data', { signal }), pipeline(source, stream, { end: false, signal })]);
+    await Promise.all([once(stream, 'data', { signal }), send(hostPath, stream, signal)]);
+  }
+}
+
+async function send(path: string, stream: Duplex, signal: AbortSignal): Promise<void> {
+  for await (const chunk of createReadStream(path, { highWaterMark: 256 * 1024 })) {
+    if (!stream.write(chunk)) await once(stream, 'drain', { signal });
   }
 }

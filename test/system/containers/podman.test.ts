@@ -1,0 +1,3 @@
+import { engineSuite } from './support/engine-suite.js';
+
+engineSuite('podman');
