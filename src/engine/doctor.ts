@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 import { type Backend, offline } from '../backends/backend.js';
+import { hasEngineSettings } from '../backends/docker/endpoint.js';
 import { backendNames, defaultBackendName, openBackend } from '../backends/index.js';
 import { explain, TwinError } from '../support/errors.js';
 import { systemPath } from '../support/guest-paths.js';
@@ -27,8 +27,7 @@ type Finding = Pick<BackendCheck, 'state' | 'detail'> & { caveats?: string[] };
 const reasonsToSkip: Record<string, (chosen: boolean) => Finding | false> = {
   local: (chosen) => !chosen && process.platform !== 'linux' && notSetUp('It needs Linux. Use docker here.'),
   docker: (chosen) =>
-    !(chosen || process.env.DOCKER_HOST || existsSync('/var/run/docker.sock')) &&
-    notSetUp('Start Docker, or set DOCKER_HOST.'),
+    !(chosen || hasEngineSettings()) && notSetUp('Start Docker or Podman, or set DOCKER_HOST.'),
   kubernetes: (chosen) =>
     !(chosen || process.env.KUBECONFIG) &&
     notSetUp('Set KUBECONFIG, or run `twin doctor --backend kubernetes`.'),

@@ -29,6 +29,15 @@ export function findEndpoint(env: Env = process.env, sockets = usualSockets(env)
   return socket ? { address: `${socket.startsWith('//') ? 'npipe' : 'unix'}://${socket}` } : null;
 }
 
+/** Whether there is an engine to try, or a setting for one that needs mending. */
+export function hasEngineSettings(): boolean {
+  try {
+    return findEndpoint() !== null;
+  } catch {
+    return true;
+  }
+}
+
 function contextEndpoint(settings: string, name: string): Endpoint {
   type Context = { Endpoints?: { docker?: { Host?: string; SkipTLSVerify?: boolean } } };
   const id = sha256(name);

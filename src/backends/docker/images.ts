@@ -1,19 +1,21 @@
+import { keyOf } from '../../support/hash.js';
 import type { LayerRecord } from '../backend.js';
 import { containerName } from './containers.js';
 import { type Engine, ifMissing, slowMs } from './engine.js';
 
 /** Under `localhost/`, so that no engine looks for a missing one in a registry. */
-export const layerRepository = 'localhost/twin-layer';
-export const layerLabel = 'twin.layer';
+const repository = 'localhost/twin-layer';
+const layerLabel = 'twin.layer';
 
 /** What an image's label says of it. */
-export interface LayerFacts {
+interface LayerFacts {
   key: string;
   record: LayerRecord;
-  /** The size of the image beneath. */
+  /** The keys of the layers beneath, bottom first. */
+  below: string[];
   belowBytes: number;
-  /** One id for each supply in the image, those beneath included. */
-  supplies: string[];
+  /** The version of each supply in the image, by title. */
+  supplies: Record<string, string>;
 }
 
 export interface Image {
@@ -22,6 +24,15 @@ export interface Image {
   volumes: string[];
   /** Null for an image that is not twin's. */
   facts: LayerFacts | null;
+}
+
+export function imageName(key: string): string {
+  return `${repository}:${keyOf(key)}`;
+}
+
+/** Of all the layers in an image, bottom first. */
+export function keysIn({ facts }: Pick<Image, 'facts'>): string[] {
+  return facts ? [...facts.below, facts.key] : [];
 }
 
 export async function inspectImage(engine: Engine, name: string): Promise<Image | null> {
@@ -33,19 +44,34 @@ export async function inspectImage(engine: Engine, name: string): Promise<Image 
   return { id: found.Id, bytes: found.Size, volumes: Object.keys(Volumes ?? {}), facts: factsOf(Labels) };
 }
 
-export async function commitImage(engine: Engine, id: string, tag: string, facts: LayerFacts): Promise<void> {
+export async function listLayerImages(
+  engine: Engine,
+): Promise<{ id: string; bytes: number; createdMs: number; facts: LayerFacts }[]> {
+  const images = await engine.ask('list its images', (abortSignal) =>
+    engine.docker.listImages({ filters: { label: [layerLabel] }, abortSignal }),
+  );
+  return images.flatMap(({ Id, Size, Created, Labels, RepoTags }) => {
+    const facts = factsOf(Labels);
+    // An image that a user made from one of twin's inherits the label.
+    const isOwn = (RepoTags ?? []).every((tag) => tag.startsWith(repository) || tag.startsWith('<none>'));
+    return facts && isOwn ? [{ id: Id, bytes: Size, createdMs: Created * 1000, facts }] : [];
+  });
+}
+
+export async function commitImage(engine: Engine, id: string, facts: LayerFacts): Promise<void> {
   // Podman wants a body, but takes labels only as Dockerfile text, in which hex needs no quoting.
   const changes = `LABEL ${layerLabel}=${Buffer.from(JSON.stringify(facts)).toString('hex')}`;
   const container = containerName(id);
-  const query = { container, repo: layerRepository, tag, changes, pause: false };
+  const query = { container, repo: repository, tag: keyOf(facts.key), changes, pause: false };
   await engine.ask(
     'save a layer',
-    (abortSignal) => engine.docker.getContainer(container).commit({ _query: query, _body: { Labels: {} }, abortSignal }),
+    (abortSignal) =>
+      engine.docker.getContainer(container).commit({ _query: query, _body: { Labels: {} }, abortSignal }),
     { ms: slowMs },
   );
 }
 
-export function factsOf(labels: Record<string, string> | null | undefined): LayerFacts | null {
+function factsOf(labels: Record<string, string> | null | undefined): LayerFacts | null {
   try {
     return JSON.parse(Buffer.from(labels?.[layerLabel] ?? '', 'hex').toString());
   } catch {

@@ -12,6 +12,7 @@ import { layerMissing } from '../remote/supply-archive.js';
 import { type Base, describeBase } from './base.js';
 import { containerName, labels, listContainers, removeContainer, startContainer } from './containers.js';
 import { Engine } from './engine.js';
+import { keysIn } from './images.js';
 import { ImageLayers } from './layers.js';
 
 /** Machines are containers on a Docker or Podman engine, which may be on another computer. Layers are images. */
@@ -43,7 +44,7 @@ interface Parts {
 
 async function fork({ engine, layers, base, kit }: Parts, spec: ForkSpec): Promise<Machine> {
   const script = `${shellCommand(bootCommand(spec))}; exit`;
-  const { image, keys } = await layers.stack(base.image, kit, spec.layers, spec.signal);
+  const image = await layers.stack(base.image, kit, spec.layers, spec.signal);
   spec.signal?.throwIfAborted();
   const id = newMachineId();
   const pipe = await startContainer(engine, {
@@ -56,7 +57,7 @@ async function fork({ engine, layers, base, kit }: Parts, spec: ForkSpec): Promi
       [labels.owner]: ownerIds().own,
       [labels.run]: spec.runId,
       [labels.state]: spec.purpose === 'keep' ? 'kept' : 'running',
-      [labels.layers]: keys.join(' '),
+      [labels.layers]: keysIn(image).join(' '),
     },
   }).catch((error) => {
     throw hasErrorCode(error, 'engine-404') ? layerMissing(`the image ${image.id}`) : error;
