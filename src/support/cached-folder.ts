@@ -32,10 +32,13 @@ async function buildInto(
   workshop: string,
   build: (tmpDir: string) => Promise<void>,
 ): Promise<void> {
-  // Whatever is here was left by a build that was killed.
-  await rm(workshop, { recursive: true, force: true });
   await mkdir(workshop, { recursive: true });
-  const tmpDir = await mkdtemp(join(workshop, 'build-'));
+  // On a busy machine a lock can expire under a build that is still going, so only a killed one is cleared.
+  for (const name of await readdir(workshop)) {
+    if (!isRunning(Number.parseInt(name, 10)))
+      await rm(join(workshop, name), { recursive: true, force: true });
+  }
+  const tmpDir = await mkdtemp(join(workshop, `${process.pid}-`));
   try {
     await build(tmpDir);
     await openToAll(tmpDir);
@@ -46,6 +49,14 @@ async function buildInto(
     await touch(path);
   } finally {
     await rm(tmpDir, { recursive: true, force: true });
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return hasErrorCode(error, 'EPERM');
   }
 }
 

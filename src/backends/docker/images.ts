@@ -44,17 +44,25 @@ export async function inspectImage(engine: Engine, name: string): Promise<Image 
   return { id: found.Id, bytes: found.Size, volumes: Object.keys(Volumes ?? {}), facts: factsOf(Labels) };
 }
 
-export async function listLayerImages(
-  engine: Engine,
-): Promise<{ id: string; bytes: number; createdMs: number; facts: LayerFacts }[]> {
+interface ListedImage {
+  id: string;
+  bytes: number;
+  createdMs: number;
+  facts: LayerFacts;
+  /** A later build of its key has taken its name. */
+  isReplaced: boolean;
+}
+
+export async function listLayerImages(engine: Engine): Promise<ListedImage[]> {
   const images = await engine.ask('list its images', (abortSignal) =>
     engine.docker.listImages({ filters: { label: [layerLabel] }, abortSignal }),
   );
   return images.flatMap(({ Id, Size, Created, Labels, RepoTags }) => {
     const facts = factsOf(Labels);
+    const names = (RepoTags ?? []).filter((name) => !name.startsWith('<none>'));
     // An image that a user made from one of twin's inherits the label.
-    const isOwn = (RepoTags ?? []).every((tag) => tag.startsWith(repository) || tag.startsWith('<none>'));
-    return facts && isOwn ? [{ id: Id, bytes: Size, createdMs: Created * 1000, facts }] : [];
+    if (!facts || names.some((name) => name !== imageName(facts.key))) return [];
+    return { id: Id, bytes: Size, createdMs: Created * 1000, facts, isReplaced: names.length === 0 };
   });
 }
 

@@ -60,11 +60,12 @@ export class ImageLayers {
   async list(): Promise<CachedLayer[]> {
     const layers = new Map<string, CachedLayer>();
     // A layer that was rebuilt leaves its old image, which counts with it and goes with it.
-    for (const { facts, bytes: allBytes, createdMs } of await listLayerImages(this.engine)) {
+    for (const { facts, bytes: allBytes, createdMs, isReplaced } of await listLayerImages(this.engine)) {
       const { key, record, belowBytes } = facts;
       const bytes = (layers.get(key)?.bytes ?? 0) + Math.max(0, allBytes - belowBytes);
       const lastUsedMs = statSync(usePath(key), { throwIfNoEntry: false })?.mtimeMs ?? createdMs;
-      layers.set(key, { key, title: record.title, bytes, lastUsedMs });
+      const title = (isReplaced && layers.get(key)?.title) || record.title;
+      layers.set(key, { key, title, bytes, lastUsedMs });
     }
     return [...layers.values()];
   }

@@ -1,9 +1,10 @@
 // Loaded by the agent on first use, so that a machine's start does not pay for a tar library.
-import { existsSync, lstatSync, rmSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import { create, type ReadEntry, UnpackSync } from 'tar';
+import { create, UnpackSync } from 'tar';
 import { makeFolder } from './inside/files.js';
+import { asPlainEntry } from './plain-entry.js';
 
 export function unpack(source: Readable, into: string): Promise<void> {
   makeFolder(into);
@@ -57,11 +58,4 @@ export async function pack(paths: string[], target: Writable): Promise<void> {
       target.write(chunk, (error) => (error ? reject(error) : resolve(null))),
     );
   }
-}
-
-/** The library can stall for good on hard links, so each is packed as a file of its own. */
-function asPlainEntry(_path: string, stat: Stats | ReadEntry): boolean {
-  if (!('isFile' in stat)) return true;
-  stat.nlink = 1;
-  return stat.isFile() || stat.isDirectory() || stat.isSymbolicLink();
 }

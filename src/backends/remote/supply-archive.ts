@@ -3,6 +3,7 @@ import { basename, dirname, posix } from 'node:path';
 import { Readable } from 'node:stream';
 import { TwinError } from '../../support/errors.js';
 import type { SuppliedLayer } from '../backend.js';
+import { asPlainEntry } from '../guest/plain-entry.js';
 
 /** A machine's root has no right to write to another user's files, so a supply with this owner is read-only. */
 const owner = 1;
@@ -18,6 +19,7 @@ export async function supplyArchive({ hostPath, guestPath }: SuppliedLayer): Pro
       cwd: isFolder ? source : dirname(source),
       prefix: (isFolder ? guestPath : posix.dirname(guestPath)).slice(1),
       strict: true,
+      filter: asPlainEntry,
       onWriteEntry(entry) {
         if (!isFolder) entry.path = posix.basename(guestPath);
         if (!entry.stat) return;

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { openBackend } from '../../../../src/backends/index.js';
-import { fork, sh, unique } from '../../../support/machines.js';
+import { buildLayer, fork, sh, unique } from '../../../support/machines.js';
 import { scratch, writeFiles } from '../../../support/twin.js';
 import { backendWith, containerScenarios, freshHome } from './scenarios.js';
 import { relayTo, startEngine } from './services.mjs';
@@ -32,6 +32,14 @@ export function engineSuite(kind) {
       'cat /sys/class/net/*/operstate | grep up; echo b > /opt/twin/kit/tool',
     );
     expect(output).toMatch(/^sh: .*Permission denied\n$/);
+  });
+
+  test(`${kind}: a layer takes those on top of it along`, async () => {
+    const backend = await openBackend();
+    const lower = await buildLayer(backend, 'echo > a');
+    const upper = await buildLayer(backend, 'echo > b', { below: [lower] });
+    expect(await backend.removeLayer(lower)).toBe(true);
+    expect([await backend.findLayer(lower), await backend.findLayer(upper)]).toEqual([null, null]);
   });
 
   test(`${kind}: names an image that it cannot pull`, async () => {

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openBackend } from '../../../../src/backends/index.js';
 import { backendContract } from '../../../support/backend-contract.js';
 import { captureIn, reportOf } from '../../../support/bug.js';
-import { eventually, fork, node, sh } from '../../../support/machines.js';
+import { buildLayer, built, eventually, fork, node, sh } from '../../../support/machines.js';
 import { checkout, commitAll, makeRepo, patchFor, scratch, sharedHome, twin } from '../../../support/twin.js';
 import { images } from './downloads.mjs';
 
@@ -72,6 +72,15 @@ export function containerScenarios(name, { detour, running }) {
         'command -v tar bash node; git init -q && git status -sb; date +%z; TZ=Asia/Tokyo date +%z';
       expect((await sh(machine, script)).output).toMatch(/^## No commits yet on \w+\n\+0545\n\+0900\n$/);
       expect((await node(machine, 'console.log(new Date().getTimezoneOffset())')).output).toBe('-345\n');
+    });
+
+    test('a layer keeps links and modes, and what a leftover process was writing', async () => {
+      const backend = await openBackend();
+      const script = `echo 1 > a; ln a hard; ln -s a soft; mkdir -p empty locked; cp a locked; chmod 555 a locked
+        while :; do echo 2 >> log; done & until [ -s log ]; do :; done`;
+      const machine = await fork(backend, { layers: [built(await buildLayer(backend, script))] });
+      const check = 'stat -c "%a %h" a; readlink soft; cat locked/a empty/../hard; sort -u log';
+      expect((await sh(machine, check)).output).toBe('555 2\na\n1\n1\n2\n');
     });
 
     test("lists only this user's machines", async () => {
