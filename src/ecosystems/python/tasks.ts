@@ -24,6 +24,8 @@ export interface Situation extends NeedsOfTrees {
 
 const OTHER_SYSTEMS =
   /^(?:pywin32|pypiwin32|pywinpty|windows-curses|win32-setctime|winloop|wmi|comtypes|appnope|pyobjc(?:-.*)?|tensorflow-(?:macos|metal|intel))$/;
+/** pip installs one package at a time, which takes minutes for a system-wide Python. uv places the same files. */
+const MOST_PINS_FOR_PIP = 50;
 const SYSTEM_MARKER = /sys_platform|platform_system|platform_machine|os_name/;
 /** The files that a build backend may read requirements from. */
 const BACKEND_INPUT = /(?:^|\/)(?:setup\.(?:py|cfg)|pyproject\.toml)$|(?:req|dep|constraint).*\.(?:txt|in)$/i;
@@ -47,7 +49,7 @@ export function pinTask({ input, project, installed, before, after }: Situation)
   return {
     kind: 'pin',
     pins,
-    withPip: project.manager === 'pip',
+    withPip: project.manager === 'pip' && pins.length <= MOST_PINS_FOR_PIP,
     needed: distinct(needed),
     conditional: distinct([...conditional, ...overlayOf(command.argv)])
       .filter((one) => !isPinned(one))

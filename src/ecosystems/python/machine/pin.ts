@@ -43,26 +43,33 @@ export function pin(task: PinTask, installer: Installer): void {
   );
 }
 
-/** Halves the list until the packages that fail stand alone. */
+/** Sets apart the package that uv blames, or else halves the list, until those that fail stand alone. */
 function placeEach(
   wanted: Requirement[],
   context: { installer: Installer; hasPip: boolean; failures: Failures },
 ): void {
-  const [first, second] = wanted;
-  if (!first) return;
+  if (wanted.length === 0) return;
   const outcome = context.installer.place(wanted);
   if (outcome.ok || isNetworkFailure(outcome)) {
     console.log(outputOf(outcome, "The reporter's packages could not be downloaded."));
-  } else if (second) {
+    return;
+  }
+  const [, named] = /(?:you require |build `)([\w-]+)==/.exec(outcome.output) ?? [];
+  const blamed = wanted.find(({ name }) => wanted.length === 1 || name === named);
+  if (!blamed) {
     const half = Math.ceil(wanted.length / 2);
     placeEach(wanted.slice(0, half), context);
     placeEach(wanted.slice(half), context);
-  } else {
-    // pip accepts some old packages that uv refuses.
-    const worthRetrying = context.hasPip && !outcome.output.includes('No solution found');
-    if (!worthRetrying || !context.installer.placeWithPip(wanted).ok)
-      context.failures.set(first.name, outcome.output);
+    return;
   }
+  // pip accepts some old packages that uv refuses.
+  const worthRetrying = context.hasPip && !outcome.output.includes('No solution found');
+  if (!worthRetrying || !context.installer.placeWithPip([blamed]).ok)
+    context.failures.set(blamed.name, outcome.output);
+  placeEach(
+    wanted.filter((one) => one !== blamed),
+    context,
+  );
 }
 
 function reportFailures({ pins }: PinTask, failures: Failures, needed: Set<string>): void {
