@@ -3,7 +3,8 @@ import type { PackageManager } from '../../capsule/schema.js';
 import { commandOf, filesOf } from '../builds/host.js';
 import { programName } from '../builds/usage.js';
 import type { HostProject, Probe } from '../ecosystem.js';
-import { buildTools, findJavaBuilds, type JavaBuild, releaseOf } from './builds.js';
+import { buildTools, findJavaBuilds, type JavaBuild } from './builds.js';
+import { buildToolVersion, jdkVersion } from './installed.js';
 
 export async function probe(host: HostProject): Promise<Probe | null> {
   const builds = await findJavaBuilds(commandOf(host), filesOf(host));
@@ -27,26 +28,24 @@ export async function probe(host: HostProject): Promise<Probe | null> {
 }
 
 /** Maven and Gradle run on `JAVA_HOME`, whatever is on the `PATH`. */
-async function javaVersion(host: HostProject, hasBuildTool: boolean): Promise<string | undefined> {
+function javaVersion(host: HostProject, hasBuildTool: boolean): Promise<string | undefined> {
   const [program = ''] = host.argv;
   const home = hasBuildTool && host.env.JAVA_HOME;
   const java = programName(program) === 'java' ? program : home ? join(home, 'bin', 'java') : 'java';
-  const reported = / version "([^"]+)"/.exec((await host.run([java, '-version'])) ?? '')?.[1];
-  return reported && releaseOf(reported);
+  return jdkVersion(host, java);
 }
 
 /** A wrapper is never started, since it would download. */
 async function managerOf(host: HostProject, { tool, folder, wrapper }: JavaBuild): Promise<PackageManager> {
   const [program = ''] = host.argv;
   const name = buildTools[tool].program;
-  const output = wrapper
-    ? null
-    : await host.run([programName(program) === name ? program : name, '--version']);
-  const reported = /(?:Apache Maven|^Gradle) (\d[\w.-]*)/m.exec(output ?? '')?.[1];
+  const version = wrapper
+    ? wrapper.version
+    : await buildToolVersion(host, programName(program) === name ? program : name);
   return {
     name: tool,
     ecosystem: 'java',
-    version: reported ? releaseOf(reported) : (wrapper?.version ?? null),
+    version: version ?? null,
     declared: wrapper?.version ?? null,
     lockfile: null,
     lockfileSha256: null,

@@ -1,6 +1,9 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { releaseOf } from '../../../src/ecosystems/java/builds.js';
 import { javaEcosystem } from '../../../src/ecosystems/java/index.js';
+import { scratch, writeFiles } from '../../support/twin.js';
 import { capsuleOf, planOf, scriptsOf } from './project.js';
 
 test.for([
@@ -60,4 +63,21 @@ test('a fix to the source, or another test, costs no install', async () => {
   expect(await planOf(javaEcosystem, capsuleOf('mvn -q test -Dtest=OtherTest'), modules, { fix })).toEqual(
     await planOf(javaEcosystem, capsuleOf('mvn test'), modules),
   );
+});
+
+test("capture reads the versions of JAVA_HOME's JDK and of Maven without starting them", async () => {
+  const root = writeFiles(scratch(), {
+    'pom.xml': '',
+    'jdk/bin/java': '',
+    'jdk/release': 'JAVA_VERSION="1.8.0_412"\r\n',
+    'maven/bin/mvn': '',
+    'maven/lib/maven-core-3.9.6.jar': '',
+  });
+  for (const program of ['jdk/bin/java', 'maven/bin/mvn']) chmodSync(join(root, program), 0o755);
+  const env = { JAVA_HOME: join(root, 'jdk'), PATH: join(root, 'maven/bin') };
+  const run = () => Promise.reject(new Error('started a program'));
+  expect(await javaEcosystem.probe({ root, cwd: root, argv: ['mvn', 'test'], env, run })).toMatchObject({
+    runtimes: { java: '8.0.412' },
+    tools: { maven: '3.9.6' },
+  });
 });
