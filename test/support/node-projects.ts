@@ -96,7 +96,10 @@ export function stageIsPromise(manager, { locked, files = {} }) {
     {
       ...toolchain,
       setup: locked ? getting(locked) : [],
-      drift: locked === '2.2.0' ? [] : [...getting('2.2.0'), 'git checkout -q . && git clean -fq'],
+      drift:
+        locked === '2.2.0'
+          ? []
+          : [...getting('2.2.0'), 'git checkout -q .', ...(isBerry ? [] : ['git clean -fq'])],
       command: isBerry ? ['yarn', 'node', 'check.js'] : [name, 'run', 'test'],
       failureContains: 'the broken is-promise',
     },

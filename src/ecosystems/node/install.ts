@@ -115,6 +115,7 @@ export function inBuildEnvironment(project: Project, lines: string[]): Pick<Step
     ].join('\n'),
     env: {
       npm_config_cache: DOWNLOADS,
+      npm_config_fetch_retries: '2',
       npm_config_audit: 'false',
       npm_config_fund: 'false',
       npm_config_engine_strict: 'false',

@@ -52,7 +52,11 @@ export async function probe(host: HostProject): Promise<Probe | null> {
   const isInstalled = folder !== undefined && hasPackages(join(root, folder));
   if (folder === undefined || (language !== 'javascript' && !isInstalled)) {
     if (language === 'other' || (language === 'unknown' && folder === undefined)) return null;
-    const versions = await probeVersions(host, ['node', ...toolsAmong(wordsReached(argv, []))], host.cwd);
+    const versions = await probeVersions(
+      host,
+      ['node', ...(language === 'unknown' ? ['npm'] : toolsAmong(wordsReached(argv, [])))],
+      host.cwd,
+    );
     return { ...versions, packageManagers: [], resolved: {}, warnings: [] };
   }
 

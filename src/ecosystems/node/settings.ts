@@ -38,6 +38,8 @@ export function managerEnv(
   const env: Specs = Object.assign({}, ...projects.map(tokenVariables), {
     npm_config_registry: registries.npm,
     npm_config_update_notifier: 'false',
+    // Attempts are offline, where npx would try for over a minute before it turned to its cache.
+    npm_config_fetch_retries: '0',
   });
   const uses = (dialect: Dialect): boolean => projects.some((project) => project.dialect === dialect);
   const pnpm = toolchains.find(({ name }) => name === 'pnpm');

@@ -96,18 +96,14 @@ test("Yarn's own patch of TypeScript follows a pin, and a program runs from the 
 
 test('a tool that npx downloads is there for offline attempts', async () => {
   const staged = await stageProject(
+    { 'settings.yml': 'a: [1\n' },
     {
-      'package.json': json({ private: true }),
-      'check.sh': 'npx --yes semver@7.6.3 "$(cat version)" -r ^2 || { echo "not version 2"; exit 1; }\n',
-      version: '1.0.0',
-    },
-    {
-      setup: ['npx --yes semver@7.6.3 1.0.0'],
-      command: ['sh', 'check.sh'],
-      failureContains: 'not version 2',
+      setup: [],
+      command: ['npx', '--yes', 'js-yaml@4.1.0', 'settings.yml'],
+      failureContains: 'unexpected end of the stream',
     },
   );
-  expectFixed(await verifyFiles(staged, { version: '2.0.0' }));
+  expectFixed(await verifyFiles(staged, { 'settings.yml': 'a: [1]\n' }));
 });
 
 test.for([

@@ -97,13 +97,12 @@ describe('without a fix', () => {
   });
 
   test("a Mac's capsule gets the Linux binary of the pinned version, built and linked", async () => {
-    const { at, versions, root } = await pinned({
+    const { versions, root } = await pinned({
       manifest: needs({ tool: '^1.0.0' }),
       tree: { tool: '1.0.0', 'tool-linux': '1.0.0' },
       installed: { tool: ['1.1.0'], 'tool-darwin': ['1.1.0'] },
     });
-    expect([at('tool'), at('tool/node_modules/tool-linux')]).toEqual(['1.1.0', '1.1.0']);
-    expect(versions).not.toHaveProperty('tool-darwin');
+    expect(versions).toEqual({ tool: ['1.1.0'], 'tool-linux': ['1.1.0'] });
     expect(readFileSync(join(root, 'node_modules/tool/state'), 'utf8')).toBe('built\n');
     expect((await execa(join(root, 'node_modules/.bin/tool'))).stdout).toBe('tool 1.1');
   });

@@ -28,6 +28,8 @@ export class ModulesTree implements PackageTree {
   private readonly placed = new Map<string, Link['kind']>();
   /** The paths by which dependents reach placed copies. */
   private readonly entrances = new Map<string, string>();
+  /** The folders of copies that lost a dependent, and of all that those need. */
+  private readonly displaced = new Set<string>();
 
   constructor(
     private readonly registry: Registry,
@@ -60,7 +62,9 @@ export class ModulesTree implements PackageTree {
 
   async move({ from, link, source, evict }: Move): Promise<Copy> {
     if (!isPackageName(link.alias)) throw new Error(`${JSON.stringify(link.alias)} is not a package name`);
-    const folder = (evict && this.find(from, link)?.key) || join(from.key, 'node_modules', link.alias);
+    const previous = this.find(from, link);
+    this.displace(previous);
+    const folder = (evict && previous?.key) || join(from.key, 'node_modules', link.alias);
     const tarball = 'tarball' in source ? readFileSync(source.tarball) : await this.registry.tarball(source);
     empty(folder);
     await pipeline(
@@ -77,7 +81,12 @@ export class ModulesTree implements PackageTree {
 
   apply(): void {}
 
-  finish(): void {
+  finish(isNeeded: (copy: Copy) => boolean): void {
+    for (const folder of this.displaced) {
+      if (isNeeded(this.copyAt(folder))) continue;
+      rmSync(folder, { recursive: true, force: true });
+      this.placed.delete(folder);
+    }
     for (const [path, modules] of this.entrances) linkPrograms(path, join(modules, '.bin'));
     for (const [folder, kind] of [...this.placed].reverse()) {
       if (this.builds && !this.builds.includes(this.copyAt(folder).name)) continue;
@@ -88,6 +97,12 @@ export class ModulesTree implements PackageTree {
         rmSync(folder, { recursive: true });
       }
     }
+  }
+
+  private displace(copy: Copy | null): void {
+    if (!copy || copy.local || this.displaced.has(copy.key)) return;
+    this.displaced.add(copy.key);
+    for (const link of copy.links) this.displace(this.find(copy, link));
   }
 
   private copyAt(folder: string): Copy {

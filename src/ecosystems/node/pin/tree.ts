@@ -43,8 +43,8 @@ export interface PackageTree {
   move(move: Move): Promise<Copy | null>;
   /** Carries out the moves of one pass. */
   apply(): void;
-  /** Runs what the new copies need before use. */
-  finish(): void;
+  /** Removes what only the old copies needed, and runs what the new ones need before use. */
+  finish(isNeeded: (copy: Copy) => boolean): void;
 }
 
 export function linksOf(specs: Specs, kind: Link['kind']): Link[] {
