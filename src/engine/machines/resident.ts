@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasErrorCode } from '../../support/errors.js';
 import { readJson, writeJson } from '../../support/json-file.js';
+import { onlyStdio } from '../../support/only-stdio.js';
 import { builtFile } from '../../support/package.js';
 import { isAlive, thisProcess } from '../runs/owner.js';
 
@@ -13,11 +14,11 @@ export async function startResident(program: string, id: string, input = ''): Pr
   const child = spawn(process.execPath, [builtFile(program), id], {
     detached: true,
     windowsHide: true,
-    stdio: ['pipe', 'pipe', 'ignore'],
+    stdio: onlyStdio(['pipe', 'pipe', 'ignore']),
   });
-  child.on('error', (error) => child.stdout.destroy(error)).unref();
-  child.stdin.on('error', () => {}).end(input);
-  for await (const chunk of child.stdout) return String(chunk).trim();
+  child.on('error', (error) => child.stdout?.destroy(error)).unref();
+  child.stdin?.on('error', () => {}).end(input);
+  for await (const chunk of child.stdout ?? []) return String(chunk).trim();
   return '';
 }
 
