@@ -3,7 +3,7 @@ import { guestPaths } from '../../support/guest-paths.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
 import { ancestorsOf, filesNamed, programName } from '../builds/usage.js';
 import type { ProjectFiles, Step } from '../ecosystem.js';
-import type { JavaBuild } from './builds.js';
+import type { JavaBuild, Wrapper } from './builds.js';
 import { launcherOf, PLACEHOLDER_TEST, QUICK_START, rehearsalStep } from './rehearsal.js';
 
 const SELECTION = /^(?:-P|--activate-profiles|-pl|--projects)$/;
@@ -40,11 +40,18 @@ export function mavenStep(build: JavaBuild, argv: string[], files: ProjectFiles)
   const rehearsal = {
     title: `mvn ${phase}`,
     inputs: mavenInputs(files),
-    prepare: `${launcher} --version`,
+    prepare: `${launcher} --version\n${build.wrapper ? keepWrapperJar(build, build.wrapper) : ''}`,
     command: `${maven} ${shellCommand(goals)} || ${maven} dependency:go-offline`,
     networkError: String.raw`^\[ERROR\].*Could not transfer`,
   };
   return rehearsalStep(build, rehearsal, files);
+}
+
+/** Older wrappers download their own jar into the project, where git usually ignores it. */
+function keepWrapperJar({ folder }: JavaBuild, { path }: Wrapper): string {
+  const jar = posix.join('/', posix.dirname(path), '.mvn/wrapper/maven-wrapper.jar');
+  const downloaded = shellWord(`./${posix.relative(`/${folder}`, jar)}`);
+  return `if [ -f ${downloaded} ]; then cp ${downloaded} ${shellWord(guestPaths.repo + jar)}; fi`;
 }
 
 /**

@@ -42,7 +42,7 @@ export async function readLocked(workspace: string | undefined, files: ProjectFi
 }
 
 export async function readManifests(files: ProjectFiles): Promise<Manifests> {
-  const paths = filesNamed(files, ['Cargo.toml']).filter((path) => !/(?:^|\/)vendor\//.test(path));
+  const paths = filesNamed(files, ['Cargo.toml']);
   const parsed = await Promise.all(paths.map((path) => readToml(files, path)));
   return new Map(paths.map((path, index) => [posix.dirname(path), parsed[index]]));
 }

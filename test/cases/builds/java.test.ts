@@ -24,6 +24,7 @@ test("Maven's wrapper, and a module that takes its sibling from the local reposi
   const staged = await stageVariant(maven, {
     without: ['src'],
     files: {
+      '.gitignore': 'target/\n*.jar\n',
       'pom.xml': project(
         'all',
         `<packaging>pom</packaging><modules><module>core</module><module>app</module></modules>${shared}`,
@@ -37,7 +38,7 @@ test("Maven's wrapper, and a module that takes its sibling from the local reposi
       [`app/${TEST}`]: caseFile(maven, TEST),
     },
     setup: [
-      'mvn -B -N org.apache.maven.plugins:maven-wrapper-plugin:3.3.2:wrapper -Dmaven=3.9.1',
+      'mvn -B -N org.apache.maven.plugins:maven-wrapper-plugin:3.3.2:wrapper -Dmaven=3.9.1 -Dtype=script',
       'mvn -B install -DskipTests',
     ],
     command: ['./mvnw', '-B', 'test', '-pl', 'app'],

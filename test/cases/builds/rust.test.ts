@@ -9,9 +9,9 @@ const manifest = caseFile(name, 'Cargo.toml');
 const source = caseFile(name, 'src/lib.rs');
 
 const patchedWith = (version) => ({
-  'Cargo.toml': `${manifest}\n[patch.crates-io]\nsemver = { path = "fork" }\n`,
-  'fork/Cargo.toml': `[package]\nname = "semver"\nversion = "${version}"\n`,
-  'fork/src/lib.rs':
+  'Cargo.toml': `${manifest}\n[patch.crates-io]\nsemver = { path = "vendor/semver" }\n`,
+  'vendor/semver/Cargo.toml': `[package]\nname = "semver"\nversion = "${version}"\n`,
+  'vendor/semver/src/lib.rs':
     'pub struct Version;\nimpl Version {\n    pub fn parse(_: &str) -> Result<Version, String> { Err("empty".into()) }\n}\n',
 });
 
