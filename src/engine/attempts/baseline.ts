@@ -1,5 +1,6 @@
 import type { Capsule } from '../../capsule/schema.js';
 import type { Reading } from '../../failure/index.js';
+import { registryUrls } from '../../support/network/registries.js';
 import { Inconclusive } from '../inconclusive.js';
 import type { Session } from '../session.js';
 import { startStep } from '../steps.js';
@@ -58,7 +59,7 @@ export async function recallOrFindFailure(
  */
 export async function findFailure(session: Session, start: Setting, search: Search): Promise<Baseline> {
   let plain = await runFrom(session, await withKnownDownloads(session, start), search);
-  if (isSettled(plain, search)) return plain;
+  if (isSettled(plain, search) && !missedRegistry(session, plain)) return plain;
   if (plain.attempts.some(wasCutOffline)) {
     const downloaded = await withFreshDownloads(session, plain.setting);
     if (downloaded) plain = await runFrom(session, downloaded, search);
@@ -111,6 +112,13 @@ async function runFrom(session: Session, start: Setting, search: Search): Promis
 
 function isSettled({ attempts }: Baseline, search: Search): boolean {
   return showsFailure(attempts, search) || attempts.some(({ report }) => report.timedOut);
+}
+
+/** A script can hide why it failed, so a run that lacked its downloads may only look like the failure. */
+function missedRegistry({ registries }: Session, { setting, attempts }: Baseline): boolean {
+  const hosts = registryUrls(registries).map((url) => new URL(url).hostname);
+  const refused = attempts.flatMap((attempt) => attempt.refusedHosts);
+  return !setting.downloads && refused.some((host) => hosts.includes(host));
 }
 
 function showsFailure(attempts: Attempt[], { failure }: Search): boolean {
