@@ -13,6 +13,28 @@ export interface Ecosystem {
   defaults(capsule: Capsule, files: ProjectFiles): Promise<ProjectDefaults | null>;
   /** A package's published releases, oldest first. */
   publishedVersions?(name: string, registries: Registries): Promise<string[]>;
+  /** For `verify --package`. */
+  libraries?(): Promise<Libraries>;
+}
+
+/** How a library of one language is recognised and packed. */
+export interface Libraries {
+  /** The same for every spelling of a package's name. */
+  normalise(name: string): string;
+  /** Null when there is no such package. Its name is undefined where only a build would tell. */
+  inFolder(files: ProjectFiles, folder: string): Promise<{ name: string | undefined } | null>;
+  /** `read` gives the files of the archive's top folder. */
+  inArchive(fileName: string, read: ProjectFiles['read']): Promise<{ name: string | undefined } | null>;
+  /** A plan whose last step leaves the packed file alone in `guestPaths.library`. */
+  pack(input: PackInput): Promise<InstallPlan>;
+}
+
+/** `files` is the library's tree, and `capsule` the reporter's. */
+export interface PackInput extends Pick<PlanInput, 'capsule' | 'files' | 'arch' | 'registries'> {
+  name: string;
+  folder: string;
+  /** The ISO time as of which what the library does not lock is resolved. */
+  resolveAt: string;
 }
 
 /** The reporter's project, during capture. Probes only read, and stay offline. */
@@ -88,6 +110,8 @@ export interface Step {
   title: string;
   /** For the first steps of `dependencies`: it runs without the inputs, so that all projects share its layer. */
   beforeInputs?: boolean;
+  /** It reads `replacement`, so the packed file is put in place before it. */
+  usesReplacement?: true;
   /** Written first, by absolute path. */
   files?: Record<string, string>;
   /** Runs with `sh -ec`, never under the captured variables. */

@@ -28,7 +28,9 @@ export async function withProjectSettings<T extends AnyOptions>(
   const applied = applyProjectSettings(capsule, options, text);
   if (isChangedByFix) {
     applied.notes.push(
-      `The fix changes ${SETTINGS_FILE}, and a fix may not choose how it is judged. Pass those options yourself, or use --base.`,
+      options.fix?.kind === 'package'
+        ? `The library's own ${SETTINGS_FILE} is not read: it is part of the fix. Pass those options yourself.`
+        : `The fix changes ${SETTINGS_FILE}, and a fix may not choose how it is judged. Pass those options yourself, or use --base.`,
     );
   }
   return applied;

@@ -7,6 +7,7 @@ import { withFreshDownloads } from './attempts/caches.js';
 import { runSeries } from './attempts/series.js';
 import { type Setting, settingFor, settingOn } from './attempts/setting.js';
 import { capturedFailure, changesBetween, type Findings, reportOn } from './findings.js';
+import { packLibrary } from './library/pack.js';
 import type { VerifyOptions } from './options.js';
 import type { RunContext } from './progress.js';
 import type { Report, Verdict } from './report.js';
@@ -99,7 +100,7 @@ async function tryFix(
 
   const { setting, attempts } = await runFix(
     session,
-    await settingOn(session, baseline.setting, fixed.snapshot),
+    await settingOn(session, baseline.setting, fixed.snapshot, fixed.replacement),
     failure,
   );
   findings.attempts = attempts;
@@ -122,7 +123,9 @@ async function fixedTree(
   candidate: Candidate,
 ): Promise<FixedTree> {
   if (candidate.kind === 'tree') return decidingTree(session, baseline, failure, candidate.snapshot);
-  const before = baseline.environment.subject.snapshot;
+  const { capsule, snapshot: before } = baseline.environment.subject;
+  if (candidate.kind === 'package')
+    return { snapshot: before, before, replacement: await packLibrary(session, capsule, candidate.library) };
   return { snapshot: await withPatch(session, before, candidate.patch), before };
 }
 

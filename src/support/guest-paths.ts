@@ -3,6 +3,8 @@ export const guestPaths = {
   root: '/tmp/twin',
   repo: '/tmp/twin/repo',
   home: '/tmp/twin/home',
+  /** Holds one file: the packed library of `verify --package`. */
+  library: '/tmp/twin/library',
   /** Read-only folders that the host supplies, such as toolchains. */
   supplies: '/opt/twin',
   /** The Node that runs twin's own programs. It is not on the `PATH`. */

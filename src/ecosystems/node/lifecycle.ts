@@ -59,8 +59,11 @@ function commandsOf(
   });
 }
 
-/** Each workspace after those that it depends on, and the root last. */
-function inBuildOrder(workspaces: Workspace[]): Workspace[] {
+/** Each wanted workspace after those that it depends on. By default all of them, and the root last. */
+export function inBuildOrder(
+  workspaces: Workspace[],
+  wanted = [...workspaces.slice(1), workspaces[0]],
+): Workspace[] {
   const byName = new Map(workspaces.map((workspace) => [textOf(workspace.manifest.name), workspace]));
   const seen = new Set<Workspace | undefined>();
   const visit = (workspace: Workspace | undefined): Workspace[] => {
@@ -71,5 +74,5 @@ function inBuildOrder(workspaces: Workspace[]): Workspace[] {
       workspace,
     ];
   };
-  return [...workspaces.slice(1), workspaces[0]].flatMap(visit);
+  return wanted.flatMap(visit);
 }

@@ -8,7 +8,7 @@ import { berryStateSteps, installStep } from './install.js';
 import { lifecycleSteps } from './lifecycle.js';
 import { readManifest } from './locate.js';
 import { pinStep, type Trees } from './pin/step.js';
-import { loadProject, needsResolving } from './project.js';
+import { loadProject, needsResolving, type Project } from './project.js';
 import { managerEnv } from './settings.js';
 import { readSetup, toolchainsFor } from './setup.js';
 
@@ -29,13 +29,13 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
       return { captured, project: files === capturedFiles ? captured : await loadProject(files, installer) };
     }),
   );
+  const holders = pairs.filter(({ project }) => holds(project, input.replacement?.name ?? ''));
+  const replaced = holders.length > 0 ? holders : pairs.slice(0, 1);
   const installs = await Promise.all(
     pairs.map((pair) => {
       const neighbours = pairs.filter((other) => other !== pair).map(({ captured }) => captured);
-      return stepsFor(pair === pairs[0] ? input : { ...input, replacement: undefined }, {
-        ...pair,
-        neighbours,
-      });
+      const replacement = replaced.includes(pair) ? input.replacement : undefined;
+      return stepsFor({ ...input, replacement }, { ...pair, neighbours });
     }),
   );
   const manifests = [
@@ -61,6 +61,11 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     downloadCaches: DOWNLOAD_CACHES,
     notes: setup.notes,
   };
+}
+
+function holds({ lockfile, requests }: Project, name: string): boolean {
+  const isRequested = Object.values(requests.workspaces).some((specs) => Object.hasOwn(specs, name));
+  return isRequested || lockfile?.parsed?.versions.has(name) === true;
 }
 
 async function stepsFor(

@@ -23,7 +23,7 @@ import {
 import { pinTask, resolveTask, type Situation } from './tasks.js';
 
 /** The uv that resolves and installs for twin. The installer program is written against its messages. */
-const RESOLVER_VERSION = '0.14.0';
+export const RESOLVER_VERSION = '0.14.0';
 /** Files of other managers. twin replays their projects from the pins, but cannot tell what a change asks. */
 const UNREAD_FILES = [
   'Pipfile',
@@ -106,11 +106,9 @@ async function installSteps(situation: Situation): Promise<{ dependencies: Step[
   const pins = pinning ? [jobStep('python-pin', title, { indexes: indexes(before), task: pinning })] : [];
   if (!resolving) return { dependencies: pins, project: [] };
   const job = { indexes: indexes(after), task: resolving };
-  const resolves = jobStep(
-    'python-resolve',
-    resolving.unpinned ? title : "install the fix's Python dependencies",
-    job,
-  );
+  const resolves: Step = input.replacement
+    ? { ...jobStep('python-resolve', `install the fixed ${input.replacement.name}`, job), usesReplacement: true }
+    : jobStep('python-resolve', resolving.unpinned ? title : "install the fix's Python dependencies", job);
   return resolving.dynamic
     ? { dependencies: pins, project: [resolves] }
     : { dependencies: [...pins, resolves], project: [] };

@@ -97,15 +97,25 @@ export function buildToolsStep(locals: Local[], indexes: string[]): Step {
 export function localsStep(locals: Local[], indexes: string[]): Step {
   const lines = locals.flatMap(({ package: { path }, editable, version }) => {
     const target = [...(editable ? ['--editable'] : []), posix.join(guestPaths.repo, path)];
-    const versions = version
-      ? VERSION_VARIABLES.map((name) => `${name}=${shellWord(version)} `).join('')
-      : '';
+    const versions = versionAssignments(version);
     const tools = `PYTHONPATH=${places.buildTools} PATH=${places.buildTools}/bin:"$PATH"`;
     const install = (...options: string[]): string =>
       `${versions}${uvInstall(indexes, ['--no-deps', '--no-sources', ...options, ...target])}`;
     return `${tools} ${install('--no-build-isolation')} || ${install()}`;
   });
   return withScratch('python-project', 'install the Python project', lines);
+}
+
+/** Builds the package in the step's folder. `version` is for backends that would read it from git tags. */
+export function wheelStep(into: string, version: string | undefined, indexes: string[]): Step {
+  const options = ['--no-config', '--no-sources', '--no-python-downloads', '--index-strategy=unsafe-best-match'];
+  const build = [places.uv, 'build', '--wheel', `--out-dir=${into}`, ...options, ...indexOptions(indexes)];
+  return withScratch('python-pack', 'build and pack the library', [
+    // setuptools would prefer an earlier build's copy of a file, since all files here are of one age.
+    'rm -rf build/lib build/lib.* build/bdist.*',
+    `${versionAssignments(version)}${shellCommand(build)} --python="$(command -v python)" .`,
+    `rm -f ${into}/.gitignore`,
+  ]);
 }
 
 /** Makes the reporter's paths to the environment, and names for its interpreter, lead to the machine's. */
@@ -147,6 +157,10 @@ export function refusalStep(reason: string): Step {
     title: 'plan the Python install',
     script: `echo ${shellWord(reason)}\nexit 1`,
   };
+}
+
+function versionAssignments(version: string | undefined): string {
+  return version ? VERSION_VARIABLES.map((name) => `${name}=${shellWord(version)} `).join('') : '';
 }
 
 function uvInstall(indexes: string[], args: string[], python: string = places.python): string {

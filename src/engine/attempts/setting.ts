@@ -5,6 +5,7 @@ import { keyOf } from '../../support/hash.js';
 import { clockEnv, provideClock } from '../../toolchains/system/index.js';
 import { buildEnvironment, type Environment, type Subject } from '../environment/build.js';
 import { type Carried, withCarried } from '../environment/carried.js';
+import type { Replacement } from '../environment/recipe.js';
 import type { Session } from '../session.js';
 import type { Snapshot } from '../source/snapshot.js';
 import { orFailStep } from '../steps.js';
@@ -35,9 +36,9 @@ export async function settingFor(session: Session, subject: Subject): Promise<Se
 }
 
 /** The same toolchains, values, clock and caches, on another state of the project. */
-export async function settingOn(session: Session, like: Setting, snapshot: Snapshot): Promise<Setting> {
+export async function settingOn(session: Session, like: Setting, snapshot: Snapshot, replacement?: Replacement): Promise<Setting> {
   const { subject, toolchains } = like.environment;
-  return inEnvironment(like, await buildEnvironment(session, { ...subject, snapshot, toolchains }));
+  return inEnvironment(like, await buildEnvironment(session, { ...subject, snapshot, toolchains, replacement }));
 }
 
 export function inEnvironment(like: Setting, environment: Environment): Setting {

@@ -2,10 +2,12 @@ import type { NetworkPolicy, Upload } from '../../backends/backend.js';
 import type { Capsule } from '../../capsule/schema.js';
 import type { InstallPlan } from '../../ecosystems/ecosystem.js';
 import { ecosystems } from '../../ecosystems/index.js';
+import { TwinError } from '../../support/errors.js';
+import { guestPaths } from '../../support/guest-paths.js';
 import { networkPolicy, type Session } from '../session.js';
 import type { Snapshot } from '../source/snapshot.js';
 import { orFailStep, recordStep, startStep } from '../steps.js';
-import { recipeFor, type Stage } from './recipe.js';
+import { type Replacement, recipeFor, type Stage } from './recipe.js';
 import { runStep } from './run-step.js';
 import { type Stack, stackLayer } from './stack.js';
 import { supplyToolchains, type Toolchains, toolchainEnv, toolchainStack } from './toolchains.js';
@@ -20,6 +22,7 @@ export interface Subject {
   anchor: Snapshot;
   /** Toolchains to keep, whatever the snapshot asks for: a fix is judged on the baseline's. */
   toolchains?: Toolchains;
+  replacement?: Replacement;
 }
 
 /** A rebuilt environment, ready to fork. */
@@ -39,18 +42,32 @@ export interface Environment {
 }
 
 export async function buildEnvironment(session: Session, subject: Subject): Promise<Environment> {
-  const { capsule, snapshot, anchor } = subject;
   const planning = { id: 'plan', title: "read the project's manifests" };
   const plans = await orFailStep(session, planning, () => plansFor(session, subject));
+  return buildPlanned(session, subject, plans);
+}
+
+/** Stands for "now" in a plan, where the exact time would give each run layers of its own. */
+export function endOfToday(): string {
+  return new Date(new Date().setUTCHours(24, 0, 0, 0)).toISOString();
+}
+
+export async function buildPlanned(
+  session: Session,
+  subject: Subject,
+  plans: InstallPlan[],
+): Promise<Environment> {
+  const { capsule, snapshot, anchor, replacement } = subject;
   for (const note of [...snapshot.notes, ...plans.flatMap((plan) => plan.notes)]) session.notes.add(note);
   const requests = plans.flatMap((plan) => plan.toolchains);
   const toolchains = await supplyToolchains(session, requests, subject.toolchains);
   const env = toolchainEnv(toolchains, plans);
   const holdsNothingPrivate =
-    snapshot.anonymous && anchor.anonymous && Object.keys(session.options.env ?? {}).length === 0;
+    snapshot.anonymous && anchor.anonymous && !replacement && Object.keys(session.options.env ?? {}).length === 0;
   const projectNetwork = networkPolicy(session, holdsNothingPrivate);
   const recipe = recipeFor({
     plans,
+    replacement,
     snapshot,
     anchor,
     crlf: capsule.repo?.crlf === true,
@@ -76,7 +93,8 @@ export async function buildEnvironment(session: Session, subject: Subject): Prom
   };
 }
 
-async function plansFor(session: Session, { capsule, snapshot, captured }: Subject): Promise<InstallPlan[]> {
+async function plansFor(session: Session, subject: Subject): Promise<InstallPlan[]> {
+  const { capsule, snapshot, captured, replacement } = subject;
   const input = {
     capsule,
     files: snapshot.tree,
@@ -85,8 +103,15 @@ async function plansFor(session: Session, { capsule, snapshot, captured }: Subje
     arch: session.system.arch,
     registries: session.registries,
   };
-  const plans = await Promise.all(ecosystems.map((ecosystem) => ecosystem.plan(input)));
-  return plans.filter((plan) => plan !== null);
+  const packed = replacement && { name: replacement.name, folder: guestPaths.library };
+  const found = await Promise.all(
+    ecosystems.map((each) => each.plan(each.name === replacement?.ecosystem ? { ...input, replacement: packed } : input)),
+  );
+  const plans = found.filter((plan) => plan !== null);
+  const steps = plans.flatMap((plan) => [...plan.dependencies, ...plan.project]);
+  if (replacement && !steps.some((step) => step.usesReplacement))
+    throw new TwinError('not-installed', `no manifest of the reporter's project installs ${replacement.name}`);
+  return plans;
 }
 
 async function buildStage(

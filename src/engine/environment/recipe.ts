@@ -15,8 +15,18 @@ export interface Stage extends StepName {
   network: NetworkPolicy;
 }
 
+/** A fixed library, to install in place of every copy. */
+export interface Replacement {
+  name: string;
+  ecosystem: string;
+  /** Covers the packed file's content. */
+  key: unknown;
+  upload(): Promise<Upload>;
+}
+
 export interface RecipeInput {
   plans: InstallPlan[];
+  replacement: Replacement | undefined;
   snapshot: Snapshot;
   /** The commit to check out. The snapshot goes on top as a difference, so many share one checkout. */
   anchor: Snapshot;
@@ -42,7 +52,10 @@ export function recipeFor(input: RecipeInput): Recipe {
     ...plans.flatMap((plan) => plan.project),
     ...(setup ? [{ id: 'setup', title: `set up (${setup})`, script: setup }] : []),
   ];
-  const dependencies = plans.flatMap((plan) => dependenciesStages(plan, input));
+  const dependencies = withReplacement(
+    plans.flatMap((plan) => dependenciesStages(plan, input)),
+    input,
+  );
   const source = [checkoutStage(input)];
   if (projectSteps.length === 0 && difference.isSmall)
     return { dependencies, source, forkUploads: differenceUploads };
@@ -75,6 +88,23 @@ function dependenciesStages(
       network: dependenciesNetwork,
     };
   });
+}
+
+/** The library is the user's own source, so from its arrival on the project's network rules hold. */
+function withReplacement(stages: Stage[], { replacement, projectNetwork }: RecipeInput): Stage[] {
+  if (!replacement) return stages;
+  const first = stages.findIndex(({ steps }) => steps.some((step) => step.usesReplacement));
+  const shared = first < 0 ? stages : stages.slice(0, first);
+  const copy: Stage = {
+    id: 'copy-library',
+    title: `copy the packed ${replacement.name}`,
+    content: replacement.key,
+    uploads: async () => [await replacement.upload()],
+    steps: [],
+    network: offline,
+  };
+  const later = stages.slice(shared.length).map((stage) => ({ ...stage, network: projectNetwork }));
+  return [...shared, copy, ...later];
 }
 
 function checkoutStage({ anchor, crlf }: RecipeInput): Stage {

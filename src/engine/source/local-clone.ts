@@ -1,4 +1,4 @@
-import { copyFile, realpath, stat, utimes } from 'node:fs/promises';
+import { copyFile, realpath, stat, utimes, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { simpleGit } from 'simple-git';
 import { hasErrorCode } from '../../support/errors.js';
@@ -42,6 +42,15 @@ export async function distanceIn(clone: Clone, from: string, to: string): Promis
   } catch {
     return null;
   }
+}
+
+/** A folder that is no clone, less what its `.gitignore` files and the `ignored` patterns name. */
+export async function readPlainFolder(store: ObjectStore, folder: string, ignored: string[]): Promise<Tree> {
+  const excludes = store.scratchPath();
+  await writeFile(excludes, ignored.join('\n'));
+  const options = { cwd: folder, env: { GIT_WORK_TREE: folder, GIT_INDEX_FILE: store.scratchPath() } };
+  await store.bytes(['-c', `core.excludesFile=${excludes}`, 'add', '--all'], options);
+  return Tree.open(store, await store.text(['write-tree'], options));
 }
 
 /** The work tree as it stands. The clone's index is copied and new objects go to the store. */

@@ -33,16 +33,18 @@ function rootOf(cwd: string): string {
   }
 }
 
-/** With `--worktree .`, or a fix's commit checked out, the current clone is the fix's own tree. */
+/** With `--worktree .`, `--package name=.` or a fix's commit checked out, the current clone is the fix's own tree. */
 async function isPartOfFix(root: string, name: string, { fix, cwd = root }: AnyOptions): Promise<boolean> {
-  if (fix?.kind !== 'worktree' && fix?.kind !== 'ref') return false;
+  if (!fix || fix.kind === 'patch') return false;
   const clone = await findClone(root);
-  if (!clone) return false;
-  const [own, fixed] = await (fix.kind === 'worktree'
-    ? Promise.all([clone.root, findClone(resolve(cwd, fix.folder)).then((other) => other?.root)])
-    : Promise.all([resolveIn(clone, 'HEAD'), resolveIn(clone, fix.ref)]));
+  if (!clone) return fix.kind === 'package' && resolve(cwd, fix.path) === root;
+  const rootAround = async (folder: string): Promise<string | undefined> =>
+    (await findClone(resolve(cwd, folder)))?.root;
+  const [own, fixed] = await (fix.kind === 'ref'
+    ? Promise.all([resolveIn(clone, 'HEAD'), resolveIn(clone, fix.ref)])
+    : Promise.all([clone.root, rootAround(fix.kind === 'worktree' ? fix.folder : fix.path)]));
   if (own === null || own !== fixed) return false;
-  const outside = fix.kind === 'worktree' ? ['check-ignore', name] : ['ls-files', '--others', name];
+  const outside = fix.kind === 'ref' ? ['ls-files', '--others', name] : ['check-ignore', name];
   return !(await git(root, outside));
 }
 

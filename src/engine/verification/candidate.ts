@@ -1,6 +1,6 @@
 import type { Capsule } from '../../capsule/schema.js';
-import { usageError } from '../../support/errors.js';
 import { Inconclusive } from '../inconclusive.js';
+import { identifyLibrary, type Library } from '../library/identify.js';
 import type { Fix } from '../options.js';
 import type { Session } from '../session.js';
 import type { Place } from '../source/locate.js';
@@ -9,7 +9,7 @@ import { commitAt, commitFrom, type Snapshot, withLinkedTree, workTreeAt } from 
 import { hostStep } from '../steps.js';
 
 /** A fix that has been read and found well-formed. */
-export type Candidate = { kind: 'patch'; patch: PatchText } | { kind: 'tree'; snapshot: Snapshot };
+export type Candidate = { kind: 'patch'; patch: PatchText } | { kind: 'tree'; snapshot: Snapshot } | { kind: 'package'; library: Library };
 
 export const APPLY_FIX = { id: 'apply-fix', title: 'apply candidate fix' };
 
@@ -22,7 +22,7 @@ export async function readCandidate(session: Session, capsule: Capsule, fix: Fix
     case 'ref':
       return { kind: 'tree', snapshot: await fixCommit(session, capsule, fix) };
     case 'package':
-      throw usageError('--package is not available');
+      return { kind: 'package', library: await identifyLibrary(session, capsule, fix) };
   }
 }
 

@@ -3,6 +3,7 @@ import { listSome } from '../../support/list-some.js';
 import type { Attempt } from '../attempts/attempt.js';
 import { runOnceOrRecall } from '../attempts/baseline.js';
 import { type Setting, settingOn } from '../attempts/setting.js';
+import type { Replacement } from '../environment/recipe.js';
 import { Inconclusive } from '../inconclusive.js';
 import type { Session } from '../session.js';
 import { looksLikeSameProject } from '../source/kinship.js';
@@ -19,6 +20,7 @@ export interface FixedTree {
   snapshot: Snapshot;
   /** What it is compared with, to see what the fix changed. */
   before: Snapshot;
+  replacement?: Replacement;
   /** Called after a pass, with whether the failing tests passed by name. Throws when that is not enough. */
   confirm?(passedByName: boolean): Promise<void>;
 }

@@ -66,6 +66,7 @@ export async function pinStep(
     title: input.replacement
       ? `install the fixed ${input.replacement.name}`
       : "pin the capsule's package versions",
+    ...(input.replacement && { usesReplacement: true }),
     cwd: project.folder,
     files: { [program]: guestProgram('node-pin'), [jobFile]: JSON.stringify(job) },
     ...inBuildEnvironment(project, [`${guestPaths.node} ${program} ${jobFile}`, `rm ${program}`]),

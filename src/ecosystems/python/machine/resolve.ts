@@ -29,7 +29,10 @@ export function resolve(task: ResolveTask, installer: Installer): void {
     const { name, folder } = task.replacement;
     const url = pathToFileURL(join(folder, readdirSync(folder)[0] ?? '')).href;
     const library = anyVersionOf(normaliseName(name));
-    after.overrides = [...after.overrides.filter((one) => one.name !== library.name), { ...library, url }];
+    // An override stands in for the whole requirement, so it has to ask for the same extras.
+    const extras = after.requirements.flatMap((one) => (one.name === library.name ? one.extras : []));
+    const others = after.overrides.filter((one) => one.name !== library.name);
+    after.overrides = [...others, { ...library, extras: [...new Set(extras)], url }];
   }
   if (task.unpinned) installAsDeclared(before, task, installer);
   release(before, after, task, installer);
