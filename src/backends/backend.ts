@@ -1,4 +1,5 @@
 import type { Duplex, Readable } from 'node:stream';
+import type { RegistryAuth } from '../support/network/registries.js';
 
 /** Where machines run. A backend knows nothing of capsules. */
 export interface Backend {
@@ -83,6 +84,8 @@ export interface NetworkPolicy {
   registries: string[];
   /** `host` or `host:port`, private ones too. */
   allowedHosts: string[];
+  /** The host's proxy adds the user's login to reads of these registries' packages. */
+  registryAuth?: RegistryAuth;
 }
 
 export const offline: NetworkPolicy = { publicAddresses: false, registries: [], allowedHosts: [] };

@@ -1,20 +1,18 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Backend, GuestSystem, NetworkPolicy } from '../backends/backend.js';
 import { openBackend } from '../backends/index.js';
 import type { Capsule } from '../capsule/schema.js';
 import { usageError } from '../support/errors.js';
 import { parseEndpoint } from '../support/network/address.js';
-import { configuredRegistries } from '../support/network/configured-registries.js';
 import { type Registries, registryUrls } from '../support/network/registries.js';
 import { cacheLimitBytes, shrinkCache } from './cache/prune.js';
 import { MAX_ATTEMPTS, MAX_TIMEOUT_MINUTES } from './option-limits.js';
 import type { AnyOptions, RunOptions } from './options.js';
+import { ownRegistries } from './own-registries.js';
 import type { RunContext } from './progress.js';
 import { withProjectSettings } from './project-settings.js';
 import type { StepReport } from './report.js';
 import type { SourceContext } from './source/locate.js';
 import { ObjectStore } from './source/object-store.js';
-import { readOwnFile } from './source/own-file.js';
 import { recordStep } from './steps.js';
 
 /** What one run of replay, verify or bisect works with, and what it has gathered so far. */
@@ -42,7 +40,7 @@ export async function withSession<Options extends AnyOptions, T>(
   work: (session: Session, options: Options) => Promise<T>,
 ): Promise<T> {
   const started = performance.now();
-  const [{ options, notes }, registries] = await Promise.all([
+  const [{ options, notes }, { registries, notes: loginNotes }] = await Promise.all([
     withProjectSettings(capsule, given),
     ownRegistries(capsule, given),
   ]);
@@ -59,10 +57,10 @@ export async function withSession<Options extends AnyOptions, T>(
     backend,
     system,
     registries,
-    policy: networkPolicy({ options, registries }, true),
+    policy: { ...networkPolicy({ options, registries }, true), publicAddresses: true },
     store: await ObjectStore.temporary(context.signal),
     steps: [],
-    notes: new Set([...notes, ...system.caveats]),
+    notes: new Set([...notes, ...loginNotes, ...system.caveats]),
     refusedHosts: new Set(),
     layersSeen: new Set(),
     built: new Set(),
@@ -78,22 +76,14 @@ export async function withSession<Options extends AnyOptions, T>(
   }
 }
 
-/** A registry is reachable even at a private address, so a fix's own `.npmrc` may not name one. */
-async function ownRegistries(capsule: Capsule, options: AnyOptions): Promise<Registries> {
-  const [own, general] = await Promise.all([
-    configuredRegistries(options.cwd),
-    options.fix && configuredRegistries(),
-  ]);
-  if (!general || isDeepStrictEqual(own, general)) return own;
-  return (await readOwnFile('.npmrc', capsule, options)).isChangedByFix ? general : own;
-}
-
 /** The configured registries and `--allow-host`, and public addresses where nothing private can leave. */
 export function networkPolicy(
   { options, registries }: Pick<Session, 'options' | 'registries'>,
   publicAddresses: boolean,
 ): NetworkPolicy {
-  return { publicAddresses, registries: registryUrls(registries), allowedHosts: options.allowHost ?? [] };
+  const policy = { publicAddresses, registries: registryUrls(registries), allowedHosts: options.allowHost ?? [] };
+  // What a login can read is private, and any install script could send it away.
+  return registries.auth ? { ...policy, publicAddresses: false, registryAuth: registries.auth } : policy;
 }
 
 export function attemptsOf({ options }: Session): number {

@@ -1,7 +1,7 @@
 import { compare, valid } from '@renovatebot/pep440';
 import { TwinError } from './errors.js';
 import { fetchFromRegistry } from './network/fetch.js';
-import type { Registries } from './network/registries.js';
+import { loginAdvice, type Registries } from './network/registries.js';
 
 export interface IndexFile {
   name: string;
@@ -23,7 +23,7 @@ export async function indexFiles(
       if (page.ok) return parseIndexPage(page.body.toString(), page.url);
       if (page.status === 404) return [];
       throw new TwinError('network', `${url} answered with status ${page.status}`, {
-        hint: 'Check the Python package index that you have configured.',
+        hint: [401, 403].includes(page.status) ? loginAdvice(registries) : 'Check the Python package index that you have configured.',
       });
     }),
   );

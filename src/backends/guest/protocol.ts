@@ -29,6 +29,8 @@ export interface NetworkRequest {
   proxy: boolean;
   /** Services on the host's loopback that appear at the same port on the machine's. */
   forwards: { host: string; port: number }[];
+  /** A certificate to trust beside the host's, in `caFiles.extended`. */
+  authority?: string;
 }
 
 /** What opens a channel from the host. Each ends with a result, or with `{ error, code }`. */
@@ -67,3 +69,6 @@ export const runtimeFolder = '/opt/twin/runtime';
 export function fieldsOf(value: unknown): Record<string, unknown> {
   return typeof value === 'object' ? { ...value } : {};
 }
+
+/** The extended bundle lies outside `/tmp`, so that no layer holds it. */
+export const caFiles = { hosts: `${runtimeFolder}/ca.pem`, extended: '/dev/shm/twin-ca.pem' };

@@ -32,9 +32,12 @@ export async function carryTraffic(policy: NetworkPolicy, preferProxy: boolean):
   };
   const online = policy.publicAddresses || policy.registries.length + policy.allowedHosts.length > 0;
   const settings = online ? await import('../proxy/settings.js') : undefined;
-  const gateway = online ? new (await import('../proxy/proxy.js')).Gateway(policy, refuse) : undefined;
+  const registries =
+    policy.registryAuth &&
+    (await (await import('../proxy/private-registries.js')).PrivateRegistries.open(policy, policy.registryAuth));
+  const gateway = online ? new (await import('../proxy/proxy.js')).Gateway(policy, refuse, registries) : undefined;
   return {
-    request: settings?.networkRequest(policy, preferProxy) ?? offlineRequest,
+    request: settings?.networkRequest(policy, preferProxy, registries?.identity?.authority) ?? offlineRequest,
     refusedHosts: () => [...refused],
     accept(request, channel) {
       const { op, host, port } = fieldsOf(request);

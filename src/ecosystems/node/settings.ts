@@ -53,9 +53,10 @@ export function managerEnv(
     }
   }
   if (uses('berry')) {
-    const { protocol, hostname } = new URL(registries.npm);
+    const urls = [registries.npm, ...Object.values(registries.npmScopes)].map((url) => new URL(url));
+    const plain = new Set(urls.filter(({ protocol }) => protocol === 'http:').map(({ hostname }) => hostname));
     Object.assign(env, { YARN_NPM_REGISTRY_SERVER: registries.npm, YARN_ENABLE_TELEMETRY: '0' });
-    if (protocol === 'http:') env.YARN_UNSAFE_HTTP_WHITELIST = hostname;
+    if (plain.size > 0) env.YARN_UNSAFE_HTTP_WHITELIST = [...plain].join(',');
   } else if (uses('yarn'))
     Object.assign(env, { YARN_REGISTRY: registries.npm, YARN_DISABLE_SELF_UPDATE_CHECK: 'true' });
   if (projects[0]?.files.paths.some((path) => path.endsWith('binding.gyp')))

@@ -33,7 +33,7 @@ export async function configuredRegistries(cwd?: string, env: Env = process.env)
   };
 }
 
-async function npmSettings(env: Env, cwd?: string): Promise<Record<string, string>> {
+export async function npmSettings(env: Env, cwd?: string): Promise<Record<string, string>> {
   const variables: Record<string, string> = {};
   for (const [name, value] of Object.entries(env)) {
     if (value && /^npm_config_/i.test(name))
@@ -65,6 +65,12 @@ function projectNpmrc(cwd: string): string {
 }
 
 async function pythonIndexes(env: Env): Promise<string[]> {
+  const urls = (await pythonIndexLinks(env)).flatMap(({ link }) => baseUrl(link) ?? []);
+  return urls.length > 0 ? [...new Set(urls)] : publicRegistries.python;
+}
+
+/** The indexes as the user wrote them, logins included, with the names that uv knows them by. */
+export async function pythonIndexLinks(env: Env): Promise<{ name: string | undefined; link: string }[]> {
   const [pip, uv] = await Promise.all([pipSettings(env), readToml(uvFile(env))]);
   const listed = valueAt(uv, 'index');
   const uvIndexes: unknown[] = Array.isArray(listed)
@@ -89,9 +95,12 @@ async function pythonIndexes(env: Env): Promise<string[]> {
     ...[valueAt(uv, 'extra-index-url')].flat(),
   ];
   const words = [main, ...extra].flatMap((text) => (typeof text === 'string' ? text.split(/\s+/) : []));
-  // uv lets an index be written as `name=url`.
-  const urls = words.flatMap((word) => baseUrl(word.replace(/^[\w.-]+=/, '')) ?? []);
-  return urls.length > 0 ? [...new Set(urls)] : publicRegistries.python;
+  return words.map((word) => {
+    // uv lets an index be written as `name=url`.
+    const [, name, link = word] = /^([\w.-]+)=(.*)/.exec(word) ?? [];
+    const entry = uvIndexes.find((index) => stringAt(index, 'url') === link);
+    return { name: name ?? stringAt(entry, 'name'), link };
+  });
 }
 
 async function pipSettings(env: Env): Promise<Record<string, string>> {
@@ -157,13 +166,13 @@ async function mavenMirror(env: Env): Promise<string | undefined> {
 }
 
 /** Without credentials or a query, and ending in a slash. Undefined for anything but a web address. */
-function baseUrl(text: string | undefined): string | undefined {
+export function baseUrl(text: string | undefined): string | undefined {
   const url = URL.parse(text ?? '');
   if (!url || !/^https?:$/.test(url.protocol)) return undefined;
   return url.origin + url.pathname.replace(/\/?$/, '/');
 }
 
-function homeOf(env: Env): string {
+export function homeOf(env: Env): string {
   return env.HOME || homedir();
 }
 

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
+import { connect as connectTls } from 'node:tls';
 import { messageOf, TwinError } from '../errors.js';
 import { authorityOf, canonicalHost } from './address.js';
+import { trustedContext } from './ca-bundle.js';
 import { type AccessPolicy, isNamedBy, refusalError, resolveAllowed } from './policy.js';
 import { proxyFor, tunnel } from './upstream-proxy.js';
 
@@ -45,6 +47,21 @@ export async function connectAllowed(
   } finally {
     clearTimeout(timer);
     options.signal?.removeEventListener('abort', giveUp);
+  }
+}
+
+/** The connection as the URL needs it: for `https:`, within TLS and with the host's certificate checked. */
+export async function securedFor(url: URL, socket: Socket, signal?: AbortSignal): Promise<Socket> {
+  if (url.protocol === 'http:') return socket;
+  const host = canonicalHost(url.hostname) ?? url.hostname;
+  const servername = isIP(host) ? undefined : host;
+  const secure = connectTls({ socket, host, servername, secureContext: trustedContext() });
+  try {
+    await once(secure, 'secureConnect', { signal });
+    return secure;
+  } catch (error) {
+    secure.destroy();
+    throw error;
   }
 }
 

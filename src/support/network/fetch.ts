@@ -1,16 +1,14 @@
-import { once } from 'node:events';
-import { isIP, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { unescape as unescapeQuery } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect as connectTls } from 'node:tls';
 import type { Response } from 'undici';
 import { hasErrorCode, messageOf, TwinError } from '../errors.js';
-import { canonicalHost, portOf } from './address.js';
-import { trustedContext } from './ca-bundle.js';
+import { portOf } from './address.js';
 import { configuredRegistries } from './configured-registries.js';
-import { connectAllowed } from './connect.js';
+import { connectAllowed, securedFor } from './connect.js';
 import type { AccessPolicy } from './policy.js';
-import { type Registries, registryUrls } from './registries.js';
+import { type Registries, type RegistryAuth, registryUrls } from './registries.js';
+import { loginsOf } from './registry-logins.js';
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -49,9 +47,11 @@ export async function fetchFromRegistry(
   options: RegistryFetchOptions = {},
 ): Promise<Fetched> {
   const registries = [...registryUrls(options.registries ?? (await configuredRegistries())), String(url)];
+  const headers = { ...options.headers, ...(await loginHeader(String(url), options.registries?.auth)) };
   const attempt = (): Promise<Fetched> =>
     guardedFetch(url, {
       ...options,
+      headers,
       maxBytes: options.maxBytes ?? 512 * 2 ** 20,
       timeoutMs: options.timeoutMs ?? 600_000,
       policy: { publicAddresses: true, registries, allowedHosts: [] },
@@ -66,6 +66,14 @@ export async function fetchFromRegistry(
     await sleep(delay, undefined, { signal: options.signal });
   }
   return attempt();
+}
+
+async function loginHeader(url: string, auth: RegistryAuth | undefined): Promise<Record<string, string>> {
+  const logins = auth ? await loginsOf(auth) : [];
+  const [login] = logins
+    .filter(({ registry }) => url.startsWith(registry))
+    .sort((a, b) => b.registry.length - a.registry.length);
+  return login ? { authorization: login.authorization } : {};
 }
 
 /** A GET under a policy. Any status is a result; it throws `address-refused`, `network`, `too-large` or `timeout`. */
@@ -133,18 +141,8 @@ async function follow(url: URL, options: FetchOptions, redirects: number): Promi
 }
 
 async function openSocket(url: URL, policy: AccessPolicy, signal?: AbortSignal): Promise<Socket> {
-  const host = canonicalHost(url.hostname) ?? url.hostname;
-  const socket = await connectAllowed(host, portOf(url), policy, { signal, protocol: url.protocol });
-  if (url.protocol === 'http:') return socket;
-  const servername = isIP(host) ? undefined : host;
-  const secure = connectTls({ socket, host, servername, secureContext: trustedContext() });
-  try {
-    await once(secure, 'secureConnect', { signal });
-    return secure;
-  } catch (error) {
-    secure.destroy();
-    throw error;
-  }
+  const socket = await connectAllowed(url.hostname, portOf(url), policy, { signal, protocol: url.protocol });
+  return securedFor(url, socket, signal);
 }
 
 async function readBody(response: Response, url: URL, maxBytes: number): Promise<Buffer> {

@@ -9,6 +9,21 @@ export interface Registries {
   /** A sparse index. */
   cargo: string;
   maven: string;
+  auth?: RegistryAuth;
+}
+
+/** Leave to read with the user's logins. It says where those are found, and holds none. */
+export interface RegistryAuth {
+  registries: string[];
+  /** The clone whose `.npmrc` counts too. */
+  settingsFolder?: string;
+}
+
+/** What to do about a 401 or a 403. */
+export function loginAdvice({ auth }: Registries): string {
+  return auth
+    ? 'A registry refused a read. Check that your login for it is set up and still valid.'
+    : 'A registry asks for a login. Pass --registry-auth to read it with yours, which stays on the host.';
 }
 
 /** Where each ecosystem's packages come from when nothing is configured. */

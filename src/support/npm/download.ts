@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import semver from 'semver';
 import { TwinError } from '../errors.js';
 import { fetchFromRegistry } from '../network/fetch.js';
-import type { Registries } from '../network/registries.js';
+import { loginAdvice, type Registries } from '../network/registries.js';
 import { hasIntegrity, isPackageName, type Packument, packumentUrl, tarballUrl } from './packument.js';
 
 export interface DownloadContext {
@@ -34,7 +34,7 @@ export async function unpackNpmPackage(
 
 export async function download(url: string, context: DownloadContext): Promise<Buffer> {
   const { ok, status, body } = await fetchFromRegistry(url, context);
-  if (!ok) throw refused(url, status);
+  if (!ok) throw refused(url, status, context);
   return body;
 }
 
@@ -72,13 +72,13 @@ async function fetchPackument(name: string, context: DownloadContext): Promise<P
   const headers = { accept: 'application/vnd.npm.install-v1+json, application/json' };
   const { ok, status, body } = await fetchFromRegistry(url, { ...context, headers });
   if (status === 404) return { versions: {} };
-  if (!ok) throw refused(url, status);
+  if (!ok) throw refused(url, status, context);
   return { versions: {}, ...JSON.parse(body.toString()) };
 }
 
-function refused(url: string, status: number): TwinError {
+function refused(url: string, status: number, { registries }: DownloadContext): TwinError {
   const { origin, pathname } = new URL(url);
   return new TwinError('download', `${origin}${pathname} answered ${status}`, {
-    hint: 'Check the registry or mirror that you have configured.',
+    hint: [401, 403].includes(status) ? loginAdvice(registries) : 'Check the registry or mirror that you have configured.',
   });
 }

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { type Multiplexer, resultOf, splice } from '../channels.js';
-import { type GuestRequest, type NetworkRequest, proxyPort, resolverSettings } from '../protocol.js';
+import { caFiles, type GuestRequest, type NetworkRequest, proxyPort, resolverSettings } from '../protocol.js';
 import { serveNames } from './dns.js';
 
 const maxNames = 250;
@@ -17,6 +17,7 @@ export function networkVariables(): Record<string, string> {
 
 /** From now on, the machine's traffic goes to this connection. */
 export async function serveNetwork(request: NetworkRequest, host: Multiplexer): Promise<void> {
+  if (request.authority) writeFileSync(caFiles.extended, readFileSync(caFiles.hosts, 'utf8') + request.authority);
   const listening = carrier !== undefined;
   carrier = host;
   if (listening) return;

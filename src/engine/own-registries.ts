@@ -1,0 +1,36 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Capsule } from '../capsule/schema.js';
+import { configuredRegistries } from '../support/network/configured-registries.js';
+import type { Registries } from '../support/network/registries.js';
+import { registryLogins } from '../support/network/registry-logins.js';
+import type { AnyOptions } from './options.js';
+import { readOwnFile } from './source/own-file.js';
+
+/** The user's registries and, with `--registry-auth`, which of them are read with a login. */
+export async function ownRegistries(
+  capsule: Capsule,
+  options: AnyOptions,
+): Promise<{ registries: Registries; notes: string[] }> {
+  const folder = await settingsFolder(capsule, options);
+  const registries = await configuredRegistries(folder);
+  if (!options.registryAuth) return { registries, notes: [] };
+  const [logins, general] = await Promise.all([registryLogins(folder), registryLogins()]);
+  if (logins.length === 0)
+    return { registries, notes: ['--registry-auth found no login for any registry that you have configured.'] };
+  const auth = {
+    registries: [...new Set(logins.map(({ registry }) => registry))],
+    // It is part of each layer's key, so clones share layers where they can.
+    ...(!isDeepStrictEqual(logins, general) && { settingsFolder: folder }),
+  };
+  const note = `Read with your login: ${auth.registries.join(', ')}. Machines therefore reach only your registries and --allow-host.`;
+  return { registries: { ...registries, auth }, notes: [note] };
+}
+
+/** A registry is reachable even at a private address, so a fix's own `.npmrc` may name none, nor a login. */
+async function settingsFolder(capsule: Capsule, options: AnyOptions): Promise<string | undefined> {
+  const { cwd, fix, registryAuth } = options;
+  if (!fix) return cwd;
+  const [own, general] = await Promise.all([configuredRegistries(cwd), configuredRegistries()]);
+  if (!registryAuth && isDeepStrictEqual(own, general)) return undefined;
+  return (await readOwnFile('.npmrc', capsule, options)).isChangedByFix ? undefined : cwd;
+}
