@@ -8,6 +8,7 @@ import {
   runArguments,
   runKey,
   runOptionsOf,
+  withNotes,
 } from './shared/run-arguments.js';
 import { runAndWait, runOutput } from './shared/runs.js';
 import { defineTool } from './shared/tool.js';
@@ -30,12 +31,15 @@ export const bisectEnvironment = defineTool({
   output: runOutput(bisectReportSchema),
   annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: true },
   async handle(args, context) {
-    const capsule = await capsuleOf(args.capsule, args.cwd, context);
-    const good = args.good === undefined ? undefined : await capsuleOf(args.good, args.cwd, context);
+    const { capsule, notes } = await capsuleOf(args.capsule, args.cwd, context);
+    const passing =
+      args.good === undefined ? undefined : await capsuleOf(args.good, args.cwd, context, 'pass');
+    const good = passing?.capsule;
     const capsuleName = /^[^{\n]{1,300}$/.test(args.capsule) ? args.capsule : undefined;
     const options = { ...(await runOptionsOf(args, context.access)), ref: args.ref, good, capsuleName };
     const { bisect } = await import('../src/engine/bisect/bisect.js');
-    const work = (run: RunContext): Promise<BisectReport> => bisect(capsule, options, run);
+    const work = async (run: RunContext): Promise<BisectReport> =>
+      withNotes([...notes, ...(passing?.notes ?? [])], await bisect(capsule, options, run));
     return runAndWait(
       { kind: 'bisect', key: await runKey('bisect', [capsule], options), work },
       args.waitSeconds,

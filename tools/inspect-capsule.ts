@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { compareCapsules, type Difference, differenceCategories } from '../src/capsule/compare.js';
-import type { Capsule } from '../src/capsule/schema.js';
+import type { FoundCapsule } from '../src/github/open-capsule.js';
 import { formatCapsuleDifferences } from '../src/report/capsule-differences.js';
 import { capsuleFacts, capsuleFactsSchema } from './shared/capsule-facts.js';
 import { jsonBytes, type ToolResult, toolResult } from './shared/result.js';
@@ -32,6 +32,7 @@ export const inspectCapsule = defineTool({
     ...capsuleFactsSchema.partial().shape,
     differences: z.array(differenceSchema).optional(),
     differenceCount: z.number().optional().describe('Counts the differences that did not fit, too.'),
+    notes: z.array(z.string()).optional().describe("Which of an issue's capsules was taken, and the others."),
   },
   annotations: { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: true },
   async handle({ capsule, other, cwd }, context) {
@@ -40,29 +41,32 @@ export const inspectCapsule = defineTool({
   },
 });
 
-function summarise(capsule: Capsule): ToolResult {
+function summarise({ capsule, notes }: FoundCapsule): ToolResult {
   const failed = capsule.command.outcome === 'fail';
-  return toolResult(capsuleFacts(capsule), {
-    headline: `This capsule records a ${failed ? 'failing' : 'passing'} run.`,
-    details: ({ summary }) => summary,
-    next: failed
-      ? 'Call replay_capsule to reproduce the failure.'
-      : 'Pass it as other, or as good to bisect_environment, beside a failing capsule.',
-  });
+  return toolResult(
+    { ...capsuleFacts(capsule), notes },
+    {
+      headline: `This capsule records a ${failed ? 'failing' : 'passing'} run.`,
+      details: (data) => [...data.notes, data.summary].join('\n'),
+      next: failed
+        ? 'Call replay_capsule to reproduce the failure.'
+        : 'Pass it as other, or as good to bisect_environment, beside a failing capsule.',
+    },
+  );
 }
 
-function compare(a: Capsule, b: Capsule): ToolResult {
-  const differences = compareCapsules(a, b);
+function compare(a: FoundCapsule, b: FoundCapsule): ToolResult {
+  const differences = compareCapsules(a.capsule, b.capsule);
   const shown = mostTelling(differences);
   const leftOut =
     shown.length < differences.length
       ? ' The first of each category are shown; `twin inspect` lists all.'
       : '';
   return toolResult(
-    { differences: shown, differenceCount: differences.length },
+    { differences: shown, differenceCount: differences.length, notes: [...a.notes, ...b.notes] },
     {
       headline: `Facts that differ between capsule (a) and other (b): ${differences.length}.${leftOut}`,
-      details: (data) => formatCapsuleDifferences(data.differences),
+      details: (data) => [...data.notes, formatCapsuleDifferences(data.differences)].join('\n'),
       next:
         differences.length > 0
           ? 'If one fails and one passes, call bisect_environment with both to find the difference that matters.'

@@ -8,6 +8,7 @@ import {
   runArguments,
   runKey,
   runOptionsOf,
+  withNotes,
 } from './shared/run-arguments.js';
 import { runAndWait, runOutput } from './shared/runs.js';
 import { defineTool } from './shared/tool.js';
@@ -33,9 +34,10 @@ export const replayCapsule = defineTool({
   annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true },
   async handle(args, context) {
     const options = { ...(await runOptionsOf(args, context.access)), ref: args.ref, keep: args.keep };
-    const capsule = await capsuleOf(args.capsule, args.cwd, context);
+    const { capsule, notes } = await capsuleOf(args.capsule, args.cwd, context);
     const { replay } = await import('../src/engine/replay.js');
-    const work = (run: RunContext): Promise<Report> => replay(capsule, options, run);
+    const work = async (run: RunContext): Promise<Report> =>
+      withNotes(notes, await replay(capsule, options, run));
     return runAndWait(
       { kind: 'replay', key: await runKey('replay', [capsule], options), work },
       args.waitSeconds,

@@ -16,6 +16,7 @@ import {
   runArguments,
   runKey,
   runOptionsOf,
+  withNotes,
 } from './shared/run-arguments.js';
 import { runAndWait, runOutput } from './shared/runs.js';
 import { defineTool, type ToolContext } from './shared/tool.js';
@@ -67,9 +68,10 @@ export const verifyFix = defineTool({
     if (args.package !== undefined) requireAccess(access, 'paths', 'package');
     const fix = fixOf(args, hostFolder(args.cwd, access));
     const options = { ...(await runOptionsOf(args, access)), fix, base, also };
-    const capsule = await capsuleOf(args.capsule, args.cwd, context);
+    const { capsule, notes } = await capsuleOf(args.capsule, args.cwd, context);
     const { verify } = await import('../src/engine/verify.js');
-    const work = (run: RunContext): Promise<Report> => verify(capsule, options, run);
+    const work = async (run: RunContext): Promise<Report> =>
+      withNotes(notes, await verify(capsule, options, run));
     return runAndWait(
       { kind: 'verify', key: await runKey('verify', [capsule], options), work },
       args.waitSeconds,

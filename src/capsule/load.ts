@@ -24,7 +24,7 @@ export interface LoadOptions {
 export async function loadCapsule(source: string, options: LoadOptions = {}): Promise<Capsule> {
   const kind = capsuleSourceKind(source);
   if (kind === 'json') return parseCapsule(source);
-  if (kind === 'link') return download(source, options);
+  if (kind === 'link') return download(httpsUrl(source), options);
   if (options.cwd === undefined) {
     throw unreadable('this twin reads no files of the host', "Pass the capsule's JSON or an https:// link.");
   }
@@ -57,10 +57,7 @@ async function readStart(path: string, label: string, { typedByUser }: LoadOptio
   }
 }
 
-async function download(
-  link: string,
-  { policy = publicOnly, signal, typedByUser }: LoadOptions,
-): Promise<Capsule> {
+function httpsUrl(link: string): URL {
   const url = URL.parse(link);
   if (url?.protocol !== 'https:') {
     throw unreadable(
@@ -68,6 +65,13 @@ async function download(
       'Or download the file and pass its path.',
     );
   }
+  return url;
+}
+
+export async function download(
+  url: URL,
+  { policy = publicOnly, signal, typedByUser }: LoadOptions,
+): Promise<Capsule> {
   // The rest of a link may be a password or a signature.
   const label = url.origin + url.pathname;
   const { guardedFetch } = await import('../support/network/fetch.js');

@@ -18,8 +18,8 @@ export interface RunOptions {
   backend?: string;
   allowHost?: string[];
   cache?: boolean;
-  /** Sent by the host when it fetches commits from this origin, and to no other. */
-  gitAuth?: { origin: string; token: string };
+  /** Sent by the host when it fetches commits from these HTTPS URLs, and to no other repository. */
+  gitAuth?: { repositories: string[]; token: string };
 }
 
 export interface ReplayOptions extends RunOptions {

@@ -33,7 +33,7 @@ export async function machineFix(
   const { capsule, patch } = edits;
   if (
     args.capsule !== undefined &&
-    keyOf(await capsuleOf(args.capsule, args.cwd, context)) !== keyOf(capsule)
+    keyOf((await capsuleOf(args.capsule, args.cwd, context)).capsule) !== keyOf(capsule)
   ) {
     throw usageError(
       `machine ${machine.id} was kept for another capsule`,

@@ -3,6 +3,7 @@ import type { Capsule } from '../../src/capsule/schema.js';
 import { MAX_ATTEMPTS, MAX_TIMEOUT_MINUTES } from '../../src/engine/option-limits.js';
 import type { RunOptions } from '../../src/engine/options.js';
 import type { RunInputs } from '../../src/engine/runs/input-state.js';
+import type { FindOptions, FoundCapsule } from '../../src/github/open-capsule.js';
 import { parseAssignments } from '../../src/support/assignments.js';
 import { keyOf } from '../../src/support/hash.js';
 import { type Access, hostFolder, requireAccess } from './access.js';
@@ -91,10 +92,11 @@ export async function capsuleOf(
   source: string,
   cwd: string | undefined,
   context: ToolContext,
-): Promise<Capsule> {
+  wanted?: FindOptions['wanted'],
+): Promise<FoundCapsule> {
   const { access, signal } = context;
   const { capsuleSourceKind } = await import('../../src/capsule/load.js');
-  const { openCapsule } = await import('../../src/engine/open-capsule.js');
+  const { findCapsule } = await import('../../src/github/open-capsule.js');
   const kind = capsuleSourceKind(source);
   if (kind === 'file')
     requireAccess(
@@ -105,7 +107,13 @@ export async function capsuleOf(
     );
   // A path never counts as typed by the user: it could name a pipe, or the server's own stdin.
   const typedByUser = kind === 'link' && access.private;
-  return openCapsule(source, { cwd: hostFolder(cwd, access), typedByUser, signal });
+  const githubToken = access.private ? undefined : null;
+  return findCapsule(source, { cwd: hostFolder(cwd, access), typedByUser, githubToken, wanted, signal });
+}
+
+/** Puts the notes on which of an issue's capsules was taken before a report's own. */
+export function withNotes<Report extends { notes: string[] }>(notes: string[], report: Report): Report {
+  return { ...report, notes: [...notes, ...report.notes] };
 }
 
 /** Two calls get the same key only if they must get the same verdict. */

@@ -24,7 +24,7 @@ export function bisectCommand(): Command {
     async (source: string, flags: BisectFlags) => {
       const options = { ...runOptionsOf(flags), ref: flags.ref, capsuleName: source };
       const capsule = await readCapsule(source);
-      const good = flags.good === undefined ? undefined : await readCapsule(flags.good);
+      const good = flags.good === undefined ? undefined : await readCapsule(flags.good, 'pass');
       const { bisectEnvironment } = await import('../../engine/runs/recorded.js');
       const { renderBisect } = await import('../../report/bisect-report.js');
       const report = await withProgress(flags, (controls) =>

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { fixOf, requireOneFix } from '../../engine/fix-choice.js';
 import { once } from '../arguments.js';
-import { CAPSULE_HELP, readCapsule } from '../capsule-argument.js';
+import { CAPSULE_HELP, readCapsuleAndLink } from '../capsule-argument.js';
 import { readPatchFile } from '../patch-file.js';
 import { addRunOptions, printReport, type RunFlags, runOptionsOf, withProgress } from '../run-command.js';
 
@@ -12,6 +12,7 @@ interface VerifyFlags extends RunFlags {
   package?: string;
   base?: string;
   also?: string;
+  comment?: string;
 }
 
 export function verifyCommand(): Command {
@@ -27,22 +28,23 @@ export function verifyCommand(): Command {
     .option('--worktree <dir>', 'a clone as it stands, uncommitted and new files included', once)
     .option('--package <name=path>', "a fixed dependency's folder or tarball", once)
     .option('--base <ref>', 'run the baseline at this commit, and put a patch on top of it')
-    .option(
-      '--also <command>',
-      'a wider command, run without and with the fix, to catch what the fix breaks',
-    );
+    .option('--also <command>', 'a wider command, run without and with the fix, to catch what the fix breaks')
+    .option('--comment <file>', 'also write the verdict as Markdown, for a pull request', once);
   return addRunOptions(command).action(verify);
 }
 
 async function verify(source: string, flags: VerifyFlags): Promise<void> {
-  const { patch, ref, worktree, base, also } = flags;
+  const { patch, ref, worktree, base, also, comment } = flags;
   requireOneFix({ '--patch': patch, '--ref': ref, '--worktree': worktree, '--package': flags.package });
   const options = { ...runOptionsOf(flags), base, also };
   const fix = fixOf({ ...flags, patch: patch === undefined ? undefined : await readPatchFile(patch) });
-  const capsule = await readCapsule(source);
+  const { prepareCommentFile, writeCommentFile } = await import('../comment-file.js');
+  if (comment !== undefined) await prepareCommentFile(comment);
+  const { capsule, name, link } = await readCapsuleAndLink(source);
   const { verifyFix } = await import('../../engine/runs/recorded.js');
   const report = await withProgress(flags, (controls) =>
     verifyFix(capsule, { ...options, fix, ...controls }),
   );
   printReport(report, flags);
+  if (comment !== undefined) await writeCommentFile(comment, { name, link, capsule, report }, options.env);
 }

@@ -103,8 +103,13 @@ async function fromPublicRemote(context: SourceContext, ref: string, url: string
   }
 }
 
-function mayUseToken({ origin }: { origin: string }, url: string): boolean {
-  return new URL(url).origin === new URL(origin).origin;
+/** A capsule's remote or a submodule can name any repository that the token may read. */
+function mayUseToken({ repositories }: { repositories: string[] }, url: string): boolean {
+  const bare = (remote: string): string =>
+    httpsForm(remote)
+      .replace(/(\.git)?\/?$/, '')
+      .toLowerCase();
+  return repositories.some((repository) => bare(repository) === bare(url));
 }
 
 async function fromUsersRemote(context: SourceContext, ref: string, url: string): Promise<Located> {

@@ -54,5 +54,8 @@ function fixCommit(
   { ref, repo }: { ref: string; repo?: string },
 ): Promise<Snapshot> {
   if (repo === undefined) return commitAt(session, capsule, ref);
-  return commitFrom(session, ref, [{ kind: 'repo', location: repo }], null);
+  // A fork may be closed to us while the project holds a copy of its commit, as of a pull request's.
+  const locations = new Set([repo, session.options.repo ?? repo]);
+  const places = [...locations].map((location): Place => ({ kind: 'repo', location }));
+  return commitFrom(session, ref, places, null);
 }

@@ -24,6 +24,8 @@ export interface FetchOptions {
   timeoutMs: number;
   signal?: AbortSignal;
   headers?: Record<string, string>;
+  /** Sends this instead of a GET. No redirect is then followed. */
+  send?: { method: string; body: string };
   /** The link is the user's own and may be private. Its redirects are still guarded. */
   typedByUser?: boolean;
 }
@@ -76,7 +78,7 @@ async function loginHeader(url: string, auth: RegistryAuth | undefined): Promise
   return login ? { authorization: login.authorization } : {};
 }
 
-/** A GET under a policy. Any status is a result; it throws `address-refused`, `network`, `too-large` or `timeout`. */
+/** A request under a policy. Any status is a result; it throws `address-refused`, `network`, `too-large` or `timeout`. */
 export async function guardedFetch(link: string | URL, options: FetchOptions): Promise<Fetched> {
   const url = webUrl(String(link));
   const deadline = AbortSignal.timeout(options.timeoutMs);
@@ -113,9 +115,9 @@ async function follow(url: URL, options: FetchOptions, redirects: number): Promi
   });
   let location: string | null;
   try {
-    const response = await fetch(url, { dispatcher, signal, headers, redirect: 'manual' });
+    const response = await fetch(url, { ...options.send, dispatcher, signal, headers, redirect: 'manual' });
     const { ok, status } = response;
-    location = REDIRECTS.includes(status) ? response.headers.get('location') : null;
+    location = REDIRECTS.includes(status) && !options.send ? response.headers.get('location') : null;
     if (location === null) {
       return {
         ok,

@@ -1,0 +1,70 @@
+name: twin verify
+description: Checks a pull request in the environment of whoever reported the issue that it closes.
+branding:
+  icon: copy
+  color: green
+
+inputs:
+  capsule:
+    description: An issue link, a public URL or a file in the workspace. By default, the issues that the request closes.
+    default: ""
+  attempts:
+    description: Runs of the command.
+    default: "3"
+  comment:
+    description: Whether to keep a comment with the verdict on the request.
+    default: "true"
+  github-token:
+    description: Reads the issues, fetches a private repository and writes the comment. It never enters a sandbox.
+    default: ${{ github.token }}
+  backend:
+    description: local, docker, kubernetes or solari.
+    default: local
+  solari-api-key:
+    description: For the solari backend.
+    default: ""
+  setup:
+    description: A command to run in the sandbox after the install, such as a build. By default, the one in twin.json.
+    default: ""
+
+outputs:
+  verdict:
+    description: fixed, still-failing, different-failure, flaky, inconclusive, or skipped when there is no capsule.
+    value: ${{ steps.verify.outputs.verdict }}
+
+runs:
+  using: composite
+  steps:
+    # Every step runs in the action's own folder, where no file of the request is read as a setting.
+    - name: Build twin
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: |
+        npm ci --include=dev --ignore-scripts --no-audit --no-fund
+        node scripts/build.mjs
+
+    - name: Set up the sandbox
+      if: runner.environment == 'github-hosted' && runner.os == 'Linux' && inputs.backend == 'local'
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: |
+        sudo apt-get update -qq
+        sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends bubblewrap locales libfaketime tzdata
+        if [[ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]]; then
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+        fi
+
+    - name: Verify the pull request
+      id: verify
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      env:
+        INPUT_CAPSULE: ${{ inputs.capsule }}
+        INPUT_ATTEMPTS: ${{ inputs.attempts }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_BACKEND: ${{ inputs.backend }}
+        INPUT_SETUP: ${{ inputs.setup }}
+        SOLARI_API_KEY: ${{ inputs.solari-api-key }}
+      # Python, Go, Rust and Java come through conda, which a hosted runner keeps in $CONDA.
+      run: PATH="$PATH${CONDA:+:$CONDA/condabin}" exec node dist/action.js 2>&1

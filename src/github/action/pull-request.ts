@@ -1,0 +1,105 @@
+import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
+import { SETTINGS_FILE } from '../../engine/project-settings.js';
+import { hasErrorCode, TwinError, usageError } from '../../support/errors.js';
+import { callApi, callGraphql } from '../api.js';
+import { type GitHub, type Issue, issueName } from '../server.js';
+
+const hash = z.string().regex(/^[0-9a-f]{40}$/);
+const repositorySchema = z.object({ full_name: z.string(), clone_url: z.string() });
+const eventSchema = z.object({
+  pull_request: z.object({
+    number: z.number(),
+    base: z.object({ sha: hash, repo: repositorySchema }),
+    /** `repo` is null once the fork is deleted. */
+    head: z.object({ sha: hash, repo: repositorySchema.nullable() }),
+  }),
+});
+
+const CLOSED_ISSUES = `query($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      closingIssuesReferences(first: 100) {
+        totalCount
+        nodes { number repository { nameWithOwner isPrivate } }
+      }
+    }
+  }
+}`;
+const closedIssueSchema = z.object({
+  number: z.number(),
+  repository: z.object({ nameWithOwner: z.string(), isPrivate: z.boolean() }),
+});
+const closedIssuesSchema = z.object({ totalCount: z.number(), nodes: z.array(closedIssueSchema.nullable()) });
+
+interface Side {
+  commit: string;
+  cloneUrl: string;
+}
+
+export interface PullRequest extends Issue {
+  base: Side;
+  head: Side;
+}
+
+/** The pull request that started the job. */
+export async function currentPullRequest(github: GitHub): Promise<PullRequest> {
+  const path = process.env.GITHUB_EVENT_PATH;
+  const event = eventSchema.safeParse(path && JSON.parse(await readFile(path, 'utf8'))).data;
+  if (!event) throw usageError('this job has no pull request', 'Run the action `on: pull_request`.');
+  const { number, base, head } = event.pull_request;
+  return {
+    github,
+    repository: base.repo.full_name,
+    number,
+    base: { commit: base.sha, cloneUrl: base.repo.clone_url },
+    head: { commit: head.sha, cloneUrl: (head.repo ?? base.repo).clone_url },
+  };
+}
+
+/** Leaves out other private repositories, whose capsules this request's readers may have no right to see. */
+export async function issuesClosedBy(request: PullRequest): Promise<Issue[]> {
+  const { github } = request;
+  const schema = z.object({
+    repository: z.object({ pullRequest: z.object({ closingIssuesReferences: closedIssuesSchema }) }),
+  });
+  const call = { subject: `the issues that ${issueName(request)} closes` };
+  const query = { query: CLOSED_ISSUES, variables: variablesOf(request) };
+  const answer = await callGraphql(github, query, schema, call);
+  const { totalCount, nodes } = answer.repository.pullRequest.closingIssuesReferences;
+  const issues = nodes.filter((node) => node !== null);
+  if (issues.length < totalCount) {
+    throw new TwinError('github-denied', `twin could list ${issues.length} of ${call.subject}, not all`, {
+      hint: 'Give the job `issues: read`, or name a capsule with the input capsule.',
+    });
+  }
+  return issues
+    .filter(({ repository }) => !repository.isPrivate || repository.nameWithOwner === request.repository)
+    .map(({ number, repository }) => ({ github, repository: repository.nameWithOwner, number }));
+}
+
+/** Where the branch left its base. All that differs from there is the request's own work. */
+export async function branchPoint(request: PullRequest): Promise<string> {
+  const { github, repository, base, head } = request;
+  const path = `/repos/${repository}/compare/${base.commit}...${head.commit}?per_page=1`;
+  const schema = z.object({ merge_base_commit: z.object({ sha: hash }) });
+  const subject = `the comparison of ${issueName(request)} with its base`;
+  return (await callApi(github, path, schema, { subject })).merge_base_commit.sha;
+}
+
+/** The project's settings as its maintainers have them: a request may not choose how it is judged. */
+export async function settingsAtBase({ github, repository, base }: PullRequest): Promise<string | null> {
+  const path = `/repos/${repository}/contents/${SETTINGS_FILE}?ref=${base.commit}`;
+  try {
+    const file = await callApi(github, path, z.object({ content: z.string() }), { subject: SETTINGS_FILE });
+    return Buffer.from(file.content, 'base64').toString();
+  } catch (error) {
+    if (hasErrorCode(error, 'github-not-found')) return null;
+    throw error;
+  }
+}
+
+export function variablesOf({ repository, number }: PullRequest): Record<string, unknown> {
+  const [owner, name] = repository.split('/');
+  return { owner, name, number };
+}

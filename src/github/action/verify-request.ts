@@ -1,0 +1,61 @@
+import type { Capsule } from '../../capsule/schema.js';
+import type { VerifyOptions } from '../../engine/options.js';
+import type { Progress } from '../../engine/progress.js';
+import { applyProjectSettings } from '../../engine/project-settings.js';
+import type { Report } from '../../engine/report.js';
+import { readLog } from '../../engine/runs/log.js';
+import { verifyFix } from '../../engine/runs/recorded.js';
+import { renderReport } from '../../report/run-report.js';
+import type { Inputs } from './inputs.js';
+import { branchPoint, type PullRequest, settingsAtBase } from './pull-request.js';
+import { log } from './runner.js';
+
+const SHOWN_LOG_BYTES = 200_000;
+
+/** The verdict on a request's head commit. */
+export async function verifyRequest(request: PullRequest, capsule: Capsule, inputs: Inputs): Promise<Report> {
+  const { base, head } = request;
+  const { attempts, backend, setup, token } = inputs;
+  // Against the base's tip, a branch that began before the bug would seem to fix it.
+  const [start, settings] = await Promise.all([branchPoint(request), settingsAtBase(request)]);
+  // No `cwd`: the engine trusts a clone's .npmrc and twin.json, and a checkout here is the request's.
+  const given: VerifyOptions = {
+    ...{ attempts, backend, setup },
+    repo: base.cloneUrl,
+    fix: { kind: 'ref', ref: head.commit, repo: head.cloneUrl },
+    gitAuth: token ? { repositories: [base.cloneUrl, head.cloneUrl], token } : undefined,
+  };
+  const { options, notes } = applyProjectSettings(capsule, given, settings);
+  if (start !== base.commit) {
+    notes.push(
+      `The branch is behind its base, so it is judged against ${start.slice(0, 12)}, where it began. Update it to judge it against the base as it is now.`,
+    );
+  }
+  const report = capsule.bundle
+    ? await verifyOnBundle(capsule, options, start)
+    : await run(capsule, { ...options, base: start });
+  return { ...report, notes: [...notes, ...report.notes] };
+}
+
+/** A bundle is its own baseline, so the base is tried as a fix too: it must not be one already. */
+async function verifyOnBundle(capsule: Capsule, options: VerifyOptions, start: string): Promise<Report> {
+  const report = await run(capsule, options);
+  if (report.outcome !== 'fixed') return report;
+  const atBase = await run(capsule, { ...options, also: undefined, fix: { kind: 'ref', ref: start } });
+  if (atBase.outcome === 'still-failing') return report;
+  const at = `at the base, ${start.slice(0, 12)}`;
+  const reason = atBase.attempts.some(({ outcome }) => outcome === 'pass')
+    ? { code: 'already-fixed', message: `the command already passes ${at}, so this change may fix nothing.` }
+    : { code: 'baseline-different', message: `the bundle's failure does not show ${at}.` };
+  return { ...report, verdict: 'inconclusive', outcome: 'inconclusive', reason };
+}
+
+async function run(capsule: Capsule, options: VerifyOptions): Promise<Report> {
+  const onProgress = (progress: Progress): void => {
+    if (progress.type === 'step-started') log(`… ${progress.title}`);
+  };
+  const report = await verifyFix(capsule, { ...options, onProgress });
+  if (report.outcome !== 'fixed') log((await readLog(report.runId, -SHOWN_LOG_BYTES)).text);
+  log(renderReport(report));
+  return report;
+}

@@ -1,0 +1,113 @@
+import type { Capsule } from '../capsule/schema.js';
+import { timeZoneOf } from '../capsule/time-zone.js';
+import type { Outcome, Report } from '../engine/report.js';
+import { shellCommand } from '../support/shell.js';
+import { cellCode, codeBlock, inlineCode, link } from './markdown.js';
+import { renderReport } from './run-report.js';
+import { verdictSentence } from './verdict.js';
+import { masked, withoutOutput } from './withhold.js';
+
+/** GitHub's limit is 65,536 characters, and no character is shorter than a byte. */
+const MAX_COMMENT_BYTES = 65_000;
+const MAX_SECTIONS = 10;
+const CELL_BYTES = 400;
+const SENTENCE_BYTES = 1200;
+const MARKER = '<!-- twin-verify verdict=';
+
+export type CheckOutcome = Outcome | 'skipped';
+
+/** Worst first. */
+const headlines: Record<CheckOutcome, string> = {
+  'still-failing': "❌ STILL FAILING in the reporter's environment",
+  'different-failure': "❌ DIFFERENT FAILURE in the reporter's environment",
+  flaky: "⚠️ FLAKY in the reporter's environment",
+  inconclusive: '⚠️ INCONCLUSIVE: twin could not tell whether the fix works',
+  fixed: "✅ FIXED in the reporter's environment",
+  skipped: '⏭️ SKIPPED: there is no capsule to verify',
+};
+
+/** One capsule's verdict, or why there is none. `name` says which capsule. */
+export type Check =
+  | { name: string; link?: string; capsule: Capsule; report: Report }
+  | { name: string; outcome: 'inconclusive' | 'skipped'; why: string };
+
+export interface Withheld {
+  /** Known to the host alone. */
+  tokens?: string[];
+  /** Given to the machines, which may print them in any form. */
+  values?: string[];
+}
+
+/** The Markdown for a pull request, within GitHub's size limit. */
+export function renderComment(checks: Check[], { tokens = [], values = [] }: Withheld = {}): string {
+  const sorted = worstFirst(checks);
+  const shown = sorted.slice(0, MAX_SECTIONS).map((check) => {
+    const isExposed = values.length > 0 && 'report' in check;
+    return isExposed ? { ...check, report: withoutOutput(check.report) } : check;
+  });
+  const hide = (text: string): string => masked(text, [...tokens, ...values]);
+  const sections = shown.map((check) => sectionOf(check, MAX_COMMENT_BYTES / shown.length, hide));
+  const more = sorted.length - shown.length;
+  const parts = [
+    ...(shown.length === 0 ? [`### ${headlines.skipped}`] : sections),
+    ...(more > 0 ? [`${more} more, none of them worse, are in the job's log.`] : []),
+  ];
+  return `${MARKER}${overallOutcome(checks)} -->\n${parts.join('\n\n')}\n`;
+}
+
+/** FIXED only if every capsule is. */
+export function overallOutcome(checks: Check[]): CheckOutcome {
+  const [worst] = worstFirst(checks);
+  return worst ? outcomeOf(worst) : 'skipped';
+}
+
+export function isVerdictComment(body: string): boolean {
+  return body.startsWith(MARKER);
+}
+
+function worstFirst(checks: Check[]): Check[] {
+  const rank = (check: Check): number => Object.keys(headlines).indexOf(outcomeOf(check));
+  return checks.toSorted((a, b) => rank(a) - rank(b));
+}
+
+function outcomeOf(check: Check): CheckOutcome {
+  return 'report' in check ? (check.report.outcome ?? 'inconclusive') : check.outcome;
+}
+
+function sectionOf(check: Check, maxBytes: number, hide: (text: string) => string): string {
+  const headline = `### ${headlines[outcomeOf(check)]}`;
+  if (!('report' in check)) {
+    const name = inlineCode(hide(check.name), CELL_BYTES);
+    return [headline, name, codeBlock(hide(check.why), 2 * SENTENCE_BYTES)].join('\n\n');
+  }
+  const { capsule, report } = check;
+  const cell = (text: string): string => cellCode(hide(text), CELL_BYTES);
+  const passed = report.attempts.filter(({ outcome }) => outcome === 'pass').length;
+  const edited = report.testsChanged?.length;
+  const address = check.link && hide(check.link) === check.link ? link('source', check.link) : null;
+  const table = [
+    '| | |',
+    '|---|---|',
+    `| Command | ${cell(shellCommand(capsule.command.argv))} |`,
+    `| Reporter's environment | ${cell(environmentOf(capsule))} |`,
+    `| Checked commit | ${cell(report.commit?.slice(0, 12) ?? 'none')} |`,
+    `| Attempts passed | ${passed} of ${report.attempts.length} |`,
+    ...(edited ? [`| Test files that the fix edits | ${edited} |`] : []),
+    `| Capsule | ${cell(check.name)}${address ? ` (${address})` : ''} |`,
+  ];
+  const needsReason = report.reason !== undefined || Boolean(report.regressions?.length);
+  const reason = needsReason ? [inlineCode(hide(verdictSentence(report)), SENTENCE_BYTES)] : [];
+  const withLog = (log: string): string =>
+    [headline, table.join('\n'), ...reason, '<details><summary>Log</summary>', log, '</details>'].join(
+      '\n\n',
+    );
+  const room = maxBytes - Buffer.byteLength(withLog(codeBlock('', 0)));
+  return withLog(codeBlock(hide(renderReport(report, { keyLines: report.outcome !== 'fixed' })), room));
+}
+
+function environmentOf(capsule: Capsule): string {
+  const { os, runtimes, locale, origin } = capsule;
+  const versions = Object.entries(runtimes).map((entry) => entry.join(' '));
+  const facts = [`${os.platform} ${os.arch}`, ...versions, timeZoneOf(capsule), locale.locale];
+  return [origin === 'sandbox' && 'reconstructed', ...facts].filter(Boolean).join(', ');
+}
