@@ -11,6 +11,11 @@ import { commitAll, git, scratch, twin, twinEnv } from './twin.js';
 const RUNTIMES = ['node', 'bun', 'python', 'go', 'rustc', 'java'];
 const NETWORK_SETTINGS = /proxy$|_ca_|ca_?(?:bundle|info|certs)|cert|^npm_config_registry$|^pip_|^uv_/i;
 
+/** The variables by which this machine reaches its registries. */
+export const networkSettings = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => NETWORK_SETTINGS.test(name)),
+);
+
 export const readCase = (folder) => JSON.parse(readFileSync(join(folder, 'case.json'), 'utf8'));
 
 /** The cases under a folder that use one of these runtimes, as `[name, folder]`. */
@@ -47,12 +52,9 @@ export async function hostToolchains(versions) {
 export async function stageCase(folder, { good = false, toolchains = hostToolchains } = {}) {
   const spec = readCase(folder);
   const [repo, home, out] = [scratch(), scratch(), scratch()];
-  const network = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => NETWORK_SETTINGS.test(name)),
-  );
   const bare = async (side) => ({ ...(await toolchains(versionsOf(spec, side))), HOME: home });
   const prepare = async (commands, side) => {
-    const env = { ...network, ...(await bare(side)) };
+    const env = { ...networkSettings, ...(await bare(side)) };
     for (const command of commands) await execa('sh', ['-ec', command], { cwd: repo, env, extendEnv: false });
   };
   const capture = async (side, name) => {

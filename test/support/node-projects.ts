@@ -9,10 +9,10 @@ const REPORTER_ENV = { LANG: 'C.UTF-8', pnpm_config_verify_deps_before_run: 'fal
 export const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
 /** Stages a project given as files. `spec` has the keys of case.json, with `node`, `bun` and `tools` at its top. */
-export function stageProject(files, { node = '20.20.2', bun, ...spec }) {
+export function stageProject(files, { node = '20.20.2', bun, env = REPORTER_ENV, ...spec }) {
   const repo = { '.gitignore': 'node_modules\n.pnp.*\n.yarn\ndist\nbuild\n', ...files };
   const folder = writeFiles(scratch(), {
-    'case.json': json({ drift: [], cwd: '.', bad: { node, bun, env: REPORTER_ENV }, ...spec }),
+    'case.json': json({ drift: [], cwd: '.', bad: { node, bun, env }, ...spec }),
   });
   writeFiles(join(folder, 'repo'), repo);
   return stageCase(folder);

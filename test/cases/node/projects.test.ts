@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { reportOn } from '../../support/cases.js';
+import { networkSettings, reportOn } from '../../support/cases.js';
 import {
   explained,
   json,
@@ -98,6 +98,7 @@ test('a tool that npx downloads is there for offline attempts', async () => {
   const staged = await stageProject(
     { 'settings.yml': 'a: [1\n' },
     {
+      env: networkSettings,
       setup: [],
       command: ['npx', '--yes', 'js-yaml@4.1.0', 'settings.yml'],
       failureContains: 'unexpected end of the stream',
