@@ -7,7 +7,7 @@ import { parseYarnLockfile } from './yarn.js';
 
 /** Null when it cannot be read, as Bun's binary format cannot. */
 export const parseLockfile = memoiseByText(async (text, manager: Manager): Promise<Lockfile | null> => {
-  const clean = text.replaceAll('\r\n', '\n').replace(/\n?$/, '\n');
+  const clean = text.replace(/\r\n?/g, '\n').replace(/\n?$/, '\n');
   if (manager === 'pnpm') return (await import('./pnpm.js')).parsePnpmLockfile(clean);
   return { npm: parseNpmLockfile, yarn: parseYarnLockfile, bun: parseBunLockfile }[manager](clean);
 });
