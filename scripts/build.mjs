@@ -36,6 +36,7 @@ await Promise.all([
     outdir: 'dist/guest',
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
+    define: { 'import.meta.url': '__filename' },
   }),
   // The script and the style of the browser terminal's page.
   build({

@@ -55,6 +55,7 @@ export async function reportOn(
     steps: session.steps,
     attempts: attempts.map((attempt) => attempt.report),
     notes: await notesOn(session, capsule, tree),
+    ...(capsule.origin === 'sandbox' && { reconstructed: true }),
     ...details,
   };
 }

@@ -36,6 +36,18 @@ export interface BisectOptions extends RunOptions {
   ref?: string;
 }
 
+/** An environment that is known only by its description. */
+export interface ReconstructOptions extends RunOptions {
+  argv: string[];
+  /** Defaults to the repository's `HEAD`. */
+  ref?: string;
+  /** Where the command runs, from the repository's root. */
+  directory?: string;
+  /** Such as `node@18.12`. A partial version is a range. */
+  runtimes?: string[];
+  patch?: string | Uint8Array;
+}
+
 export type Fix =
   | { kind: 'patch'; patch: string | Uint8Array }
   /** `repo` names a fork that holds this commit only. */

@@ -16,7 +16,10 @@ export async function ownRegistries(
   if (!options.registryAuth) return { registries, notes: [] };
   const [logins, general] = await Promise.all([registryLogins(folder), registryLogins()]);
   if (logins.length === 0)
-    return { registries, notes: ['--registry-auth found no login for any registry that you have configured.'] };
+    return {
+      registries,
+      notes: ['--registry-auth found no login for any registry that you have configured.'],
+    };
   const auth = {
     registries: [...new Set(logins.map(({ registry }) => registry))],
     // It is part of each layer's key, so clones share layers where they can.

@@ -51,6 +51,10 @@ export const reportSchema = z.object({
   steps: z.array(stepSchema),
   attempts: z.array(attemptSchema),
   notes: z.array(z.string()),
+  reconstructed: z
+    .boolean()
+    .optional()
+    .describe("The capsule was made on a machine, from a description of the reporter's."),
   commit: z.string().optional().describe('The commit that was checked.'),
   changes: z
     .object({

@@ -81,7 +81,11 @@ export function networkPolicy(
   { options, registries }: Pick<Session, 'options' | 'registries'>,
   publicAddresses: boolean,
 ): NetworkPolicy {
-  const policy = { publicAddresses, registries: registryUrls(registries), allowedHosts: options.allowHost ?? [] };
+  const policy = {
+    publicAddresses,
+    registries: registryUrls(registries),
+    allowedHosts: options.allowHost ?? [],
+  };
   // What a login can read is private, and any install script could send it away.
   return registries.auth ? { ...policy, publicAddresses: false, registryAuth: registries.auth } : policy;
 }

@@ -1,24 +1,21 @@
 import { isUtf8 } from 'node:buffer';
-import { readFile } from 'node:fs/promises';
 import {
   ErrorCode,
   McpError,
   type ReadResourceResult,
   type ResourceTemplate,
 } from '@modelcontextprotocol/sdk/types.js';
+import { capturedText } from '../../tools/shared/capture-result.js';
 import { readPatchOf } from '../../tools/shared/patch-result.js';
 import { type RunResource, runResources } from '../../tools/shared/run-links.js';
 import { readLog } from '../engine/runs/log.js';
-import { type RunRecord, readRecord, runPath } from '../engine/runs/record.js';
+import { type RunRecord, readRecord } from '../engine/runs/record.js';
 import { explain, TwinError } from '../support/errors.js';
 
 const readers: Record<RunResource, (record: RunRecord) => Promise<string | Buffer>> = {
   log: async ({ id }) => (await readLog(id)).text,
   report: async (record) => JSON.stringify(finished(record).report, null, 2),
-  capsule: async (record) => {
-    if (record.kind !== 'capture') throw new TwinError('not-found', `run ${record.id} is not a capture`);
-    return readFile(runPath(finished(record).id, 'capsule.json'), 'utf8');
-  },
+  capsule: capturedText,
   patch: async ({ id }) => {
     const patch = readPatchOf(id);
     if (!patch) throw new TwinError('not-found', `run ${id} has no saved edits`);

@@ -28,6 +28,13 @@ export function verdictName(report: Report): string {
 }
 
 export function verdictSentence(report: Report): string {
+  const caveat = report.reconstructed
+    ? ' The environment is reconstructed from a description, not captured.'
+    : '';
+  return findingOf(report) + caveat;
+}
+
+function findingOf(report: Report): string {
   if (report.reason) return oneLine(report.reason.message).replace(/(?<![.?!])$/, '.');
   if (report.regressions?.length) return 'the fix breaks tests that passed without it.';
   return report.outcome ? verifySentences[report.outcome] : replaySentences[report.verdict];

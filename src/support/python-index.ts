@@ -23,7 +23,9 @@ export async function indexFiles(
       if (page.ok) return parseIndexPage(page.body.toString(), page.url);
       if (page.status === 404) return [];
       throw new TwinError('network', `${url} answered with status ${page.status}`, {
-        hint: [401, 403].includes(page.status) ? loginAdvice(registries) : 'Check the Python package index that you have configured.',
+        hint: [401, 403].includes(page.status)
+          ? loginAdvice(registries)
+          : 'Check the Python package index that you have configured.',
       });
     }),
   );

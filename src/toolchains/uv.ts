@@ -6,6 +6,7 @@ import { guestPaths } from '../support/guest-paths.js';
 import { keyOf, sha256 } from '../support/hash.js';
 import { guardedFetch } from '../support/network/fetch.js';
 import { registryUrls } from '../support/network/registries.js';
+import { loginHeader } from '../support/network/registry-logins.js';
 import { type IndexFile, indexFiles, releasesAmong } from '../support/python-index.js';
 import { chooseVersion } from './semver-choice.js';
 import type { ToolchainContext, ToolchainProvider } from './toolchain.js';
@@ -52,7 +53,8 @@ async function unpack(version: string, folder: string, context: ToolchainContext
   const wheel = (await wheels(context)).find((file) => file.version === version);
   const policy = { publicAddresses: true, registries: registryUrls(context.registries), allowedHosts: [] };
   const limits = { maxBytes: 200 * 2 ** 20, timeoutMs: 600_000, signal: context.signal };
-  const download = wheel && (await guardedFetch(wheel.url, { policy, ...limits }));
+  const headers = await loginHeader(wheel?.url ?? '', context.registries.auth);
+  const download = wheel && (await guardedFetch(wheel.url, { policy, headers, ...limits }));
   if (!download?.ok || (wheel?.sha256 && sha256(download.body) !== wheel.sha256)) {
     throw new TwinError('toolchain', `uv ${version} could not be downloaded intact`, {
       hint: 'Check the Python package index that you have configured.',

@@ -3,10 +3,12 @@ import type { Capsule } from '../../src/capsule/schema.js';
 import { MAX_ATTEMPTS, MAX_TIMEOUT_MINUTES } from '../../src/engine/option-limits.js';
 import type { RunOptions } from '../../src/engine/options.js';
 import type { RunInputs } from '../../src/engine/runs/input-state.js';
+import { readRecord } from '../../src/engine/runs/record.js';
 import type { FindOptions, FoundCapsule } from '../../src/github/open-capsule.js';
 import { parseAssignments } from '../../src/support/assignments.js';
 import { keyOf } from '../../src/support/hash.js';
 import { type Access, hostFolder, requireAccess } from './access.js';
+import { capturedText } from './capture-result.js';
 import { waitSeconds } from './runs.js';
 import type { ToolContext } from './tool.js';
 
@@ -17,7 +19,7 @@ export const capsuleArgument = z.preprocess(
 );
 
 export const CAPSULE_HELP =
-  "A file path, an https:// URL, a GitHub issue link, or the capsule's JSON itself.";
+  "A file path, an https:// URL, a GitHub issue link, a capture's capsuleUri, or the capsule's JSON itself.";
 
 export const cwdArgument = z
   .string()
@@ -97,6 +99,8 @@ export async function capsuleOf(
   const { access, signal } = context;
   const { capsuleSourceKind } = await import('../../src/capsule/load.js');
   const { findCapsule } = await import('../../src/github/open-capsule.js');
+  const [, runId] = /^twin:\/\/runs\/(\w+)\/capsule$/.exec(source) ?? [];
+  if (runId) return findCapsule(await capturedText(await readRecord(runId)), {});
   const kind = capsuleSourceKind(source);
   if (kind === 'file')
     requireAccess(

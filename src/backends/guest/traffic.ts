@@ -34,8 +34,12 @@ export async function carryTraffic(policy: NetworkPolicy, preferProxy: boolean):
   const settings = online ? await import('../proxy/settings.js') : undefined;
   const registries =
     policy.registryAuth &&
-    (await (await import('../proxy/private-registries.js')).PrivateRegistries.open(policy, policy.registryAuth));
-  const gateway = online ? new (await import('../proxy/proxy.js')).Gateway(policy, refuse, registries) : undefined;
+    (await (
+      await import('../proxy/private-registries.js')
+    ).PrivateRegistries.open(policy, policy.registryAuth));
+  const gateway = online
+    ? new (await import('../proxy/proxy.js')).Gateway(policy, refuse, registries)
+    : undefined;
   return {
     request: settings?.networkRequest(policy, preferProxy, registries?.identity?.authority) ?? offlineRequest,
     refusedHosts: () => [...refused],

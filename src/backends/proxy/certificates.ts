@@ -46,7 +46,9 @@ export async function identityFor(hosts: string[]): Promise<Identity> {
     publicKey: server.publicKey,
     signingKey: signer.privateKey,
     extensions: [
-      new SubjectAlternativeNameExtension(hosts.map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value }))),
+      new SubjectAlternativeNameExtension(
+        hosts.map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value })),
+      ),
       new ExtendedKeyUsageExtension([ExtendedKeyUsage.serverAuth]),
       await AuthorityKeyIdentifierExtension.create(signer.publicKey),
     ],

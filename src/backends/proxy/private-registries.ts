@@ -73,21 +73,32 @@ export class PrivateRegistries {
       url.href.startsWith(registry) ? unescapeQuery(url.href.slice(registry.length)) : '';
     const near = this.logins
       .filter(({ registry }) => new URL(registry).origin === url.origin)
-      .sort((a, b) => Number(rest(b) !== '') - Number(rest(a) !== '') || b.registry.length - a.registry.length);
+      .sort(
+        (a, b) => Number(rest(b) !== '') - Number(rest(a) !== '') || b.registry.length - a.registry.length,
+      );
     const owner = near.find((login) => PAGES[login.kind].test(rest(login)));
     if (owner) return { login: owner, isPage: true };
-    const login = near.find((one) => one.kind === 'npm' && (NPM_FILE.test(path) || GITHUB_FILE.test(rest(one))));
+    const login = near.find(
+      (one) => one.kind === 'npm' && (NPM_FILE.test(path) || GITHUB_FILE.test(rest(one))),
+    );
     return login ? { login, isPage: false } : null;
   }
 
   /** The host follows redirects itself, since files often lie in a store that the machine may not reach. */
-  async answer(url: URL, read: PrivateRead, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+  async answer(
+    url: URL,
+    read: PrivateRead,
+    incoming: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<void> {
     const { login, isPage } = read;
     const gone = new AbortController();
     response.once('close', () => gone.abort());
     const headers = { accept: incoming.headers.accept ?? '*/*', authorization: login.authorization };
     const policy = { ...this.policy, publicAddresses: true };
-    const fetched = await this.limit(() => guardedFetch(url, { ...LIMITS, policy, headers, signal: gone.signal }));
+    const fetched = await this.limit(() =>
+      guardedFetch(url, { ...LIMITS, policy, headers, signal: gone.signal }),
+    );
     if (!fetched.ok) return void response.writeHead(fetched.status).end();
     if (isPage && login.kind === 'python') {
       // The page's links are relative to where it was found.

@@ -50,7 +50,11 @@ export class Gateway {
 
   /** A login can only be added to a request that the proxy reads. */
   private standIn(origin: string, client: Duplex): void {
-    const plain = this.privateRegistries?.unwrap(origin, client.on('error', () => {})) ?? client;
+    const plain =
+      this.privateRegistries?.unwrap(
+        origin,
+        client.on('error', () => {}),
+      ) ?? client;
     this.origins.set(plain, origin);
     this.accept(plain);
   }

@@ -25,7 +25,11 @@ const loopbackNames = ['localhost', '127.0.0.1', '::1'];
 const webPorts = [80, 443];
 
 /** How a machine is set up to use the proxy. */
-export function networkRequest(policy: NetworkPolicy, preferProxy: boolean, authority?: string): NetworkRequest {
+export function networkRequest(
+  policy: NetworkPolicy,
+  preferProxy: boolean,
+  authority?: string,
+): NetworkRequest {
   const named = namedEndpoints(policy);
   const isLoopback = (host: string): boolean => loopbackNames.includes(host) || /^127\.[\d.]+$/.test(host);
   const forwards = named.flatMap(({ host, port }) => (port && isLoopback(host) ? [{ host, port }] : []));
@@ -37,10 +41,20 @@ export function networkRequest(policy: NetworkPolicy, preferProxy: boolean, auth
     no_proxy: noProxy,
     NO_PROXY: noProxy,
   };
-  const env = Object.fromEntries(caVariables.map((name) => [name, authority ? caFiles.extended : caFiles.hosts]));
+  const env = Object.fromEntries(
+    caVariables.map((name) => [name, authority ? caFiles.extended : caFiles.hosts]),
+  );
   // No name lookup leads to an address, or to a port that is not known beforehand.
   const onlyByProxy = named.some(({ host, port }) => !port || (isIP(host) !== 0 && !isLoopback(host)));
-  return { op: 'network', proxy: true, preferProxy: preferProxy || onlyByProxy, env, proxyEnv, forwards, authority };
+  return {
+    op: 'network',
+    proxy: true,
+    preferProxy: preferProxy || onlyByProxy,
+    env,
+    proxyEnv,
+    forwards,
+    authority,
+  };
 }
 
 /** The ports at which a name is worth trying. The address rule decides when a connection is made. */

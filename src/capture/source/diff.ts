@@ -5,7 +5,7 @@ import { TwinError } from '../../support/errors.js';
 import { embedFile, readHead, startsLikeCapsule } from './embed.js';
 import type { Project } from './project.js';
 
-const MAX_DIFF_BYTES = 200_000;
+export const MAX_DIFF_BYTES = 200_000;
 const MAX_LEGACY_TEXT_BYTES = 200_000;
 const escapes: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 

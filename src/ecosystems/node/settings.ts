@@ -54,7 +54,9 @@ export function managerEnv(
   }
   if (uses('berry')) {
     const urls = [registries.npm, ...Object.values(registries.npmScopes)].map((url) => new URL(url));
-    const plain = new Set(urls.filter(({ protocol }) => protocol === 'http:').map(({ hostname }) => hostname));
+    const plain = new Set(
+      urls.filter(({ protocol }) => protocol === 'http:').map(({ hostname }) => hostname),
+    );
     Object.assign(env, { YARN_NPM_REGISTRY_SERVER: registries.npm, YARN_ENABLE_TELEMETRY: '0' });
     if (plain.size > 0) env.YARN_UNSAFE_HTTP_WHITELIST = [...plain].join(',');
   } else if (uses('yarn'))

@@ -107,7 +107,10 @@ async function installSteps(situation: Situation): Promise<{ dependencies: Step[
   if (!resolving) return { dependencies: pins, project: [] };
   const job = { indexes: indexes(after), task: resolving };
   const resolves: Step = input.replacement
-    ? { ...jobStep('python-resolve', `install the fixed ${input.replacement.name}`, job), usesReplacement: true }
+    ? {
+        ...jobStep('python-resolve', `install the fixed ${input.replacement.name}`, job),
+        usesReplacement: true,
+      }
     : jobStep('python-resolve', resolving.unpinned ? title : "install the fix's Python dependencies", job);
   return resolving.dynamic
     ? { dependencies: pins, project: [resolves] }

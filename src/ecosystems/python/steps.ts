@@ -108,7 +108,12 @@ export function localsStep(locals: Local[], indexes: string[]): Step {
 
 /** Builds the package in the step's folder. `version` is for backends that would read it from git tags. */
 export function wheelStep(into: string, version: string | undefined, indexes: string[]): Step {
-  const options = ['--no-config', '--no-sources', '--no-python-downloads', '--index-strategy=unsafe-best-match'];
+  const options = [
+    '--no-config',
+    '--no-sources',
+    '--no-python-downloads',
+    '--index-strategy=unsafe-best-match',
+  ];
   const build = [places.uv, 'build', '--wheel', `--out-dir=${into}`, ...options, ...indexOptions(indexes)];
   return withScratch('python-pack', 'build and pack the library', [
     // setuptools would prefer an earlier build's copy of a file, since all files here are of one age.

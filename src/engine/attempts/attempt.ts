@@ -13,6 +13,7 @@ import { launchOf, type Setting } from './setting.js';
 export interface Attempt {
   report: AttemptReport;
   reading: Reading;
+  signal: CommandResult['signal'];
   exceeded: CommandResult['exceeded'];
   refusedHosts: string[];
 }
@@ -22,6 +23,8 @@ export interface AttemptOptions {
   label: string;
   /** False holds the output back until the end, so that runs side by side do not mix theirs. */
   live?: boolean;
+  /** Gets the command's whole output as it comes. */
+  onOutput?(chunk: Buffer): void;
   /** Gets the machine once the command has ended. */
   afterwards?(machine: Machine, attempt: Attempt): Promise<void>;
 }
@@ -62,7 +65,7 @@ async function runCommand(
   machine: Machine,
   { conditions }: Setting,
   env: Record<string, string>,
-  { live = true }: AttemptOptions,
+  { live = true, onOutput: listener }: AttemptOptions,
 ): Promise<Attempt> {
   const { argv, cwd, timeoutMs, umask, terminal } = conditions;
   const decoder = new TextDecoder();
@@ -70,6 +73,7 @@ async function runCommand(
   const onOutput = (chunk: Buffer): void => {
     const text = decoder.decode(chunk, { stream: true });
     condenser.write(text);
+    listener?.(chunk);
     if (live) context.emit({ type: 'output', text: printable(text) });
   };
   const result = await machine.run({ argv, cwd, env, timeoutMs, umask, terminal, onOutput });
@@ -87,7 +91,7 @@ async function runCommand(
     signature: passed || timedOut ? null : reading.signature,
     keyLines: passed ? [] : reading.keyLines,
   };
-  return { report, reading, exceeded, refusedHosts: machine.refusedHosts() };
+  return { report, reading, signal, exceeded, refusedHosts: machine.refusedHosts() };
 }
 
 async function runBefore(

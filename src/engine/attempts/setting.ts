@@ -36,9 +36,17 @@ export async function settingFor(session: Session, subject: Subject): Promise<Se
 }
 
 /** The same toolchains, values, clock and caches, on another state of the project. */
-export async function settingOn(session: Session, like: Setting, snapshot: Snapshot, replacement?: Replacement): Promise<Setting> {
+export async function settingOn(
+  session: Session,
+  like: Setting,
+  snapshot: Snapshot,
+  replacement?: Replacement,
+): Promise<Setting> {
   const { subject, toolchains } = like.environment;
-  return inEnvironment(like, await buildEnvironment(session, { ...subject, snapshot, toolchains, replacement }));
+  return inEnvironment(
+    like,
+    await buildEnvironment(session, { ...subject, snapshot, toolchains, replacement }),
+  );
 }
 
 export function inEnvironment(like: Setting, environment: Environment): Setting {

@@ -63,7 +63,10 @@ export async function buildPlanned(
   const toolchains = await supplyToolchains(session, requests, subject.toolchains);
   const env = toolchainEnv(toolchains, plans);
   const holdsNothingPrivate =
-    snapshot.anonymous && anchor.anonymous && !replacement && Object.keys(session.options.env ?? {}).length === 0;
+    snapshot.anonymous &&
+    anchor.anonymous &&
+    !replacement &&
+    Object.keys(session.options.env ?? {}).length === 0;
   const projectNetwork = networkPolicy(session, holdsNothingPrivate);
   const recipe = recipeFor({
     plans,
@@ -105,12 +108,17 @@ async function plansFor(session: Session, subject: Subject): Promise<InstallPlan
   };
   const packed = replacement && { name: replacement.name, folder: guestPaths.library };
   const found = await Promise.all(
-    ecosystems.map((each) => each.plan(each.name === replacement?.ecosystem ? { ...input, replacement: packed } : input)),
+    ecosystems.map((each) =>
+      each.plan(each.name === replacement?.ecosystem ? { ...input, replacement: packed } : input),
+    ),
   );
   const plans = found.filter((plan) => plan !== null);
   const steps = plans.flatMap((plan) => [...plan.dependencies, ...plan.project]);
   if (replacement && !steps.some((step) => step.usesReplacement))
-    throw new TwinError('not-installed', `no manifest of the reporter's project installs ${replacement.name}`);
+    throw new TwinError(
+      'not-installed',
+      `no manifest of the reporter's project installs ${replacement.name}`,
+    );
   return plans;
 }
 

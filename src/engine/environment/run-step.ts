@@ -12,7 +12,8 @@ const KEPT_CHARACTERS = 64_000;
 const MAX_NOTES = 20;
 const MAX_NOTE_CHARACTERS = 500;
 /** How npm, pnpm, Yarn, Bun, pip and uv report those statuses. */
-const UNAUTHORISED = /(?:\bE|FETCH_|status |code | - )401\b|\b401 \(?(?:Unauthorized|Client Error)|YN0041|authorization required/i;
+const UNAUTHORISED =
+  /(?:\bE|FETCH_|status |code | - )401\b|\b401 \(?(?:Unauthorized|Client Error)|YN0041|authorization required/i;
 const FORBIDDEN = /(?:\bE|FETCH_|status |code | - )403\b|\b403 \(?(?:Forbidden|Client Error)/i;
 
 /** Runs one set-up step, and returns its notes. A failure ends the run as INCONCLUSIVE. */
@@ -61,11 +62,17 @@ export async function runStep(
   throw setupFailed(title, adviceFor(session, result, tail, machine.refusedHosts()));
 }
 
-function adviceFor({ registries }: Session, { timedOut, exceeded }: CommandResult, output: string, refusedHosts: string[]): string | undefined {
+function adviceFor(
+  { registries }: Session,
+  { timedOut, exceeded }: CommandResult,
+  output: string,
+  refusedHosts: string[],
+): string | undefined {
   if (timedOut) return 'It ran out of time. Check the registry, or raise --timeout past 30 minutes.';
   if (exceeded) return `It went past the machine's limit on ${exceeded}.`;
   // twin's own proxy also answers 403.
-  if (UNAUTHORISED.test(output) || (FORBIDDEN.test(output) && refusedHosts.length === 0)) return loginAdvice(registries);
+  if (UNAUTHORISED.test(output) || (FORBIDDEN.test(output) && refusedHosts.length === 0))
+    return loginAdvice(registries);
   if (refusedHosts.length > 0) return 'It was refused a host; if you trust that one, pass --allow-host.';
   return undefined;
 }

@@ -148,6 +148,10 @@ function serviceGaps({ capsule, paths, output }: Evidence): (Gap | false)[] {
 
 function originGaps({ capsule: { origin, command } }: Evidence): (Gap | false)[] {
   return [
+    origin === 'sandbox' && [
+      likelihood.shownInOutput,
+      "The capsule is reconstructed: it was made on a machine from a description, so the reporter's own environment may differ.",
+    ],
     origin === 'mcp' && [
       likelihood.possible,
       "The capsule was made by an MCP server, whose variables may differ from those of the user's shell.",

@@ -13,7 +13,11 @@ import type { Library } from './identify.js';
 import type { LibraryFolder } from './source.js';
 
 /** The library as one packed file. A folder is built on machines of its own, never on the host. */
-export async function packLibrary(session: Session, capsule: Capsule, library: Library): Promise<Replacement> {
+export async function packLibrary(
+  session: Session,
+  capsule: Capsule,
+  library: Library,
+): Promise<Replacement> {
   const { name, ecosystem, source } = library;
   if ('content' in source) {
     const { fileName, content } = source;
@@ -47,7 +51,13 @@ async function build(
 
 async function packedFile(session: Session, { layers }: Stack): Promise<Upload> {
   const { backend, context, signal } = session;
-  const machine = await backend.fork({ layers, network: offline, purpose: 'attempt', runId: context.runId, signal });
+  const machine = await backend.fork({
+    layers,
+    network: offline,
+    purpose: 'attempt',
+    runId: context.runId,
+    signal,
+  });
   const file = await spool(session, machine, [guestPaths.library]).finally(() => machine.stop());
   return { archive: { into: '/', tar: createReadStream(file) } };
 }

@@ -3,17 +3,17 @@ import { basename, posix, relative, sep } from 'node:path';
 import { isDotenvFile } from '../../capture/source/dotenv.js';
 import { usageError } from '../../support/errors.js';
 import type { Session } from '../session.js';
-import { commitTree, keepOnly, writeEmbedded } from '../source/edit-tree.js';
+import { commitTree, keepOnly } from '../source/edit-tree.js';
 import { findClone, readPlainFolder } from '../source/local-clone.js';
+import { withoutNpmLogins } from '../source/npm-logins.js';
 import { type Snapshot, workTreeAt } from '../source/snapshot.js';
 import { Tree } from '../source/tree.js';
 
 const MAX_ARCHIVE_BYTES = 512 * 1024 * 1024;
 /** What installs and tools leave behind. It stays out unless it is committed. */
 const LEFT_BEHIND = ['node_modules', '.venv', 'venv', '.tox', '__pycache__', '*.egg-info', '.ssh', '.aws'];
-const LOGIN_FILE = /^(\.pypirc|[._]netrc|\.git-credentials|pip\.(conf|ini)|auth\.toml|id_[a-z\d]+|.+\.(pem|key|p12))$/;
-const NPM_SETTINGS = /^\.(npmrc|yarnrc(\.yml)?)$/;
-const NPM_LOGIN = /_auth|_password|npmAuth/;
+const LOGIN_FILE =
+  /^(\.pypirc|[._]netrc|\.git-credentials|pip\.(conf|ini)|auth\.toml|id_[a-z\d]+|.+\.(pem|key|p12))$/;
 
 export interface LibraryFolder {
   snapshot: Snapshot;
@@ -64,16 +64,7 @@ async function withoutLeftovers(whole: Tree, committed: Tree | null): Promise<Sn
   const isKept = (path: string): boolean =>
     committed?.entries.get(path)?.id === whole.entries.get(path)?.id ||
     !(isDotenvFile(path) || LOGIN_FILE.test(posix.basename(path)) || isLeftBehind(path, committed));
-  const kept = await keepOnly(whole, whole.paths.filter(isKept));
-  const settings = await Promise.all(
-    kept.paths
-      .filter((path) => NPM_SETTINGS.test(posix.basename(path)))
-      .map(async (path) => {
-        const lines = ((await kept.read(path)) ?? '').split('\n').filter((line) => !NPM_LOGIN.test(line));
-        return { path, encoding: 'utf8' as const, content: lines.join('\n') };
-      }),
-  );
-  const tree = await writeEmbedded(kept, settings);
+  const tree = await withoutNpmLogins(await keepOnly(whole, whole.paths.filter(isKept)));
   const parent = { clone: null, url: null, asItStands: true };
   return { commit: await commitTree(tree), linked: tree, tree, anonymous: false, parent, notes: [] };
 }

@@ -1,6 +1,7 @@
 import type { Capsule } from '../../capsule/schema.js';
+import type { CaptureResult } from '../../capture/options.js';
 import type { BisectReport } from '../bisect/report.js';
-import type { BisectOptions, ReplayOptions, VerifyOptions } from '../options.js';
+import type { BisectOptions, ReconstructOptions, ReplayOptions, VerifyOptions } from '../options.js';
 import { replay } from '../replay.js';
 import type { Report } from '../report.js';
 import { verify } from '../verify.js';
@@ -23,6 +24,13 @@ export async function bisectEnvironment(
   const { signal, onProgress, ...rest } = options;
   const { bisect } = await import('../bisect/bisect.js');
   return startRun('bisect', (context) => bisect(capsule, rest, context), { signal, onProgress }).finished;
+}
+
+/** Makes a capsule by running a command on a machine, as a run that `twin logs` knows. */
+export async function captureInSandbox(options: ReconstructOptions & RunControls): Promise<CaptureResult> {
+  const { signal, onProgress, ...rest } = options;
+  const { reconstruct } = await import('../reconstruct/reconstruct.js');
+  return startRun('reconstruct', (context) => reconstruct(rest, context), { signal, onProgress }).finished;
 }
 
 /** Runs a capsule's command without and with a fix, as a run that `twin logs` knows. */

@@ -4,6 +4,8 @@ import { TwinError, usageError } from '../../support/errors.js';
 import { commitTree, EMPTY_TREE, writeEmbedded } from './edit-tree.js';
 import { findClone, readWorkTree, resolveIn } from './local-clone.js';
 import { type Located, locate, type Place, type SourceContext } from './locate.js';
+import { withoutNpmLogins } from './npm-logins.js';
+import { unlessGitRefuses } from './object-store.js';
 import { fillSubmodules, type Parent } from './submodules.js';
 import { Tree } from './tree.js';
 
@@ -83,7 +85,13 @@ export async function workTreeAt(context: SourceContext, folder: string): Promis
   const clone = await findClone(resolve(cwd, folder));
   if (!clone)
     throw usageError(`--worktree ${folder} is not a git clone`, 'Name the clone that holds the fix.');
-  const [tree, head] = await Promise.all([readWorkTree(context.store, clone), resolveIn(clone, 'HEAD')]);
+  const { store } = context;
+  const [whole, head] = await Promise.all([readWorkTree(store, clone), resolveIn(clone, 'HEAD')]);
+  const tree = await withoutNpmLogins(
+    whole,
+    async (path) =>
+      (head && (await unlessGitRefuses(store.text(['cat-file', 'blob', `${head}:${path}`])))) ?? undefined,
+  );
   const commit = head ?? (await commitTree(tree));
   return snapshotOf(context, { commit, tree, anonymous: false, clone, url: null }, true);
 }

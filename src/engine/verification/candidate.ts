@@ -9,7 +9,10 @@ import { commitAt, commitFrom, type Snapshot, withLinkedTree, workTreeAt } from 
 import { hostStep } from '../steps.js';
 
 /** A fix that has been read and found well-formed. */
-export type Candidate = { kind: 'patch'; patch: PatchText } | { kind: 'tree'; snapshot: Snapshot } | { kind: 'package'; library: Library };
+export type Candidate =
+  | { kind: 'patch'; patch: PatchText }
+  | { kind: 'tree'; snapshot: Snapshot }
+  | { kind: 'package'; library: Library };
 
 export const APPLY_FIX = { id: 'apply-fix', title: 'apply candidate fix' };
 

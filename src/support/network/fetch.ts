@@ -7,8 +7,8 @@ import { portOf } from './address.js';
 import { configuredRegistries } from './configured-registries.js';
 import { connectAllowed, securedFor } from './connect.js';
 import type { AccessPolicy } from './policy.js';
-import { type Registries, type RegistryAuth, registryUrls } from './registries.js';
-import { loginsOf } from './registry-logins.js';
+import { type Registries, registryUrls } from './registries.js';
+import { loginHeader } from './registry-logins.js';
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -68,14 +68,6 @@ export async function fetchFromRegistry(
     await sleep(delay, undefined, { signal: options.signal });
   }
   return attempt();
-}
-
-async function loginHeader(url: string, auth: RegistryAuth | undefined): Promise<Record<string, string>> {
-  const logins = auth ? await loginsOf(auth) : [];
-  const [login] = logins
-    .filter(({ registry }) => url.startsWith(registry))
-    .sort((a, b) => b.registry.length - a.registry.length);
-  return login ? { authorization: login.authorization } : {};
 }
 
 /** A request under a policy. Any status is a result; it throws `address-refused`, `network`, `too-large` or `timeout`. */

@@ -19,6 +19,18 @@ interface Credential {
   secrets: string[];
 }
 
+/** For what the host downloads for itself. A registry's files can lie anywhere on its origin. */
+export async function loginHeader(
+  url: string,
+  auth: RegistryAuth | undefined,
+): Promise<Record<string, string>> {
+  const nearness = ({ registry }: RegistryLogin): number => (url.startsWith(registry) ? registry.length : 0);
+  const [login] = (auth ? await loginsOf(auth) : [])
+    .filter(({ registry }) => new URL(registry).origin === URL.parse(url)?.origin)
+    .sort((a, b) => nearness(b) - nearness(a));
+  return login ? { authorization: login.authorization } : {};
+}
+
 /** The logins that a run was given leave to use. */
 export async function loginsOf({ registries, settingsFolder }: RegistryAuth): Promise<RegistryLogin[]> {
   return (await registryLogins(settingsFolder)).filter(({ registry }) => registries.includes(registry));

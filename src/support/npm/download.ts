@@ -79,6 +79,8 @@ async function fetchPackument(name: string, context: DownloadContext): Promise<P
 function refused(url: string, status: number, { registries }: DownloadContext): TwinError {
   const { origin, pathname } = new URL(url);
   return new TwinError('download', `${origin}${pathname} answered ${status}`, {
-    hint: [401, 403].includes(status) ? loginAdvice(registries) : 'Check the registry or mirror that you have configured.',
+    hint: [401, 403].includes(status)
+      ? loginAdvice(registries)
+      : 'Check the registry or mirror that you have configured.',
   });
 }

@@ -17,7 +17,8 @@ export function networkVariables(): Record<string, string> {
 
 /** From now on, the machine's traffic goes to this connection. */
 export async function serveNetwork(request: NetworkRequest, host: Multiplexer): Promise<void> {
-  if (request.authority) writeFileSync(caFiles.extended, readFileSync(caFiles.hosts, 'utf8') + request.authority);
+  if (request.authority)
+    writeFileSync(caFiles.extended, readFileSync(caFiles.hosts, 'utf8') + request.authority);
   const listening = carrier !== undefined;
   carrier = host;
   if (listening) return;
