@@ -28,6 +28,10 @@ export interface Backend {
    * backend still has them. `stop` with the old id then removes them.
    */
   salvage?(machineId: string): Promise<Machine | null>;
+  /** Serves a kept machine's terminal to browsers from the service itself, and answers its address. */
+  shareTerminal?(machineId: string, terminal: SharedTerminal): Promise<string>;
+  /** Frees what the backend held on to between a run's machines. Throws if it may still be running. */
+  endRun?(runId: string): Promise<void>;
   /** Resolves once the machine is confirmed gone. */
   stop(machineId: string): Promise<void>;
 }
@@ -144,6 +148,16 @@ export interface AttachedMachine extends Pick<Machine, 'id' | 'run' | 'upload' |
   /** Settles when the connection has ended, for any reason. */
   readonly closed: Promise<void>;
   disconnect(): void;
+}
+
+/** A browser terminal. It replaces the machine's earlier one. */
+export interface SharedTerminal {
+  title: string;
+  /** For the link's query. */
+  token: string;
+  password: string;
+  /** Starts the session, if none is running. */
+  start: Pick<Command, 'argv' | 'cwd' | 'env'>;
 }
 
 export interface TerminalSize {

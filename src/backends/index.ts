@@ -6,6 +6,7 @@ const loaders: Record<string, () => Promise<Backend>> = {
   local: async () => (await import('./local/index.js')).createLocalBackend(),
   docker: async () => (await import('./docker/index.js')).createDockerBackend(),
   kubernetes: async () => (await import('./kubernetes/index.js')).createKubernetesBackend(),
+  solari: async () => (await import('./solari/index.js')).createSolariBackend(),
 };
 
 export const backendNames = Object.keys(loaders);

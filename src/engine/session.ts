@@ -1,7 +1,7 @@
 import type { Backend, GuestSystem, NetworkPolicy } from '../backends/backend.js';
 import { openBackend } from '../backends/index.js';
 import type { Capsule } from '../capsule/schema.js';
-import { usageError } from '../support/errors.js';
+import { explain, usageError } from '../support/errors.js';
 import { parseEndpoint } from '../support/network/address.js';
 import { type Registries, registryUrls } from '../support/network/registries.js';
 import { cacheLimitBytes, shrinkCache } from './cache/prune.js';
@@ -70,10 +70,20 @@ export async function withSession<Options extends AnyOptions, T>(
   try {
     return await work(session, options);
   } finally {
+    await endRun(session);
     await session.store.remove();
     // A cache that cannot be shrunk now is no reason to lose a verdict.
     if (session.built.size > 0 && !context.signal.aborted) await shrinkCache(cacheLimit).catch(() => {});
   }
+}
+
+/** A machine that may still be billed shows as a failed step, and costs no verdict. */
+async function endRun(session: Session): Promise<void> {
+  const started = performance.now();
+  await session.backend.endRun?.(session.context.runId).catch((error) => {
+    const title = `stop: ${explain(error)}`;
+    recordStep(session, { id: 'stop', title, ok: false, durationMs: performance.now() - started });
+  });
 }
 
 /** The configured registries and `--allow-host`, and public addresses where nothing private can leave. */

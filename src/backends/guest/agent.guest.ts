@@ -13,14 +13,13 @@ import { markUsed, stopWhenIdle, untilIdle } from './inside/idle.js';
 import { serveNetwork } from './inside/network.js';
 import { joinSession } from './inside/session.js';
 import { joinStreams } from './join-streams.js';
-import { fieldsOf, type HostRequest } from './protocol.js';
+import { agentSocket, fieldsOf, type HostRequest } from './protocol.js';
 
-const ownSocket = '\0twin-agent';
 const [argument] = process.argv.slice(2);
 let kept = false;
 
 if (argument === 'attach') {
-  const socket = connect(ownSocket).on('close', () => process.exit());
+  const socket = connect(agentSocket).on('close', () => process.exit());
   process.stdin.pipe(socket).pipe(process.stdout);
 } else {
   // A test's `pkill node` must not end the machine.
@@ -73,7 +72,7 @@ async function answer(request: HostRequest, channel: Channel, host: Multiplexer)
 async function keep(idleMs: number): Promise<void> {
   if (kept) return;
   await new Promise<void>((resolve, reject) => {
-    const address = argument ? { fd: Number(argument) } : { path: ownSocket };
+    const address = argument ? { fd: Number(argument) } : { path: agentSocket };
     createServer(serve).on('error', reject).listen(address, resolve);
   });
   kept = true;

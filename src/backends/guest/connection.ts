@@ -14,7 +14,8 @@ import type {
 import { machineLimits } from '../limits.js';
 import { type Channel, Multiplexer, resultOf } from './channels.js';
 import { fieldsOf, type HostRequest, type Launch, type Limit } from './protocol.js';
-import { exitOf, runOn } from './run.js';
+import { runOn } from './run.js';
+import { terminalOn } from './terminal.js';
 import { carryTraffic, type Traffic } from './traffic.js';
 
 /** A machine that takes longer than this over one small request is given up. */
@@ -94,13 +95,7 @@ export class GuestConnection implements AttachedMachine {
   }
 
   openTerminal(launch: Launch, size: TerminalSize): Terminal {
-    const stream = this.open({ op: 'terminal', launch, size: saneSize(size) });
-    stream.once('end', () => stream.end());
-    return {
-      stream,
-      resize: (wanted) => stream.tell(saneSize(wanted)),
-      exitCode: () => exitOf(stream.result)?.exitCode ?? null,
-    };
+    return terminalOn(this.multiplexer, launch, size);
   }
 
   async untilIdle(onUsed: () => void): Promise<void> {
@@ -160,12 +155,6 @@ export class GuestConnection implements AttachedMachine {
     const timer = setTimeout(() => this.disconnect('it did not answer'), ms);
     return this.answerTo(channel).finally(() => clearTimeout(timer));
   }
-}
-
-function saneSize({ columns, rows }: TerminalSize): TerminalSize {
-  const within = (cells: number, usual: number): number =>
-    cells >= 1 ? Math.min(Math.floor(cells), 2000) : usual;
-  return { columns: within(columns, 80), rows: within(rows, 24) };
 }
 
 function* batches<T>(items: T[], size: number): Generator<T[]> {

@@ -63,6 +63,9 @@ export const proxyPort = 61128;
 /** The machine's `/etc/resolv.conf`. */
 export const resolverSettings = 'nameserver 127.0.0.53\n';
 
+/** Where a kept machine's agent listens, unless it was handed a socket. */
+export const agentSocket = '\0twin-agent';
+
 export const runtimeFolder = '/opt/twin/runtime';
 
 /** The fields of something that a machine sent, none of which can be trusted. */

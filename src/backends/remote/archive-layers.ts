@@ -62,13 +62,25 @@ export class ArchiveLayers {
 
   /** Puts the kit's folders and the stack on a machine whose agent has just started. */
   async furnish(connection: GuestConnection, kit: SuppliedLayer[], spec: ForkSpec): Promise<void> {
-    this.users.set(
-      connection,
-      spec.layers.map(({ key }) => key),
-    );
-    connection.closed.then(() => this.users.delete(connection));
+    this.hold(connection, spec.layers);
     for (const layer of [...kit, ...spec.layers]) await this.send(connection, layer);
     if (spec.purpose === 'build') await markFiles(connection);
+  }
+
+  /** Keeps layers in the cache for as long as a connection lasts. */
+  hold(connection: GuestConnection, layers: Layer[]): void {
+    this.users.set(
+      connection,
+      layers.map(({ key }) => key),
+    );
+    connection.closed.then(() => this.users.delete(connection));
+  }
+
+  /** Names the very build of a layer, since a rebuild keeps the key. */
+  buildOf(key: string): string {
+    const entry = readJson<Entry>(this.entryPath(key));
+    if (!entry) throw layerMissing(`the layer ${key}`);
+    return entry.archive;
   }
 
   async commit(connection: GuestConnection, key: string, record: LayerRecord): Promise<void> {
@@ -89,7 +101,7 @@ export class ArchiveLayers {
     if (replaced) rmSync(join(this.folder, replaced.archive), { force: true });
   }
 
-  private async send(connection: GuestConnection, layer: Layer): Promise<void> {
+  async send(connection: GuestConnection, layer: Layer): Promise<void> {
     if (layer.kind === 'supplied') {
       return connection.upload({ archive: { into: '/', tar: createReadStream(await packed(layer)) } });
     }
@@ -125,7 +137,7 @@ export class ArchiveLayers {
 }
 
 /** Compressed once, since every machine is sent it. */
-async function packed(layer: SuppliedLayer): Promise<string> {
+export async function packed(layer: SuppliedLayer): Promise<string> {
   const { path } = await cachedFolder(`packed-${keyOf(layer.key, layer.guestPath)}`, async (folder) =>
     pipeline(
       await supplyArchive(layer),

@@ -1,6 +1,6 @@
 // Makes a stock system into a machine, and then becomes its agent.
 import { spawnSync } from 'node:child_process';
-import { readFileSync, rmSync, symlinkSync, writeFileSync, writeSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync, writeSync } from 'node:fs';
 import { connect } from 'node:net';
 import { hostname } from 'node:os';
 import { setImmediate as afterEvents, setTimeout as sleep } from 'node:timers/promises';
@@ -55,8 +55,23 @@ function useOnlyCpus(count: number): void {
 
 function endAtProcesses(limit: number): void {
   setInterval(() => {
-    if (Number(readControlFile('pids', 'pids.current')) >= limit) end(bootComplaints.processes);
+    if ((Number(readControlFile('pids', 'pids.current')) || visibleThreads()) >= limit)
+      end(bootComplaints.processes);
   }, 200).unref();
+}
+
+/** For a machine that has no control group. */
+function visibleThreads(): number {
+  const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+  return pids.reduce((sum, pid) => sum + threadsOf(pid), 0);
+}
+
+function threadsOf(pid: string): number {
+  try {
+    return readdirSync(`/proc/${pid}/task`).length;
+  } catch {
+    return 0;
+  }
 }
 
 async function untilUnreachable(address: string): Promise<void> {

@@ -16,6 +16,11 @@ export interface OpenMachine extends ListedMachine {
 }
 
 export const plainEnv = { PATH: systemPath.join(':') };
+export const shellStart = {
+  argv: ['/bin/sh', shellScript],
+  cwd: '/',
+  env: { ...plainEnv, TERM: 'xterm-256color' },
+};
 
 // A long-lived server connects to each machine once. An unused connection keeps neither side alive.
 const connections = new Map<string, Promise<OpenMachine>>();

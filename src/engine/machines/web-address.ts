@@ -5,6 +5,8 @@ import { messageOf, usageError } from '../../support/errors.js';
 import { isLoopback, urlHost } from '../../support/listen.js';
 import type { TerminalSettings } from '../../web-terminal/server.js';
 
+const defaultHost = '127.0.0.1';
+
 export interface WebOptions {
   host?: string | undefined;
   port?: number | undefined;
@@ -19,7 +21,7 @@ export type WebAddress = Pick<TerminalSettings, 'host' | 'publicUrl' | 'tls'> & 
 /** Where a browser terminal is to listen. Refuses whatever would send its password over a network in the clear. */
 export async function webAddressOf(options: WebOptions): Promise<WebAddress> {
   const { port, publicUrl, tlsCert, tlsKey } = options;
-  const host = (options.host ?? '127.0.0.1').replace(/^\[(.*)\]$/, '$1');
+  const host = (options.host ?? defaultHost).replace(/^\[(.*)\]$/, '$1');
   if (!/^[\w.:-]+$/.test(host) || !URL.canParse(`http://${urlHost(host)}:1`))
     throw usageError('--host is not an address or a name', 'Give one such as 127.0.0.1, with no port.');
   if (publicUrl !== undefined) checkPublicUrl(publicUrl);
@@ -31,6 +33,11 @@ export async function webAddressOf(options: WebOptions): Promise<WebAddress> {
     );
   }
   return { host, port, publicUrl, tls };
+}
+
+/** Whether the user asked for anything but the default address. */
+export function isChosen({ host, port, publicUrl, tls }: WebAddress): boolean {
+  return host !== defaultHost || Boolean(port || publicUrl || tls);
 }
 
 export function urlOf({ host, publicUrl, tls }: WebAddress, port: number): string {

@@ -3,9 +3,9 @@ import type { Command, CommandResult, Terminal, TerminalSize } from '../../backe
 import { TwinError, usageError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { readEdits } from './edits.js';
-import { checkEntry, type OpenMachine, plainEnv } from './open.js';
+import { checkEntry, type OpenMachine, plainEnv, shellStart } from './open.js';
 import type { MachineRecord } from './records.js';
-import { enterScript, shellScript } from './scripts.js';
+import { enterScript } from './scripts.js';
 
 type Streams = Pick<Command, 'onOutput' | 'onStderr' | 'input' | 'signal' | 'timeoutMs'>;
 
@@ -89,8 +89,7 @@ export async function writeOnMachine(
 /** Joins the machine's shell session, or starts one. Any number of viewers can share it. */
 export async function attachTerminal(machine: OpenMachine, size: TerminalSize): Promise<Terminal> {
   await checkEntry(machine.connection);
-  const env = { ...plainEnv, TERM: 'xterm-256color' };
-  return machine.connection.openTerminal({ argv: ['/bin/sh', shellScript], cwd: '/', env }, size);
+  return machine.connection.openTerminal(shellStart, size);
 }
 
 /** The edits made so far, with what is needed to verify them on fresh machines. */

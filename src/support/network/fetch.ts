@@ -134,7 +134,8 @@ async function follow(url: URL, options: FetchOptions, redirects: number): Promi
   return follow(next, { ...options, typedByUser: false, headers: nextHeaders }, redirects + 1);
 }
 
-async function openSocket(url: URL, policy: AccessPolicy, signal?: AbortSignal): Promise<Socket> {
+/** A connection to a URL's host under a policy, with TLS where the URL asks for it. */
+export async function openSocket(url: URL, policy: AccessPolicy, signal?: AbortSignal): Promise<Socket> {
   const socket = await connectAllowed(url.hostname, portOf(url), policy, { signal, protocol: url.protocol });
   return securedFor(url, socket, signal);
 }

@@ -1,0 +1,72 @@
+import { Readable } from 'node:stream';
+import { TwinError } from '../../support/errors.js';
+import { guestPaths } from '../../support/guest-paths.js';
+import { guestProgram } from '../../support/package.js';
+import { pageAssets } from '../../web-terminal/assets.js';
+import type { AttachedMachine, NetworkPolicy, SharedTerminal } from '../backend.js';
+import { attachCommand } from '../guest/runtime.js';
+import type { Account } from './account.js';
+import { besideCell, store } from './cell.js';
+import { openControl } from './control.js';
+import type { PreviewSettings } from './preview-terminal.guest.js';
+import { listSandboxes, previewUrl, type Sandbox } from './sandboxes.js';
+import { runScript } from './script.js';
+import { connectThrough } from './workshop.js';
+
+const terminalPort = 7681;
+
+// The old server goes first, and its password and viewers with it. Settings stay off the command line.
+const serverScript = `
+cd ${store}
+if read -r pid <web.pid && grep -q web.cjs "/proc/$pid/cmdline" && kill -KILL "$pid"; then
+  while grep -q web.cjs "/proc/$pid/cmdline"; do sleep 0.01; done
+fi 2>/dev/null
+setsid --fork sh -c 'echo $$ >web.pid; exec ${guestPaths.node} web.cjs' 2>/dev/null | head -n 1`;
+
+/** Needs only the key: all that is known of a kept machine is in its sandbox and that sandbox's metadata. */
+export async function attach(account: Account, id: string, serve?: NetworkPolicy): Promise<AttachedMachine> {
+  const control = await openControl(await sandboxOf(account, id));
+  const relay = besideCell([guestPaths.node, '-e', guestProgram('relay')]);
+  const connection = connectThrough(control, relay, { serve, onBusy: (busy) => control.holdProcess(busy) });
+  // The stream's last requests, which end the relay, are written first.
+  connection.closed.then(() => setImmediate(() => control.close()));
+  return connection.start().catch((error) => {
+    connection.disconnect();
+    throw error;
+  });
+}
+
+/** Serves the terminal from the sandbox itself, so that it needs no computer to stay on. Answers its URL. */
+export async function shareTerminal(account: Account, id: string, shared: SharedTerminal): Promise<string> {
+  const sandbox = await sandboxOf(account, id);
+  const publicUrl = await previewUrl(sandbox, terminalPort);
+  const settings: PreviewSettings = {
+    ...shared,
+    host: '0.0.0.0',
+    port: terminalPort,
+    publicUrl: new URL(publicUrl).origin,
+    assets: pageAssets(),
+    attachScript: besideCell(attachCommand),
+  };
+  const control = await openControl(sandbox);
+  const feed = (script: string, text: string): Promise<string> =>
+    runScript(control, script, Readable.from([text]));
+  try {
+    await feed(`cat >${store}/web.cjs`, guestProgram('preview-terminal'));
+    const said = await feed(serverScript, JSON.stringify(settings));
+    if (Number(said) === terminalPort) return publicUrl;
+    throw new TwinError('no-web-terminal', `no browser terminal could start on ${id}`, {
+      hint: 'Try again, or use `twin shell` without --web.',
+    });
+  } finally {
+    control.close();
+  }
+}
+
+async function sandboxOf(account: Account, id: string): Promise<Sandbox> {
+  const [sandbox] = await listSandboxes(account, id);
+  if (sandbox) return sandbox;
+  throw new TwinError('machine-lost', `machine ${id} is no longer running`, {
+    hint: 'See those that are with `twin list`.',
+  });
+}

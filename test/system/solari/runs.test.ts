@@ -1,0 +1,158 @@
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { beforeAll, expect, test } from 'vitest';
+import { WebSocket } from 'ws';
+import { captureIn, makeBugRepo, mended, reportOf } from '../../support/bug.js';
+import { expectIsolation } from '../../support/isolation.js';
+import { eventually } from '../../support/machines.js';
+import { gatewayForTest } from '../../support/solari/gateway.js';
+import { twinOnTerminal } from '../../support/terminal.js';
+import { checkout, commitAll, makeRepo, patchFor, scratch, twin } from '../../support/twin.js';
+
+// Every gateway here allows one sandbox at a time, and fails its test if one is left running.
+const TWIN_HOME = scratch();
+const envFor = (gateway) => ({ ...gateway.env, TWIN_BACKEND: 'solari', TWIN_HOME });
+const waitsWhenTold = "if (process.env.WAIT) { console.log('waiting now'); setInterval(() => {}, 1000); }\n";
+let cwd: string;
+let capsule: string;
+
+beforeAll(async () => {
+  cwd = await makeBugRepo({ 'wait.js': waitsWhenTold });
+  capsule = await captureIn(cwd, { argv: ['sh', '-c', 'node wait.js; node --test'] });
+});
+
+function expectNoCredentials(gateway, ...shown) {
+  const runs = readdirSync(TWIN_HOME, { recursive: true }).filter((path) =>
+    /(^|\/)(runs|machines)\/.*\.\w+$/.test(path),
+  );
+  expect(runs.length).toBeGreaterThan(0);
+  const written = runs.map((path) => readFileSync(join(TWIN_HOME, path), 'utf8'));
+  const all = JSON.stringify([shown, written]);
+  for (const secret of [gateway.key, ...gateway.sandboxes.map(({ id }) => id.slice(-40))])
+    expect(all).not.toContain(secret);
+}
+
+test('the example goes from capture to FIXED in one sandbox, whose own Node is too old', async () => {
+  const gateway = await gatewayForTest({ hasNode: false });
+  const example = join(checkout, 'examples/due-date');
+  const project = await makeRepo({});
+  cpSync(join(example, 'project'), project, { recursive: true });
+  await commitAll(project);
+  await execa('npm', ['ci'], { cwd: project });
+  const captured = await captureIn(project, { argv: ['npm', 'test'] });
+
+  gateway.faults.ignoreDelete = 1;
+  const args = ['verify', captured, '--patch', join(example, 'true-fix.patch')];
+  const report = await reportOf(args, { cwd: project, env: envFor(gateway) });
+  expect(report, JSON.stringify(report)).toMatchObject({ verdict: 'fixed', backend: 'solari', exitCode: 0 });
+  expect(report.notes.join('\n')).toContain('Solari does not enforce the network rules');
+  expect(gateway.sandboxes).toMatchObject([{ isAlive: false }]);
+  expectNoCredentials(gateway, report);
+});
+
+test("a capsule's command and its install scripts reach nothing of the host", async () => {
+  await expectIsolation(envFor(await gatewayForTest()));
+});
+
+test('a refused key is a sentence and a next step', async () => {
+  const env = { ...envFor(await gatewayForTest()), SOLARI_API_KEY: 'mistaken' };
+  const { exitCode, stderr } = await twin(['replay', capsule], { cwd, env });
+  expect(exitCode).not.toBe(0);
+  expect(stderr).toMatch(/Solari refused the key.*Check SOLARI_API_KEY/s);
+  expect(stderr).not.toMatch(/mistaken|\n +at /);
+});
+
+test.each([
+  ['the socket closes, as when the guest is out of memory', (sandbox) => sandbox.dropSockets()],
+  ['the sandbox vanishes', (sandbox) => sandbox.kill()],
+])('a fix is INCONCLUSIVE when %s', async (_, strike) => {
+  const gateway = await gatewayForTest();
+  gateway.onOutput = (text, sandbox) => text.includes('waiting now') && strike(sandbox);
+  const patch = await patchFor(cwd, {
+    'day.js': mended,
+    'wait.js': waitsWhenTold.replace('process.env.WAIT', 'true'),
+  });
+  const args = ['verify', capsule, '--patch', patch, '--attempts', '1'];
+  const report = await reportOf(args, { cwd, env: envFor(gateway) });
+  expect(report).toMatchObject({ verdict: 'inconclusive', reason: { code: 'machine-lost' } });
+  expect(report.reason.message).toContain('runs out of memory');
+  expectNoCredentials(gateway, report);
+});
+
+test('a guest out of processes is INCONCLUSIVE', async () => {
+  const env = { ...envFor(await gatewayForTest()), TWIN_MAX_PROCESSES: '100' };
+  const before = 'for n in $(seq 120); do sleep 600 & done; wait';
+  const report = await reportOf(['replay', capsule, '--before', before], { cwd, env });
+  expect(report.verdict).toBe('inconclusive');
+  expect(report.reason.message).toContain('limit on processes');
+});
+
+test('Ctrl-C ends only once the gateway has confirmed the stop', async () => {
+  const gateway = await gatewayForTest();
+  gateway.faults.ignoreDelete = 1;
+  const running = twin(['replay', capsule, '--env', 'WAIT=1'], { cwd, env: envFor(gateway) });
+  gateway.onOutput = (text) => text.includes('waiting now') && running.kill('SIGINT');
+  expect((await running).exitCode).toBe(130);
+  expect(gateway.sandboxes).toMatchObject([{ isAlive: false }]);
+});
+
+test('a kept machine is entered, shared and stopped from another computer', async () => {
+  const gateway = await gatewayForTest();
+  const here = envFor(gateway);
+  const there = { ...here, TWIN_HOME: scratch() };
+  const { machineId, kept } = await reportOf(['replay', capsule, '--keep', '--attempts', '1'], {
+    cwd,
+    env: here,
+  });
+  expect(kept).toBe(true);
+
+  const first = twinOnTerminal(['shell'], here);
+  await first.see("you are in the reporter's environment");
+  first.type('mark=$((6 * 7)); echo edited >> README.md; echo "set$mark"\r');
+  await first.see('set42');
+  first.type('\x1d');
+  await first.exited;
+  const second = twinOnTerminal(['shell'], there);
+  await second.see('set42');
+  second.type('echo "still$mark"\r');
+  await second.see('still42');
+  second.type('\x1d');
+  await second.exited;
+
+  const earlier = await share(there);
+  const { url, headers } = await share(there);
+  expect(gateway.requests.at(-1).path).toMatch(/\/ports\/7681$/);
+  expect(url).toMatch(/\?pt_token=\w+&token=\w+$/);
+  const statusOf = async (...request) => (await fetch(...request)).status;
+  const closing = { Connection: 'close' };
+  expect(await statusOf(url, { headers: closing })).toBe(401);
+  expect(await statusOf(url, { headers: { ...earlier.headers, ...closing } })).toBe(401);
+  expect(await statusOf(url, { headers: { ...headers, ...closing } })).toBe(200);
+  const socket = new WebSocket(url, 'twin-terminal', { headers });
+  let screen = '';
+  socket.on('message', (data) => {
+    screen += data;
+  });
+  socket.on('open', () => {
+    socket.send(JSON.stringify({ columns: 80, rows: 24 }));
+    socket.send(Buffer.from('echo "web$mark"\r'));
+  });
+  await eventually(() => screen).toContain('web42');
+  socket.terminate();
+  expectNoCredentials(gateway, first.screen(), second.screen(), url);
+
+  const { stdout } = await twin(['stop'], { env: there });
+  expect(stdout).toContain(machineId);
+  expect(readFileSync(/saved in (\S+)/.exec(stdout)[1], 'utf8')).toContain('+edited');
+  expect(gateway.living()).toEqual([]);
+  // Its keeper finds it gone, and ends.
+  await eventually(() => readdirSync(TWIN_HOME, { recursive: true }).join()).not.toContain('keeper.json');
+});
+
+async function share(env) {
+  const { stdout: url, stderr, exitCode } = await twin(['shell', '--web'], { env });
+  expect(exitCode, stderr).toBe(0);
+  const [, password] = /^password {2}(\S+)$/m.exec(stderr);
+  return { url, headers: { Authorization: `Basic ${btoa(`twin:${password}`)}` } };
+}
