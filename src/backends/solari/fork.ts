@@ -29,7 +29,7 @@ export async function fork(account: Account, layers: ArchiveLayers, spec: ForkSp
   const { signal } = spec;
   signal?.throwIfAborted();
   const lease = await leaseFor(account, spec);
-  const abort = (): void => lease.workshop?.control.close();
+  const abort = (): void => void giveUp(lease);
   signal?.addEventListener('abort', abort);
   try {
     const workshop = lease.workshop ?? (await equip(lease, layers, signal));

@@ -18,10 +18,11 @@ const terminalPort = 7681;
 // The old server goes first, and its password and viewers with it. Settings stay off the command line.
 const serverScript = `
 cd ${store}
+exec 9>web.lock; flock 9
 if read -r pid <web.pid && grep -q web.cjs "/proc/$pid/cmdline" && kill -KILL "$pid"; then
   while grep -q web.cjs "/proc/$pid/cmdline"; do sleep 0.01; done
 fi 2>/dev/null
-setsid --fork sh -c 'echo $$ >web.pid; exec ${guestPaths.node} web.cjs' 2>/dev/null | head -n 1`;
+setsid --fork sh -c 'echo $$ >web.pid; exec ${guestPaths.node} web.cjs' 2>/dev/null 9>&- | head -n 1`;
 
 /** Needs only the key: all that is known of a kept machine is in its sandbox and that sandbox's metadata. */
 export async function attach(account: Account, id: string, serve?: NetworkPolicy): Promise<AttachedMachine> {

@@ -3,31 +3,29 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { captureIn, makeBugRepo, mended, reportOf } from '../../support/bug.js';
+import { captureIn, reportOf } from '../../support/bug.js';
 import { expectIsolation } from '../../support/isolation.js';
 import { eventually } from '../../support/machines.js';
 import { gatewayForTest } from '../../support/solari/gateway.js';
 import { twinOnTerminal } from '../../support/terminal.js';
-import { checkout, commitAll, makeRepo, patchFor, scratch, twin } from '../../support/twin.js';
+import { checkout, commitAll, makeRepo, scratch, twin } from '../../support/twin.js';
+import { freshHome, shellBug } from '../containers/support/scenarios.js';
 
 // Every gateway here allows one sandbox at a time, and fails its test if one is left running.
-const TWIN_HOME = scratch();
+const TWIN_HOME = freshHome();
 const envFor = (gateway) => ({ ...gateway.env, TWIN_BACKEND: 'solari', TWIN_HOME });
-const waitsWhenTold = "if (process.env.WAIT) { console.log('waiting now'); setInterval(() => {}, 1000); }\n";
-let cwd: string;
-let capsule: string;
+const hanging = 'echo waiting" "now; sleep 600';
+let bug: Awaited<ReturnType<typeof shellBug>>;
 
 beforeAll(async () => {
-  cwd = await makeBugRepo({ 'wait.js': waitsWhenTold });
-  capsule = await captureIn(cwd, { argv: ['sh', '-c', 'node wait.js; node --test'] });
+  bug = await shellBug();
 });
 
 function expectNoCredentials(gateway, ...shown) {
-  const runs = readdirSync(TWIN_HOME, { recursive: true }).filter((path) =>
-    /(^|\/)(runs|machines)\/.*\.\w+$/.test(path),
-  );
-  expect(runs.length).toBeGreaterThan(0);
-  const written = runs.map((path) => readFileSync(join(TWIN_HOME, path), 'utf8'));
+  const runs = readdirSync(join(TWIN_HOME, 'runs'), { recursive: true, withFileTypes: true });
+  const files = runs.filter((entry) => entry.isFile());
+  expect(files.map(({ name }) => name)).toContain('log');
+  const written = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'));
   const all = JSON.stringify([shown, written]);
   for (const secret of [gateway.key, ...gateway.sandboxes.map(({ id }) => id.slice(-40))])
     expect(all).not.toContain(secret);
@@ -43,9 +41,9 @@ test('the example goes from capture to FIXED in one sandbox, whose own Node is t
   const captured = await captureIn(project, { argv: ['npm', 'test'] });
 
   gateway.faults.ignoreDelete = 1;
-  const args = ['verify', captured, '--patch', join(example, 'true-fix.patch')];
+  const args = ['verify', captured, '--patch', join(example, 'true-fix.patch'), '--attempts=2'];
   const report = await reportOf(args, { cwd: project, env: envFor(gateway) });
-  expect(report, JSON.stringify(report)).toMatchObject({ verdict: 'fixed', backend: 'solari', exitCode: 0 });
+  expect(report, JSON.stringify(report)).toMatchObject({ outcome: 'fixed', backend: 'solari', exitCode: 0 });
   expect(report.notes.join('\n')).toContain('Solari does not enforce the network rules');
   expect(gateway.sandboxes).toMatchObject([{ isAlive: false }]);
   expectNoCredentials(gateway, report);
@@ -57,7 +55,7 @@ test("a capsule's command and its install scripts reach nothing of the host", as
 
 test('a refused key is a sentence and a next step', async () => {
   const env = { ...envFor(await gatewayForTest()), SOLARI_API_KEY: 'mistaken' };
-  const { exitCode, stderr } = await twin(['replay', capsule], { cwd, env });
+  const { exitCode, stderr } = await twin(['replay', bug.capsule], { cwd: bug.repo, env });
   expect(exitCode).not.toBe(0);
   expect(stderr).toMatch(/Solari refused the key.*Check SOLARI_API_KEY/s);
   expect(stderr).not.toMatch(/mistaken|\n +at /);
@@ -69,13 +67,8 @@ test.each([
 ])('a fix is INCONCLUSIVE when %s', async (_, strike) => {
   const gateway = await gatewayForTest();
   gateway.onOutput = (text, sandbox) => text.includes('waiting now') && strike(sandbox);
-  const patch = await patchFor(cwd, {
-    'day.js': mended,
-    'wait.js': waitsWhenTold.replace('process.env.WAIT', 'true'),
-  });
-  const args = ['verify', capsule, '--patch', patch, '--attempts', '1'];
-  const report = await reportOf(args, { cwd, env: envFor(gateway) });
-  expect(report).toMatchObject({ verdict: 'inconclusive', reason: { code: 'machine-lost' } });
+  const report = await reportOf(await bug.verifying(hanging), { cwd: bug.repo, env: envFor(gateway) });
+  expect(report).toMatchObject({ outcome: 'inconclusive', reason: { code: 'machine-lost' } });
   expect(report.reason.message).toContain('runs out of memory');
   expectNoCredentials(gateway, report);
 });
@@ -83,7 +76,7 @@ test.each([
 test('a guest out of processes is INCONCLUSIVE', async () => {
   const env = { ...envFor(await gatewayForTest()), TWIN_MAX_PROCESSES: '100' };
   const before = 'for n in $(seq 120); do sleep 600 & done; wait';
-  const report = await reportOf(['replay', capsule, '--before', before], { cwd, env });
+  const report = await reportOf(['replay', bug.capsule, '--before', before], { cwd: bug.repo, env });
   expect(report.verdict).toBe('inconclusive');
   expect(report.reason.message).toContain('limit on processes');
 });
@@ -91,7 +84,7 @@ test('a guest out of processes is INCONCLUSIVE', async () => {
 test('Ctrl-C ends only once the gateway has confirmed the stop', async () => {
   const gateway = await gatewayForTest();
   gateway.faults.ignoreDelete = 1;
-  const running = twin(['replay', capsule, '--env', 'WAIT=1'], { cwd, env: envFor(gateway) });
+  const running = twin(await bug.verifying(hanging), { cwd: bug.repo, env: envFor(gateway) });
   gateway.onOutput = (text) => text.includes('waiting now') && running.kill('SIGINT');
   expect((await running).exitCode).toBe(130);
   expect(gateway.sandboxes).toMatchObject([{ isAlive: false }]);
@@ -101,15 +94,15 @@ test('a kept machine is entered, shared and stopped from another computer', asyn
   const gateway = await gatewayForTest();
   const here = envFor(gateway);
   const there = { ...here, TWIN_HOME: scratch() };
-  const { machineId, kept } = await reportOf(['replay', capsule, '--keep', '--attempts', '1'], {
-    cwd,
+  const { machineId, kept } = await reportOf(['replay', bug.capsule, '--keep', '--attempts', '1'], {
+    cwd: bug.repo,
     env: here,
   });
   expect(kept).toBe(true);
 
   const first = twinOnTerminal(['shell'], here);
   await first.see("you are in the reporter's environment");
-  first.type('mark=$((6 * 7)); echo edited >> README.md; echo "set$mark"\r');
+  first.type('mark=$((6 * 7)); echo "# edited" >> lib.sh; echo "set$mark"\r');
   await first.see('set42');
   first.type('\x1d');
   await first.exited;
@@ -144,10 +137,10 @@ test('a kept machine is entered, shared and stopped from another computer', asyn
 
   const { stdout } = await twin(['stop'], { env: there });
   expect(stdout).toContain(machineId);
-  expect(readFileSync(/saved in (\S+)/.exec(stdout)[1], 'utf8')).toContain('+edited');
+  expect(readFileSync(/saved in (\S+)/.exec(stdout)[1], 'utf8')).toContain('+# edited');
   expect(gateway.living()).toEqual([]);
   // Its keeper finds it gone, and ends.
-  await eventually(() => readdirSync(TWIN_HOME, { recursive: true }).join()).not.toContain('keeper.json');
+  await eventually(() => readdirSync(join(TWIN_HOME, 'machines'))).not.toContain(machineId);
 });
 
 async function share(env) {
