@@ -56,7 +56,8 @@ function placeholders(inputs: string[], files: ProjectFiles): Record<string, str
   return Object.fromEntries(
     [...new Set(sourceSets)].sort().map((set) => {
       const name = set.endsWith('/main') ? 'TwinPlaceholder' : PLACEHOLDER_TEST;
-      return [`${STAGE}/${set}/java/${name}.java`, `public class ${name} {}\n`];
+      // Bundle plugins refuse a class that has no package.
+      return [`${STAGE}/${set}/java/twin/${name}.java`, `package twin;\npublic class ${name} {}\n`];
     }),
   );
 }
