@@ -7,7 +7,8 @@ import { messageOf } from '../support/errors.js';
 import { ask } from './ask.js';
 import { probeOtherTools } from './other-tools.js';
 
-const PROBE_TIMEOUT_MS = 10_000;
+/** On a busy computer a cold interpreter takes many seconds, and without its answer no package is recorded. */
+const PROBE_TIMEOUT_MS = 45_000;
 
 // Version managers would otherwise download what the project asks for, or write to its manifest.
 const offline = {
