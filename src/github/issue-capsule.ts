@@ -30,9 +30,13 @@ interface Posted {
 export async function capsuleOnIssue(issue: Issue, options: FindOptions): Promise<FoundCapsule> {
   const { wanted = 'fail', signal } = options;
   const posted = await withReadings(await postedOn(issue, signal), issue, signal);
-  const capsules = posted.flatMap((entry) =>
-    entry.reading?.kind === 'capsule' ? [{ entry, capsule: entry.reading.capsule }] : [],
-  );
+  // A download that fails must not turn the verdict to an older capsule.
+  const gap = posted.findIndex(({ reading }) => reading?.kind === 'unreadable' && reading.isOutOfReach);
+  const capsules = posted
+    .slice(0, gap === -1 ? undefined : gap)
+    .flatMap((entry) =>
+      entry.reading?.kind === 'capsule' ? [{ entry, capsule: entry.reading.capsule }] : [],
+    );
   const taken =
     capsules.find(({ capsule }) => capsule.command.outcome === wanted) ??
     (issue.commentId === undefined ? undefined : capsules[0]);
@@ -97,7 +101,7 @@ function whyNot({ isTrusted, reading }: Posted): string {
   if (!isTrusted) return "from neither the issue's author nor a collaborator";
   if (reading?.kind === 'unreadable') return shortLine(reading.why, 200);
   if (reading?.kind !== 'capsule') return `only ${MAX_READ} are read`;
-  return reading.capsule.command.outcome === 'pass' ? 'a passing run' : 'another failing run';
+  return reading.capsule.command.outcome === 'pass' ? 'a passing run' : 'a failing run';
 }
 
 function whereIs({ post, lead }: Posted): string {
@@ -115,7 +119,7 @@ function noCapsule(issue: Issue, wanted: 'pass' | 'fail', posted: Posted[], othe
   if (isUnknown) {
     return new TwinError(
       'capsule-unreadable',
-      `${place} has no ${what} that twin could read.${list}\nA private repository's attachments need a browser: download the file and pass its path, or paste its text in a comment.`,
+      `twin could not read the newest capsule of ${place}.${list}\nA private repository's attachments need a browser: download the file and pass its path, or paste its text in a comment. To use an older capsule, pass the link to its comment.`,
     );
   }
   const choose = others.length > 0 ? '\nTo use one of those, pass the link to its comment.' : '';

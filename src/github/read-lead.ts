@@ -7,8 +7,8 @@ import type { GitHub } from './server.js';
 
 export type Reading =
   | { kind: 'capsule'; capsule: Capsule }
-  /** Meant as a capsule, or possibly one. */
-  | { kind: 'unreadable'; why: string }
+  /** Possibly a capsule. `isOutOfReach`: attached as one, and GitHub did not hand it over. */
+  | { kind: 'unreadable'; why: string; isOutOfReach: boolean }
   | { kind: 'unrelated' };
 
 /** Downloads go without the token, and under the rule for a stranger's links. */
@@ -19,7 +19,7 @@ export async function readLead(lead: Lead, github: GitHub, signal?: AbortSignal)
     return { kind: 'capsule', capsule };
   } catch (error) {
     if (!(error instanceof TwinError)) throw error;
-    return mayBeCapsule(lead, error) ? { kind: 'unreadable', why: error.message } : { kind: 'unrelated' };
+    return failedReading(lead, error);
   }
 }
 
@@ -33,8 +33,11 @@ async function fetchLink(url: URL, { sites }: GitHub, signal?: AbortSignal): Pro
   });
 }
 
-function mayBeCapsule(lead: Lead, { code }: TwinError): boolean {
-  if (lead.kind === 'pasted' || lead.isNamed || code === 'capsule-newer') return true;
-  const wasSeen = code === 'capsule-invalid' || code === 'capsule-too-large';
-  return !wasSeen && isAttachment(lead.url) && /\.json$/i.test(lead.url.pathname);
+function failedReading(lead: Lead, { code, message: why }: TwinError): Reading {
+  if (lead.kind === 'pasted' || code === 'capsule-newer')
+    return { kind: 'unreadable', why, isOutOfReach: false };
+  const isUnseen = isAttachment(lead.url) && code !== 'capsule-invalid' && code !== 'capsule-too-large';
+  if (lead.isNamed) return { kind: 'unreadable', why, isOutOfReach: isUnseen };
+  const mayBeCapsule = isUnseen && /\.json$/i.test(lead.url.pathname);
+  return mayBeCapsule ? { kind: 'unreadable', why, isOutOfReach: false } : { kind: 'unrelated' };
 }

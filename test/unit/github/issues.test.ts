@@ -36,7 +36,7 @@ test('the newest failing capsule of the author or a collaborator is taken, from 
   expect(notes).toEqual([
     `Took the capsule that keeper linked in ${taken.html_url}`,
     `Not taken (a passing run): the capsule that reporter pasted in ${good.html_url}`,
-    `Not taken (another failing run): the capsule that reporter pasted in ${first.html_url}`,
+    `Not taken (a failing run): the capsule that reporter pasted in ${first.html_url}`,
     `Not taken (from neither the issue's author nor a collaborator): the capsule that passer-by linked in ${foreign.html_url}`,
   ]);
   expect(site.requests).toHaveLength(2);
@@ -83,6 +83,15 @@ test("neither an issue's links nor a redirect reach a private address", async ()
   state.intercept = (_request, response) => Boolean(response.writeHead(301, { location: inner.url }).end());
   expect(await refusal({ githubToken: token })).toContain('twin refused to connect');
   expect(inner.requests).toEqual([]);
+});
+
+test('an attachment that does not arrive is not passed over for an older capsule, as a broken paste is', async () => {
+  const { post, attach, find, refusal } = await configured();
+  post(1, 'reporter', pasted(failing('older')));
+  post(1, 'reporter', pasted(failing('cut')).slice(0, 200));
+  expect((await find()).notes[1]).toContain('Not taken (it is not valid JSON: it is cut short)');
+  post(1, 'reporter', attach('twin-capsule.json', undefined));
+  expect(await refusal()).toContain('twin could not read the newest capsule of acme/shop#1');
 });
 
 test('downloads are few, and other JSON files do not crowd the capsule out', async () => {

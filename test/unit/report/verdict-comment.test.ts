@@ -29,12 +29,12 @@ const filledWith = (text) => [
   { name: text, outcome: 'inconclusive', why: text },
 ];
 
-/** What a reader's browser gets, but for the insides of code and the target of the link. */
+/** What a reader's browser gets, but for the insides of code and the capsule's link. */
 const outline = (markdown) =>
   parser
     .render(markdown)
     .replace(/(<code[^>]*>)[^<]*/g, '$1')
-    .replace(/ href="https:\/\/a\.test\/[^"]*"/, '');
+    .replace(/ \(<a href="https:\/\/a\.test\/[^"]*">source<\/a>\)/, '');
 
 const hostile = fc
   .array(

@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { buggy, captureIn, makeBugRepo, mended } from '../../support/bug.js';
 import { serveGit } from '../../support/git-server.js';
 import { PULL_NUMBER, pasted, runAction, side, standInGitHub, token } from '../../support/github.js';
+import { callToEnd, stdioClient } from '../../support/mcp.js';
 import { commitAll, git, patchFor, scratch, twin, writeFiles } from '../../support/twin.js';
 
 const login = `Basic ${btoa(`x-access-token:${token}`)}`;
@@ -97,4 +98,16 @@ test('verify takes an issue link, and writes a comment without the --env values'
 
   await twin(['verify', github.link(2), ...options], { cwd: repo, env: github.env });
   expect(readFileSync(file, 'utf8')).toBe('');
+});
+
+test('bisect takes both sides from one issue, and its report says which', async () => {
+  const repo = await makeBugRepo();
+  const github = await standInGitHub();
+  for (const TZ of ['America/New_York', 'UTC'])
+    github.post(1, 'reporter', readFileSync(await captureIn(repo, { env: { TZ } }), 'utf8'));
+  const client = await stdioClient({ cwd: repo, env: github.env });
+  const link = github.link(1);
+  const { data } = await callToEnd(client, 'bisect_environment', { capsule: link, good: link });
+  expect(data).toMatchObject({ verdict: 'found', minimal: [{ key: 'TZ' }] });
+  expect(data.notes[0]).toBe(`Took the capsule that reporter pasted in ${link}`);
 });
