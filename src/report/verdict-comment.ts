@@ -75,7 +75,8 @@ function outcomeOf(check: Check): CheckOutcome {
 }
 
 function sectionOf(check: Check, maxBytes: number, hide: (text: string) => string): string {
-  const headline = `### ${headlines[outcomeOf(check)]}`;
+  const isReconstructed = 'report' in check && check.report.reconstructed;
+  const headline = `### ${headlines[outcomeOf(check)]}${isReconstructed ? ' (reconstructed from a description)' : ''}`;
   if (!('report' in check)) {
     const name = inlineCode(hide(check.name), CELL_BYTES);
     return [headline, name, codeBlock(hide(check.why), 2 * SENTENCE_BYTES)].join('\n\n');
@@ -106,8 +107,8 @@ function sectionOf(check: Check, maxBytes: number, hide: (text: string) => strin
 }
 
 function environmentOf(capsule: Capsule): string {
-  const { os, runtimes, locale, origin } = capsule;
+  const { os, runtimes, locale } = capsule;
   const versions = Object.entries(runtimes).map((entry) => entry.join(' '));
   const facts = [`${os.platform} ${os.arch}`, ...versions, timeZoneOf(capsule), locale.locale];
-  return [origin === 'sandbox' && 'reconstructed', ...facts].filter(Boolean).join(', ');
+  return facts.filter(Boolean).join(', ');
 }

@@ -108,6 +108,11 @@ test('the worst verdict stands in the marker, and comes first', () => {
   expect(renderComment([])).toMatch(/^.*=skipped -->/);
 });
 
+test('the headline says when the environment was not captured', () => {
+  const check = { ...fixed, report: { ...fixed.report, reconstructed: true } };
+  expect(renderComment([check]).split('\n')[1]).toMatch(/FIXED.* \(reconstructed from a description\)$/);
+});
+
 test('no token shows, and no output of a machine that was given values', () => {
   const secret = ['s3cr3t', 'value'].join('-');
   expect(renderComment(filledWith(`a ${secret} b`), { tokens: [secret] })).not.toContain('s3cr3t');
