@@ -29,6 +29,7 @@ export class Gateway {
     loseCreateReply: 0,
     ignoreDelete: 0,
     hideLiving: 0,
+    failLookup: 0,
     refuseUpgrade: 0,
     dropFirstRequest: 0,
   };
@@ -103,6 +104,7 @@ export class Gateway {
       return [200, ''];
     }
     if (!sandbox || this.strikes('hideLiving')) return notFound;
+    if (this.strikes('failLookup')) return [500, { code: 'InternalError' }];
     if (action === 'timeout') sandbox.timeoutMs = body.timeoutMs;
     sandbox.touch();
     if (action === 'exec') return sandbox.exec(body);

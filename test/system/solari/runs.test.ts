@@ -90,6 +90,26 @@ test('Ctrl-C ends only once the gateway has confirmed the stop', async () => {
   expect(gateway.sandboxes).toMatchObject([{ isAlive: false }]);
 });
 
+test('a stop that the gateway does not confirm is reported beside the verdict, and can be made up for', async () => {
+  const gateway = await gatewayForTest();
+  const options = { cwd: bug.repo, env: envFor(gateway) };
+  Object.assign(gateway.faults, { ignoreDelete: 1, failLookup: 1 });
+  const { outcome, steps, machineId } = await reportOf(await bug.verifying('exit 0'), options);
+  expect(outcome).toBe('fixed');
+  expect(steps.at(-1)).toMatchObject({ ok: false, title: expect.stringContaining('may still be running') });
+  expect((await twin(['stop', machineId], options)).exitCode).toBe(0);
+});
+
+test('bisect needs one sandbox only', async () => {
+  const gateway = await gatewayForTest();
+  const cwd = await makeRepo({ 'check.sh': '[ "$(date +%z)" = +0000 ] || { echo "Error: wrong day"; exit 1; }\n' });
+  const argv = ['sh', 'check.sh'];
+  const [bad, good] = [await captureIn(cwd, { argv }), await captureIn(cwd, { argv, env: { TZ: 'UTC' } })];
+  const report = await reportOf(['bisect', bad, '--good', good], { cwd, env: envFor(gateway) });
+  expect(report).toMatchObject({ verdict: 'found', minimal: [{ bad: 'America/New_York' }] });
+  expect(gateway.sandboxes).toHaveLength(1);
+});
+
 test('a kept machine is entered, shared and stopped from another computer', async () => {
   const gateway = await gatewayForTest();
   const here = envFor(gateway);
