@@ -102,7 +102,9 @@ test('a stop that the gateway does not confirm is reported beside the verdict, a
 
 test('bisect needs one sandbox only', async () => {
   const gateway = await gatewayForTest();
-  const cwd = await makeRepo({ 'check.sh': '[ "$(date +%z)" = +0000 ] || { echo "Error: wrong day"; exit 1; }\n' });
+  const cwd = await makeRepo({
+    'check.sh': '[ "$(date +%z)" = +0000 ] || { echo "Error: wrong day"; exit 1; }\n',
+  });
   const argv = ['sh', 'check.sh'];
   const [bad, good] = [await captureIn(cwd, { argv }), await captureIn(cwd, { argv, env: { TZ: 'UTC' } })];
   const report = await reportOf(['bisect', bad, '--good', good], { cwd, env: envFor(gateway) });

@@ -13,7 +13,7 @@ import { images } from './downloads.mjs';
 export function freshHome() {
   const home = scratch();
   mkdirSync(join(home, 'cache'));
-  for (const name of ['supplies', 'building', 'conda']) {
+  for (const name of ['supplies', 'building', 'conda', 'sizes']) {
     mkdirSync(join(sharedHome, 'cache', name), { recursive: true });
     symlinkSync(join(sharedHome, 'cache', name), join(home, 'cache', name));
   }
