@@ -1,8 +1,9 @@
 // Bundles twin, so that a start reads a few files instead of hundreds.
-import { chmod, readdir, rm } from 'node:fs/promises';
+import { chmod, readdir, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { licencesOf } from './licences.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const sources = await readdir(join(root, 'src'), { recursive: true });
@@ -12,10 +13,17 @@ const entriesEndingIn = (suffix) =>
       .filter((file) => file.endsWith(suffix))
       .map((file) => [basename(file, suffix), join('src', file)]),
   );
-const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
+const common = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  logLevel: 'warning',
+  metafile: true,
+};
 
 await rm(join(root, 'dist'), { recursive: true, force: true });
-await Promise.all([
+const results = await Promise.all([
   build({
     ...common,
     entryPoints: { index: 'src/index.ts', ...entriesEndingIn('.main.ts') },
@@ -48,4 +56,5 @@ await Promise.all([
     minify: true,
   }),
 ]);
+await writeFile(join(root, 'dist/THIRD-PARTY-LICENSES.txt'), `${await licencesOf(root, results)}\n`);
 await chmod(join(root, 'dist/twin.js'), 0o755);
