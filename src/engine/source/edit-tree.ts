@@ -15,8 +15,8 @@ export async function editTree(tree: Tree, edit: (git: IndexGit) => Promise<unkn
 }
 
 /** Throws git's own error when the patch does not apply. */
-export function applyPatch(tree: Tree, patch: string | Uint8Array): Promise<Tree> {
-  return editTree(tree, (git) => git(['apply', '--cached', '--whitespace=nowarn', '-'], patch));
+export function applyPatch(tree: Tree, patch: string | Uint8Array, options: string[] = []): Promise<Tree> {
+  return editTree(tree, (git) => git(['apply', '--cached', '--whitespace=nowarn', ...options, '-'], patch));
 }
 
 export async function holdsPatch(tree: Tree, patch: string): Promise<void> {

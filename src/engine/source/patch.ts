@@ -2,9 +2,9 @@ import { TwinError } from '../../support/errors.js';
 import { MAX_PATCH_BYTES } from '../option-limits.js';
 import { applyPatch } from './edit-tree.js';
 import { unlessGitRefuses } from './object-store.js';
+import { type Outline, outlineOf } from './patch-outline.js';
+import { gitOptionsFor, type Placement, pathAt, placementsOf } from './patch-placement.js';
 import type { Tree } from './tree.js';
-
-const HUNK_HEADER = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 
 /** A patch's bytes, one to a character, since the files that it edits can be in any encoding. */
 export type PatchText = string;
@@ -20,19 +20,39 @@ export function readPatch(patch: string | Uint8Array): PatchText {
   if (text.trim() === '')
     throw badPatch('is empty', 'Make it with git diff; new files need git add -N first.');
   if (!/^(diff --git |\+\+\+ )/m.test(text)) {
+    if (text.includes('\x1b[')) throw badPatch('holds colour codes', 'Make it with git diff --no-color.');
     const what = /^\s*<(!doctype|html)/i.test(text) ? 'a web page, not' : 'not';
     throw badPatch(`is ${what} a unified diff`, 'Make it with git diff or git format-patch.');
   }
   return text.endsWith('\n') ? text : `${text}\n`;
 }
 
-/** Applies the patch as written or, if saving changed its line ends, with those of the files it edits. */
-export async function applySavedPatch(tree: Tree, patch: PatchText): Promise<Tree> {
+/**
+ * Applies the patch where its paths lead, as written or, if saving changed its line ends, with those of
+ * the files it edits. `onFolder` is told when the paths start below the root.
+ */
+export async function applySavedPatch(
+  tree: Tree,
+  patch: PatchText,
+  onFolder?: (folder: string) => void,
+): Promise<Tree> {
   const savedWithCrlf = /^(diff --git |\+\+\+ )[^\n]*\r\n/m.test(patch);
-  const exact = savedWithCrlf ? null : await unlessGitRefuses(applyPatch(tree, Buffer.from(patch, 'latin1')));
-  if (exact) return exact;
-  const lines = (savedWithCrlf ? patch.replaceAll('\r\n', '\n') : patch).split('\n');
-  return applyPatch(tree, Buffer.from((await withLineEndsOf(tree, lines)).join('\n'), 'latin1'));
+  // An editor that trims the end of a file takes a last hunk's blank lines with it.
+  const lines = `${savedWithCrlf ? patch.replaceAll('\r\n', '\n') : patch}\n\n\n`.split('\n');
+  const outline = outlineOf(lines);
+  const applyAt = async (place: Placement): Promise<Tree> => {
+    const named = withEditedNames(tree, lines, outline, place);
+    const apply = (text: string[]): Promise<Tree> =>
+      applyPatch(tree, Buffer.from(text.join('\n'), 'latin1'), gitOptionsFor(place));
+    const exact = savedWithCrlf ? null : await unlessGitRefuses(apply(named));
+    return exact ?? apply(await withLineEndsOf(tree, named, outline, place));
+  };
+  const { root, below } = placementsOf(tree, outline);
+  const tried = await Promise.all(below.map((place) => unlessGitRefuses(applyAt(place))));
+  const [only, ...others] = tried.filter((result) => result !== null);
+  if (!only || others.length > 0) return applyAt(root);
+  onFolder?.(below[tried.indexOf(only)]?.folder ?? '');
+  return only;
 }
 
 /** The diff's part for each file. */
@@ -40,42 +60,42 @@ export function splitByFile(diff: string): string[] {
   return diff.split(/^(?=diff --git )/m).filter((part) => part.startsWith('diff --git '));
 }
 
-async function withLineEndsOf(tree: Tree, lines: string[]): Promise<string[]> {
-  const result: string[] = [];
-  let crlf = false;
-  let [oldLeft, newLeft] = [0, 0];
-  for (const [at, line] of lines.entries()) {
-    if (oldLeft <= 0 && newLeft <= 0) {
-      if (line.startsWith('--- ')) crlf = endsLinesWithCrlf((await tree.read(pathIn(line))) ?? '');
-      const hunk = HUNK_HEADER.exec(line);
-      if (hunk) [oldLeft, newLeft] = [Number(hunk[1] ?? 1), Number(hunk[2] ?? 1)];
-      result.push(line);
-    } else if (line.startsWith('\\')) {
-      result.push(line);
-    } else {
-      if (!line.startsWith('+')) oldLeft--;
-      if (!line.startsWith('-')) newLeft--;
-      const hasLineEnd = !lines[at + 1]?.startsWith('\\');
-      result.push(crlf && hasLineEnd && !line.endsWith('\r') ? `${line || ' '}\r` : line);
+/** `diff -u day.js day.fixed.js` edits the first file, where git would look for the second. */
+function withEditedNames(tree: Tree, lines: string[], outline: Outline, place: Placement): string[] {
+  const result = [...lines];
+  for (const { line, from, to } of outline.gitStrip === null ? outline.files : []) {
+    if (from === null || to === null || tree.has(pathAt(place, to)) || !tree.has(pathAt(place, from)))
+      continue;
+    result[line + 1] = `+++${lines[line]?.slice(3)}`;
+  }
+  return result;
+}
+
+async function withLineEndsOf(
+  tree: Tree,
+  lines: string[],
+  { files }: Outline,
+  place: Placement,
+): Promise<string[]> {
+  const result = [...lines];
+  for (const { from, to, content } of files) {
+    const path = [from, to]
+      .flatMap((name) => (name ? pathAt(place, name) : []))
+      .find((each) => tree.has(each));
+    const end = path ? lineEndOf((await tree.read(path)) ?? '') : null;
+    if (end === null) continue;
+    for (const at of content) {
+      if (!lines[at + 1]?.startsWith('\\')) result[at] = (lines[at]?.replace(/\r$/, '') || ' ') + end;
     }
   }
   return result;
 }
 
-function endsLinesWithCrlf(text: string): boolean {
-  return text.includes('\r\n') && !/(?<!\r)\n/.test(text);
-}
-
-function pathIn(header: string): string {
-  const name = header.slice('--- '.length).replace(/\t.*/s, '');
-  const unquoted = name.startsWith('"')
-    ? name
-        .slice(1, -1)
-        .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
-          code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : code,
-        )
-    : name;
-  return Buffer.from(unquoted.replace(/^[^/]*\//, ''), 'latin1').toString();
+/** What stands before each line feed of a file. Null when that varies, or it has none. */
+function lineEndOf(text: string): '\r' | '' | null {
+  const [crlf, lf] = [text.includes('\r\n'), /(?<!\r)\n/.test(text)];
+  if (crlf === lf) return null;
+  return crlf ? '\r' : '';
 }
 
 function badPatch(problem: string, hint: string): TwinError {

@@ -41,11 +41,13 @@ export function withPatch(session: Session, start: Snapshot, patch: PatchText): 
     'patch-does-not-apply',
     "the patch does not apply on top of the reporter's tree; git's error is shown with the step. If it was made on another commit, pass that one as --base.",
   );
+  const noteFolder = (folder: string): unknown =>
+    session.notes.add(`The patch's paths do not start at the root, so it was applied in ${folder}.`);
   const apply = async (): Promise<Snapshot> => {
     const movesSubmodule = /^[+-]Subproject commit /m.test(patch);
     const patched = movesSubmodule
-      ? await withLinkedTree(session, start, await applySavedPatch(start.linked, patch))
-      : { ...start, tree: await applySavedPatch(start.tree, patch) };
+      ? await withLinkedTree(session, start, await applySavedPatch(start.linked, patch, noteFolder))
+      : { ...start, tree: await applySavedPatch(start.tree, patch, noteFolder) };
     return { ...patched, anonymous: false };
   };
   return hostStep(session, APPLY_FIX, apply, failure);

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ObjectStore } from '../../../src/engine/source/object-store.js';
@@ -9,7 +10,7 @@ import { commitAll, git, makeRepo, patchFor, scratch, writeFiles } from '../../s
 
 let store: ObjectStore;
 beforeAll(async () => {
-  store = await ObjectStore.temporary();
+  store = await ObjectStore.create(scratch());
 });
 afterAll(() => store.remove());
 
@@ -24,6 +25,7 @@ const savedAs = {
   'with no final newline': (text) => text.replace(/\n$/, ''),
   'with CRLF throughout': (text) => text.replace(/\r?\n/g, '\r\n'),
   'with a CR added to every line': (text) => text.replaceAll('\n', '\r\n'),
+  'with CRLF on its removed lines': (text) => text.replace(/^(-\w+)\n/gm, '$1\r\n'),
   'with LF throughout': (text) => text.replaceAll('\r\n', '\n'),
 };
 
@@ -60,6 +62,54 @@ describe.each(Object.entries(savedAs))('a patch saved %s', (_name, save) => {
   });
 });
 
+describe('a patch made another way', () => {
+  const files = { 'día 1.txt': 'a\n', 'pkg/src/día 1.txt': 'a\n', 'pkg/src/own.txt': 'b\r\n\r\n' };
+  const after = { 'pkg/src/día 1.txt': 'A\n', 'pkg/src/own.txt': 'B\r\n\r\n', 'pkg/src/new.txt': 'n\n' };
+  const [one, ...others] = Object.keys(after);
+  const copy = 'mkdir old; git archive HEAD | tar -xC old';
+
+  test.each([
+    ['git diff --no-prefix HEAD', others],
+    ['git -c diff.mnemonicPrefix diff HEAD', others],
+    ['cd pkg; git diff --relative HEAD', others],
+    ['cd pkg; git diff --relative --no-prefix HEAD | sed "s/\\r$//"', others],
+    ['git diff HEAD | sed "s/^ \\r$//" | head -c -1', others],
+    [`${copy}; mkdir new; cp -r pkg d* new; diff -ruN old new`, others],
+    [`${copy}; diff -ruN old/pkg pkg`, others],
+    [`f='${one}'; git show "HEAD:$f" > "$f.orig"; diff -u "$f.orig" "$f"`, []],
+    [`f='${one}'; mv "$f" "$PWD/mended"; git checkout -q HEAD -- "$f"; diff -u "$f" "$PWD/mended"`, []],
+    [`cd pkg; f='src/día 1.txt'; git show "HEAD:./$f" > "$f.orig"; diff -u "$f.orig" "$f"`, []],
+  ])('%s', async (script, more) => {
+    const repo = await makeRepo(files);
+    const tree = await treeOf(repo);
+    await git(writeFiles(repo, after), 'add', '-A');
+    const { stdout } = await execa('sh', ['-c', script], { cwd: repo, reject: false });
+    const patched = await applySavedPatch(tree, readPatch(stdout));
+    expect(tree.pathsChangedIn(patched).sort()).toEqual([one, ...more].sort());
+    for (const path of [one, ...more]) expect(await patched.read(path)).toBe(after[path]);
+  });
+
+  test.each([[[]], [['--no-prefix']]])('as the mail of several commits %j', async (options) => {
+    const repo = await makeRepo({ 'src/a.txt': 'a\nb\nc\nd\n', 'logo.bin': '\0a' });
+    const tree = await treeOf(repo);
+    await git(repo, 'mv', 'src/a.txt', 'src/b.txt');
+    await commitAll(repo);
+    await commitAll(writeFiles(repo, { 'src/b.txt': 'a\nb\nc\ne\n', 'src/c.txt': '1\n', 'logo.bin': '\0b' }));
+    await commitAll(writeFiles(repo, { 'src/c.txt': '2\n', 'logo.bin': '\0c' }));
+    const mail = await git(repo, 'format-patch', '-3', '--stdout', ...options);
+    const saved = readPatch(savedAs['with CRLF throughout'](mail));
+    expect((await applySavedPatch(tree, saved)).id).toBe((await treeOf(repo)).id);
+  });
+
+  test.each([
+    ['is stale at the root', { f: 'later\n', 'copy/f': 'a\n' }],
+    ['fits two folders', { 'one/f': 'a\n', 'two/f': 'a\n' }],
+  ])('is not moved to a folder when it %s', async (_why, held) => {
+    const patch = readPatch('--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\n');
+    await expect(applySavedPatch(await treeOf(await makeRepo(held)), patch)).rejects.toThrow(/error: f: /);
+  });
+});
+
 test('any edit survives a save with other line ends', async () => {
   const lines = fc.array(fc.constantFrom('a', '', '--- a/f', '+++ b/f', '@@ -1 +1 @@', '\\ x', 'é'), {
     minLength: 2,
@@ -89,6 +139,7 @@ test.each([
   ['\ufeff\r\n', 'the patch is empty'],
   [Buffer.from('\ufeffdiff --git a/a b/a\n', 'utf16le'), 'the patch is UTF-16'],
   ['<!DOCTYPE html><title>Sign in</title>', 'a web page, not a unified diff'],
+  ['\x1b[1mdiff --git a/a b/a\x1b[m\n', 'holds colour codes'],
   ['just change line 3', 'not a unified diff'],
   [Buffer.alloc(21 * 1024 * 1024), 'over 20 MB'],
 ])('what is not a patch is named (%#)', (patch, message) => {
