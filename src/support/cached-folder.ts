@@ -1,8 +1,9 @@
-import { chmod, lstat, mkdir, mkdtemp, readdir, rename, rm, utimes } from 'node:fs/promises';
+import { chmod, lstat, mkdir, readdir, rename, rm, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withBuildLock } from './build-lock.js';
 import { hasErrorCode } from './errors.js';
 import { cachePath } from './home.js';
+import { workFolder } from './work-folder.js';
 
 export interface CachedFolder {
   path: string;
@@ -32,13 +33,7 @@ async function buildInto(
   workshop: string,
   build: (tmpDir: string) => Promise<void>,
 ): Promise<void> {
-  await mkdir(workshop, { recursive: true });
-  // On a busy machine a lock can expire under a build that is still going, so only a killed one is cleared.
-  for (const name of await readdir(workshop)) {
-    if (!isRunning(Number.parseInt(name, 10)))
-      await rm(join(workshop, name), { recursive: true, force: true });
-  }
-  const tmpDir = await mkdtemp(join(workshop, `${process.pid}-`));
+  const tmpDir = await workFolder(workshop);
   try {
     await build(tmpDir);
     await openToAll(tmpDir);
@@ -49,14 +44,6 @@ async function buildInto(
     await touch(path);
   } finally {
     await rm(tmpDir, { recursive: true, force: true });
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return hasErrorCode(error, 'EPERM');
   }
 }
 

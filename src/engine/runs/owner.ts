@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isHidden, isRunning, markOf } from '../../backends/local/processes.js';
-import { hasErrorCode } from '../../support/errors.js';
+import { isPidInUse } from '../../support/work-folder.js';
 
 export const ownerSchema = z.object({
   pid: z.number().int().positive(),
@@ -18,9 +18,5 @@ export function thisProcess(): Owner {
 export function isAlive(owner: Owner): boolean {
   if (owner.boot) return isRunning(owner) || isHidden(owner);
   // Outside Linux, the pid is all there is to go by.
-  try {
-    return process.kill(owner.pid, 0);
-  } catch (error) {
-    return hasErrorCode(error, 'EPERM');
-  }
+  return isPidInUse(owner.pid);
 }

@@ -1,10 +1,11 @@
-import { appendFile, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { appendFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { PassThrough } from 'node:stream';
 import { execa } from 'execa';
 import { hasErrorCode, TwinError } from '../../support/errors.js';
+import { cachePath } from '../../support/home.js';
+import { workFolder } from '../../support/work-folder.js';
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
@@ -39,7 +40,7 @@ export class ObjectStore {
   ) {}
 
   static async temporary(signal?: AbortSignal): Promise<ObjectStore> {
-    return ObjectStore.create(await mkdtemp(join(tmpdir(), 'twin-source-')), signal);
+    return ObjectStore.create(await workFolder(cachePath('trees')), signal);
   }
 
   /** Written by hand: `git init` would cost a process on every verdict. */
