@@ -1,5 +1,5 @@
 import { totalmem } from 'node:os';
-import { usageError } from '../support/errors.js';
+import { setting } from '../support/setting.js';
 
 export const megabyte = 1024 * 1024;
 
@@ -23,13 +23,4 @@ export function machineLimits(
     diskBytes: setting('TWIN_MAX_DISK_MB', 20 * 1024) * megabyte,
     outputBytes: setting('TWIN_MAX_OUTPUT_MB', 512) * megabyte,
   };
-}
-
-export function setting(name: string, fallback: number): number {
-  const text = process.env[name];
-  if (!text) return fallback;
-  if (!/^[1-9]\d{0,8}$/.test(text)) {
-    throw usageError(`${name} is "${text}", which is not a whole number above 0`, 'Correct it or unset it.');
-  }
-  return Number(text);
 }

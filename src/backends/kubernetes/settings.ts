@@ -1,4 +1,5 @@
-import { type Limits, machineLimits, megabyte, setting } from '../limits.js';
+import { setting } from '../../support/setting.js';
+import { type Limits, machineLimits, megabyte } from '../limits.js';
 
 /** What the operator may set. */
 export interface PodSettings {

@@ -116,6 +116,9 @@ export function inBuildEnvironment(project: Project, lines: string[]): Pick<Step
     env: {
       npm_config_cache: DOWNLOADS,
       npm_config_fetch_retries: '2',
+      // By default each try at a registry that is down takes over a minute.
+      npm_config_fetch_retry_mintimeout: '1000',
+      npm_config_fetch_retry_maxtimeout: '10000',
       npm_config_audit: 'false',
       npm_config_fund: 'false',
       npm_config_engine_strict: 'false',

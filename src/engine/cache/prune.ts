@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { rm, stat } from 'node:fs/promises';
-import { megabyte, setting } from '../../backends/limits.js';
+import { megabyte } from '../../backends/limits.js';
 import { cachePath } from '../../support/home.js';
 import { listFolder } from '../../support/json-file.js';
+import { setting } from '../../support/setting.js';
 import { expireRuns } from '../runs/expire.js';
 import { isActive, listRunIds, readRecord } from '../runs/record.js';
 import { type CacheEntry, listCache } from './entries.js';

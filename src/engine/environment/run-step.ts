@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
-import type { CommandResult, Machine } from '../../backends/backend.js';
+import type { Machine } from '../../backends/backend.js';
 import { NOTE_MARKER, type Step } from '../../ecosystems/ecosystem.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { loginAdvice } from '../../support/network/registries.js';
 import { printable } from '../../support/printable.js';
 import type { Session } from '../session.js';
 import { recordStep, setupFailed, startStep } from '../steps.js';
+import { runUnlessStalled, type WatchedResult } from './stall.js';
 
 const STEP_TIMEOUT_MINUTES = 30;
 const KEPT_CHARACTERS = 64_000;
@@ -30,7 +31,7 @@ export async function runStep(
   const notes: string[] = [];
   let tail = '';
   let unfinishedLine = '';
-  const result = await machine.run({
+  const result = await runUnlessStalled(machine, {
     argv: ['sh', '-ec', step.script],
     cwd: posix.join(guestPaths.repo, step.cwd ?? '.'),
     env: { ...env, ...step.env },
@@ -64,10 +65,12 @@ export async function runStep(
 
 function adviceFor(
   { registries }: Session,
-  { timedOut, exceeded }: CommandResult,
+  { timedOut, exceeded, stalledSeconds }: WatchedResult,
   output: string,
   refusedHosts: string[],
 ): string | undefined {
+  if (stalledSeconds)
+    return `It waited ${stalledSeconds} s for a registry or another server that sent nothing. Check that one and run again, or raise TWIN_STALL_SECONDS.`;
   if (timedOut) return 'It ran out of time. Check the registry, or raise --timeout past 30 minutes.';
   if (exceeded) return `It went past the machine's limit on ${exceeded}.`;
   // twin's own proxy also answers 403.

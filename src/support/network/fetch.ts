@@ -3,6 +3,7 @@ import { unescape as unescapeQuery } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Response } from 'undici';
 import { hasErrorCode, messageOf, TwinError } from '../errors.js';
+import { stallSeconds } from '../setting.js';
 import { portOf } from './address.js';
 import { configuredRegistries } from './configured-registries.js';
 import { connectAllowed, securedFor } from './connect.js';
@@ -98,6 +99,9 @@ async function follow(url: URL, options: FetchOptions, redirects: number): Promi
   const { signal, headers = {}, maxBytes } = options;
   const policy = options.typedByUser ? { ...options.policy, registries: [url.href] } : options.policy;
   const dispatcher = new Agent({
+    // The socket times silence itself, from before the TLS handshake on.
+    headersTimeout: 0,
+    bodyTimeout: 0,
     connect: (_target, done) => {
       openSocket(url, policy, signal).then(
         (socket) => done(null, socket),
@@ -137,7 +141,13 @@ async function follow(url: URL, options: FetchOptions, redirects: number): Promi
 /** A connection to a URL's host under a policy, with TLS where the URL asks for it. */
 export async function openSocket(url: URL, policy: AccessPolicy, signal?: AbortSignal): Promise<Socket> {
   const socket = await connectAllowed(url.hostname, portOf(url), policy, { signal, protocol: url.protocol });
-  return securedFor(url, socket, signal);
+  const seconds = stallSeconds();
+  const silence = new TwinError('timeout', `${shown(url)} sent nothing for ${seconds} s`, {
+    hint: 'Check the server and your connection, or raise TWIN_STALL_SECONDS.',
+  });
+  const greeting = setTimeout(() => socket.destroy(silence), seconds * 1000);
+  const ready = await securedFor(url, socket, signal).finally(() => clearTimeout(greeting));
+  return ready.setTimeout(seconds * 1000, () => ready.destroy(silence));
 }
 
 async function readBody(response: Response, url: URL, maxBytes: number): Promise<Buffer> {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createServer as createSecureServer } from 'node:https';
-import { connect } from 'node:net';
+import { connect, createServer as createTcpServer } from 'node:net';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { execa } from 'execa';
@@ -142,4 +142,18 @@ describe('TLS', () => {
     await expect(get('https://other.test/', { policy })).rejects.toMatchObject(refused);
     expect(asked).toEqual([['mirror.test:443', `Basic ${btoa('ada:p@')}`]]);
   });
+});
+
+test.each([
+  ['before it answers', 'http', () => {}],
+  ['half-way', 'http', (socket) => socket.write('HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf')],
+  ['before the TLS handshake', 'https', () => {}],
+])('a registry that goes silent %s is given up, and not asked again', async (_when, scheme, greet) => {
+  vi.stubEnv('TWIN_STALL_SECONDS', '1');
+  const silent = createTcpServer((socket) => socket.on('error', () => {}).once('data', () => greet(socket)));
+  const { port, sockets } = await listen(undefined, silent);
+  await expect(fetchFromRegistry(`${scheme}://127.0.0.1:${port}/a`)).rejects.toThrow(
+    '/a sent nothing for 1 s',
+  );
+  expect(sockets).toHaveLength(1);
 });
