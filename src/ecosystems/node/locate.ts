@@ -120,7 +120,7 @@ export async function readYaml(tree: Tree, path: string): Promise<Record<string,
 async function parseYaml(text: string): Promise<Record<string, unknown>> {
   const { parse } = await import('yaml');
   try {
-    return recordOf(parse(text, { schema: 'failsafe', merge: true, logLevel: 'error' }));
+    return recordOf(parse(text, { schema: 'failsafe', merge: true, logLevel: 'error', prettyErrors: false }));
   } catch {
     return {};
   }

@@ -36,7 +36,9 @@ export function parsePnpmLockfile(text: string): Lockfile | null {
 
 function parseHead(head: string): Record<string, unknown> {
   try {
-    return recordOf(parse(head, { schema: 'failsafe', logLevel: 'error', uniqueKeys: false }));
+    return recordOf(
+      parse(head, { schema: 'failsafe', logLevel: 'error', prettyErrors: false, uniqueKeys: false }),
+    );
   } catch {
     return {};
   }
