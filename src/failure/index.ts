@@ -4,3 +4,4 @@ export { readCaptured, readRun } from './read-run.js';
 export type { Comparison, FileChange, Invocation, Reading, Reason, Run } from './reading.js';
 export { compareReadings, compareRuns, failingTestsAbsent, findRegressions } from './verdict/compare.js';
 export { namingRun } from './verdict/naming-run.js';
+export { hidesPassingTests } from './verdict/wrapped-files.js';

@@ -97,6 +97,8 @@ export interface RunnerSummary {
   files?: string[] | undefined;
   /** The files that it reports as passing, although they ran no test. */
   idleFiles?: string[] | undefined;
+  /** The files whose failing tests it quotes. Once they pass, it prints only the file's name. */
+  wrappedFiles?: string[] | undefined;
   /** As it was run, this runner prints nothing recognisable when all tests pass. */
   quiet?: boolean | undefined;
   wroteSnapshots?: boolean | undefined;

@@ -105,16 +105,15 @@ export function wheelOf(name, version, source) {
   return { name, fileName: `${name}-${version}-py3-none-any.whl`, content: Buffer.from(content) };
 }
 
-/** A simple index of these wheels. With a `login`, `user:password`, it answers 401 to anybody else. */
-export async function pythonIndex(wheels, { login, certificate } = {}) {
+/** A simple index of these wheels. It answers 401 to anybody but `login`, a `user:password`. */
+export async function pythonIndex(wheels, login) {
   const { url } = await listening((request, response) => {
-    if (login && request.headers.authorization !== `Basic ${btoa(login)}`)
-      return response.writeHead(401).end();
+    if (request.headers.authorization !== `Basic ${btoa(login)}`) return response.writeHead(401).end();
     const file = wheels.find(({ fileName }) => request.url === `/files/${fileName}`);
     const listed = wheels.filter(({ name }) => request.url === `/simple/${name.replaceAll('_', '-')}/`);
     if (file) return response.end(file.content);
     const links = listed.map(({ fileName }) => `<a href="../../files/${fileName}">${fileName}</a>`);
     response.writeHead(links.length > 0 ? 200 : 404, { 'content-type': 'text/html' }).end(links.join('\n'));
-  }, certificate);
+  });
   return `${url}simple/`;
 }

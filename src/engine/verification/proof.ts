@@ -1,4 +1,10 @@
-import { compareReadings, type FileChange, type Reading, type Reason } from '../../failure/index.js';
+import {
+  compareReadings,
+  type FileChange,
+  hidesPassingTests,
+  type Reading,
+  type Reason,
+} from '../../failure/index.js';
 import type { Attempt } from '../attempts/attempt.js';
 import { runSeries } from '../attempts/series.js';
 import type { Setting } from '../attempts/setting.js';
@@ -37,7 +43,9 @@ export async function proveNotHollow(session: Session, pass: Pass): Promise<Atte
     );
   }
   let passedByName = comparisons.every((comparison) => comparison.passedByName);
-  const naming = passedByName || countsSuffice(pass) ? null : namingSetting(pass.setting, failure);
+  const needsNames = hidesPassingTests(failure);
+  const naming =
+    passedByName || (countsSuffice(pass) && !needsNames) ? null : namingSetting(pass.setting, failure);
   const [named] = naming
     ? await runSeries(session, naming, { label: 'fix, with test names', count: 1, failure })
     : [];
@@ -47,6 +55,12 @@ export async function proveNotHollow(session: Session, pass: Pass): Promise<Atte
     const comparison = compareReadings(failure, named.reading);
     if (showing === 'hollow-pass') refuse(comparison.reason);
     passedByName = showing === 'passed' && comparison.passedByName;
+  }
+  if (needsNames && !passedByName) {
+    throw new Inconclusive(
+      'test-missing',
+      "this Node's runner names only the files that pass, and twin did not see the failing tests pass in them. Remove any early exit, then fix the code.",
+    );
   }
   await fixed.confirm?.(passedByName);
   return null;

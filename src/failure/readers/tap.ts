@@ -29,6 +29,7 @@ export const tap: Reader = {
     const outline = new Outline();
     let tapeTest: { result: TestResult; isListed: boolean } | undefined;
     const idleFiles: string[] = [];
+    const wrappedFiles: string[] = [];
     for (const [index, line] of lines.entries()) {
       const subtest = SUBTEST.exec(line)?.[1];
       if (subtest && !isFileName(subtest)) outline.enter(indentOf(line), unescaped(subtest));
@@ -46,6 +47,15 @@ export const tap: Reader = {
       const title = unescaped(point[2] ?? '');
       const status = statusOf(point);
       const name = tapeTest?.result.name ?? outline.nameOf(indentOf(line), title);
+      if (
+        isNode &&
+        status === 'failed' &&
+        isFileName(name) &&
+        quotesFailingTests(indentedAfter(lines, index))
+      ) {
+        wrappedFiles.push(withForwardSlashes(name));
+        continue;
+      }
       if (tapeTest) {
         if (!tapeTest.isListed) tests.push(tapeTest.result);
         tapeTest.isListed = true;
@@ -68,10 +78,15 @@ export const tap: Reader = {
     return {
       failures: withLateErrors(failures, lines),
       tests,
-      runner: { tool: isNode ? 'node:test' : 'tap', counts, idleFiles },
+      runner: { tool: isNode ? 'node:test' : 'tap', counts, idleFiles, wrappedFiles },
     };
   },
 };
+
+/** The quoted points are read like any others, so the file's own failure would only repeat them. */
+function quotesFailingTests(trace: string[]): boolean {
+  return (yamlFields(trace).get('stdout') ?? []).some((line) => /^not ok \d/.test(line));
+}
 
 function readNodeFailure(name: string, trace: string[]): Finding | null {
   const fields = yamlFields(trace);

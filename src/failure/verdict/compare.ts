@@ -5,6 +5,7 @@ import { type Comparison, type Failure, isFromRunner, type Reading, type Run } f
 import { whyHollow } from './hollow.js';
 import { namesAllTests, partOf, titleOf } from './names.js';
 import { failingTests, fatesOf, filePassed, testsRun } from './passing.js';
+import { hidesPassingTests, passedAsFiles } from './wrapped-files.js';
 
 const MAX_LISTED = 100;
 const VALUE_LENGTH = 300;
@@ -20,7 +21,7 @@ export function compareReadings(before: Reading, after: Reading): Comparison {
     if (isSameFailure(before, after)) return { ...unchanged, result: 'same-failure' };
     return { ...unchanged, result: 'different-failure', ...explainDifference(before, after) };
   }
-  if (before.exitCode === 0) return { ...unchanged, result: 'passed' };
+  if (before.exitCode === 0 || passedAsFiles(before, after)) return { ...unchanged, result: 'passed' };
   const fates = fatesOf(before, after);
   const reason = whyHollow(before, after, fates);
   if (reason) return { ...unchanged, result: 'hollow-pass', reason };
@@ -43,7 +44,7 @@ export function findRegressions(before: Reading, after: Reading): string[] {
     if (!isFromRunner(failure)) return failure.kind === 'diagnostic' || failure.kind === 'crash';
     if (before.failures.some((other) => sameSubject(failure, other))) return false;
     if (failure.kind !== 'test') return true;
-    return namesAllTests(partOf(before, failure.tool))
+    return namesAllTests(partOf(before, failure.tool)) && !hidesPassingTests(before)
       ? passed.has(titleOf(failure.name))
       : !couldNotLoad.has(failure.file);
   });
@@ -56,7 +57,7 @@ export function findRegressions(before: Reading, after: Reading): string[] {
 /** Whether a run shows that it has none of the tests that failed in `before`. */
 export function failingTestsAbsent(before: Reading, other: Reading): boolean {
   const failing = failingTests(before);
-  if (failing.length === 0) return false;
+  if (failing.length === 0 || passedAsFiles(before, other)) return false;
   const present = new Set([...other.tests, ...other.failures].map(({ name }) => flatName(name)));
   if (failing.some(({ name }) => present.has(flatName(name)))) return false;
   if (namesAllTests(other)) return fatesOf(before, other).every(({ fate }) => fate !== 'passed');

@@ -1,5 +1,6 @@
 import { baseName } from '../identity/paths.js';
 import type { Invocation, Reading } from '../reading.js';
+import { hidesPassingTests, withFilesOutput } from './wrapped-files.js';
 
 /** Settings that only make a runner say more. A variable reaches it through any wrapper. */
 const VARIABLES: Record<string, [name: string, value: string]> = {
@@ -18,6 +19,7 @@ const FLAGS: Record<string, string> = {
 
 /** The same run, with the runner printing every test's name. Null where twin knows no safe way. */
 export function namingRun(before: Reading, { argv, env }: Invocation): Invocation | null {
+  if (hidesPassingTests(before)) return withFilesOutput({ argv, env });
   for (const { tool } of before.runners) {
     const variable = VARIABLES[tool];
     if (variable) {

@@ -8,8 +8,7 @@ import { npmRegistry } from '../../support/npm-registry.js';
 import { git, makeRepo, patchFor, scratch, twin } from '../../support/twin.js';
 
 const json = (value) => JSON.stringify(value, null, 1);
-const [major, minor] = process.versions.node.split('.');
-const runtime = `node@${major}.${minor}`;
+const runtime = 'node@18.12';
 
 test('an environment that an issue only describes becomes a capsule that takes verdicts', async () => {
   const { url } = await npmRegistry({ '@acme/dates@1.0.0': {}, '@acme/dates@1.4.0': {} });
@@ -37,7 +36,7 @@ test('an environment that an issue only describes becomes a capsule that takes v
   expect(JSON.parse(text)).toMatchObject({
     origin: 'sandbox',
     command: { outcome: 'fail' },
-    runtimes: { node: expect.stringMatching(`^${major}\\.${minor}\\.\\d+$`) },
+    runtimes: { node: '18.12.1' },
     resolved: { node: { '@acme/dates': ['1.4.0'] } },
     locale: { timeZone: 'America/Mexico_City' },
     repo: { remote: 'https://example.com/days.git', diff: expect.stringContaining('+++ b/day.test.js') },
@@ -52,9 +51,13 @@ test('an environment that an issue only describes becomes a capsule that takes v
     await patchFor(repo, { 'day.js': source }),
   ];
   const fixed = await twin(await verifying(mended), options);
-  expect(fixed.stdout).toMatch(/^FIXED: .*reconstructed/m);
+  expect(fixed.stdout, fixed.stdout).toMatch(/^FIXED: .*reconstructed/m);
   const wrong = await reportOf(await verifying(dayOf('getDate ')), options);
   expect(wrong).toMatchObject({ outcome: 'still-failing', reconstructed: true });
+
+  // This Node's runner prints the same for a file that passed and one that ran no test.
+  const exitsEarly = `${buggy}process.reallyExit(0);\n`;
+  expect((await reportOf(await verifying(exitsEarly), options)).outcome).toBe('inconclusive');
 });
 
 test('bad input is refused, and writes nothing', async () => {
