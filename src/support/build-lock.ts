@@ -16,11 +16,12 @@ export async function withBuildLock<T>(
   signal?: AbortSignal,
 ): Promise<T> {
   const { default: lockfile } = await import('proper-lockfile');
-  await mkdir(cachePath('building'), { recursive: true });
   const options = { realpath: false, stale: STALE_MS, onCompromised: () => {} };
   for (;;) {
+    await mkdir(cachePath('building'), { recursive: true });
     const release = await lockfile.lock(cachePath('building', name), options).catch((error) => {
-      if (!hasErrorCode(error, 'ELOCKED')) throw error;
+      // ENOENT: another process that also found the lock expired has removed ours.
+      if (!hasErrorCode(error, 'ELOCKED', 'ENOENT')) throw error;
     });
     if (release) return build().finally(() => release().catch(() => {}));
     await sleep(POLL_MS, undefined, { signal });
