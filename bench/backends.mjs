@@ -15,7 +15,7 @@ const example = join(root, 'examples/due-date');
 const scratch = mkdtempSync(join(tmpdir(), 'twin-bench-'));
 const project = join(scratch, 'project');
 const run = execa({ cwd: project, env: { TZ: 'America/New_York', TWIN_HOME: join(scratch, 'home') } });
-const twin = (args, env) => run(process.execPath, [join(root, 'dist/twin.js'), ...args], { env });
+const twin = (args, env = {}) => run(process.execPath, [join(root, 'dist/twin.js'), ...args], { env });
 let patches = 0;
 
 try {

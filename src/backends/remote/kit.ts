@@ -16,7 +16,7 @@ import { installedPtyAddon, ptyPackage, runtimeFiles } from '../guest/runtime.js
 import type { Survey } from './survey.js';
 
 const nodeVersion = '22.23.3';
-const unusedByGit = ['include', 'lib/perl5', 'share/locale', 'share/git-gui', 'share/gitk', 'share/gitweb'];
+const unusedByGit = ['conda-meta', 'include', 'lib/perl5', 'sbin', 'share/locale', 'share/terminfo'];
 
 /** What twin adds to a base system, built for that system's CPU whatever the host's is. */
 export interface Kit {
