@@ -1,85 +1,55 @@
 // A warm verify on Docker against three bare runs, and 20 verifies at once on a single-node cluster.
 // It starts its own engine and cluster, so it needs root and what scripts/test-system installs.
 //   npm run build && node bench/backends.mjs [docker] [podman] [kubernetes]
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { availableParallelism, tmpdir } from 'node:os';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { startCluster, startEngine } from '../test/system/containers/support/services.mjs';
+import { inTurns, timed } from './support/measure.mjs';
+import { compare, figure, printHeader } from './support/table.mjs';
+import { captured, commitAll, inCheckout, newFolder, twin, withWorkspace } from './support/workspace.mjs';
 
-const rounds = 5;
-const atOnce = Number(process.env.VERIFIES ?? 20);
-const root = fileURLToPath(new URL('..', import.meta.url));
-const example = join(root, 'examples/due-date');
-const scratch = mkdtempSync(join(tmpdir(), 'twin-bench-'));
-const project = join(scratch, 'project');
-const run = execa({ cwd: project, env: { TZ: 'America/New_York', TWIN_HOME: join(scratch, 'home') } });
-const twin = (args, env = {}) => run(process.execPath, [join(root, 'dist/twin.js'), ...args], { env });
-let patches = 0;
+const ROUNDS = 5;
+const AT_ONCE = Number(process.env.VERIFIES ?? 20);
+const TRUE_FIX = inCheckout('examples/due-date/true-fix.patch');
 
-try {
-  cpSync(join(example, 'project'), project, { recursive: true });
-  await run`git init -q`;
-  await run`git add -A`;
-  await run`git -c user.name=twin -c user.email=twin@example.com -c commit.gpgsign=false commit -qm Start`;
-  await run`npm ci`;
-  await twin(['capture', '--yes', '--out', join(scratch, 'capsule.json'), '--', 'npm', 'test']);
-  await run('git', ['apply', join(example, 'true-fix.patch')]);
-  console.log(`${availableParallelism()} cores; medians of ${rounds}`);
+printHeader();
+await withWorkspace(async () => {
+  const cwd = newFolder('project');
+  cpSync(inCheckout('examples/due-date/project'), cwd, { recursive: true });
+  await commitAll(cwd);
+  await execa('npm', ['ci'], { cwd });
+  const capsule = await captured(['npm', 'test'], { cwd });
+  await execa('git', ['apply', TRUE_FIX], { cwd });
   for (const kind of process.argv.length > 2 ? process.argv.slice(2) : ['docker', 'kubernetes']) {
-    const folder = join(scratch, kind);
-    mkdirSync(folder);
+    const folder = newFolder(kind);
     const service = await (kind === 'kubernetes' ? startCluster(folder) : startEngine(kind, folder));
-    await measure(kind, service.env).finally(service.stop);
+    await measure(kind, capsule, { cwd, env: service.env }).finally(service.stop);
   }
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
-}
+});
 
-async function measure(kind, env) {
-  row(`${kind}: first verify`, await timed(() => verify(env)));
-  const [bare, warm] = [[], []];
-  for (let round = 0; round < rounds; round++) {
-    bare.push(await timed(threeBareRuns));
-    warm.push(await timed(() => verify(env)));
-  }
-  const target = kind === 'docker' ? ' (target: 2)' : '';
-  row('three bare runs', median(bare));
-  row(`${kind}: warm verify`, median(warm), `${(median(warm) / median(bare)).toFixed(2)}x bare${target}`);
+async function measure(kind, capsule, { cwd, env }) {
+  figure(`${kind}: first verify`, (await timed(() => verify(capsule, { cwd, env }))) / 1000, ' s');
+  const { bare, warm } = await inTurns(ROUNDS, {
+    bare: () => timed(() => inTurns(3, { run: () => execa('npm', ['test'], { cwd }) })),
+    warm: () => timed(() => verify(capsule, { cwd, env })),
+  });
+  compare(`${kind}: warm verify`, warm, '3 bare runs', bare, kind === 'docker' ? { atMost: 2 } : {});
   if (kind !== 'kubernetes') return;
   // One node has room for few pods, so the others queue.
-  const patient = { ...env, TWIN_POD_START_SECONDS: '3600' };
+  const patient = { cwd, env: { ...env, TWIN_POD_START_SECONDS: '3600' } };
   const all = await timed(async () => {
-    const results = await Promise.allSettled(Array.from({ length: atOnce }, () => verify(patient)));
-    const failure = results.find(({ status }) => status === 'rejected');
-    if (failure) throw failure.reason;
+    const verifies = Array.from({ length: AT_ONCE }, () => verify(capsule, patient));
+    await Promise.allSettled(verifies);
+    await Promise.all(verifies);
   });
-  row(`${kind}: ${atOnce} verifies at once`, all, `all FIXED; ${Math.round((3600 * atOnce) / all)} an hour`);
-}
-
-async function threeBareRuns() {
-  for (let attempt = 0; attempt < 3; attempt++) await run`npm test`;
+  figure(`${kind}: ${AT_ONCE} verifies at once, all FIXED`, all / 1000, ' s');
 }
 
 /** Each patch differs, as a real one would. Rejects unless the verdict is FIXED. */
-function verify(env) {
-  const patch = join(scratch, `${++patches}.patch`);
-  const note = `diff --git a/note b/note\nnew file mode 100644\n--- /dev/null\n+++ b/note\n@@ -0,0 +1 @@\n+${patches}\n`;
-  writeFileSync(patch, readFileSync(join(example, 'true-fix.patch'), 'utf8') + note);
-  return twin(['verify', join(scratch, 'capsule.json'), '--patch', patch], env);
-}
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return (performance.now() - start) / 1000;
-}
-
-function median(values) {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
-}
-
-function row(name, seconds, remark = '') {
-  console.log(`${name.padEnd(36)}${seconds.toFixed(2).padStart(8)} s  ${remark}`);
+function verify(capsule, options) {
+  const patch = join(newFolder('patch'), 'fix.patch');
+  const note = `diff --git a/note b/note\nnew file mode 100644\n--- /dev/null\n+++ b/note\n@@ -0,0 +1 @@\n+${patch}\n`;
+  writeFileSync(patch, readFileSync(TRUE_FIX, 'utf8') + note);
+  return twin(['verify', capsule, '--patch', patch], options);
 }

@@ -1,0 +1,44 @@
+// Measures twin and its baselines side by side, and exits 1 if a target is missed.
+//   npm run bench [-- part ...]
+import { availableParallelism, cpus, loadavg } from 'node:os';
+import { bisect } from './rows/bisect.mjs';
+import { capture, output } from './rows/capture.mjs';
+import { growth } from './rows/growth.mjs';
+import { machines } from './rows/machines.mjs';
+import { redaction } from './rows/redaction.mjs';
+import { scale } from './rows/scale.mjs';
+import { start } from './rows/start.mjs';
+import { coldVerifies, warmVerifies } from './rows/verify.mjs';
+import { projects } from './support/projects.mjs';
+import { printHeader } from './support/table.mjs';
+import { settle, withWorkspace } from './support/workspace.mjs';
+
+const verifies = Object.entries(projects).flatMap(([name, project]) => [
+  [`${name}-warm`, () => warmVerifies(project)],
+  [`${name}-cold`, () => coldVerifies(project)],
+]);
+const parts = {
+  ...Object.fromEntries(verifies),
+  ...{ capture, start, scale, growth, bisect, machines, output, redaction },
+};
+
+const asked = process.argv.slice(2);
+const isNamedBy = (part, word) => part === word || part.split('-').includes(word);
+const unknown = asked.find((word) => !Object.keys(parts).some((part) => isNamedBy(part, word)));
+if (unknown) {
+  console.error(`There is no part "${unknown}". Choose among ${Object.keys(parts).join(', ')}.`);
+  process.exit(2);
+}
+
+const loads = [];
+console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}\n`);
+printHeader();
+await withWorkspace(async () => {
+  for (const [part, measure] of Object.entries(parts)) {
+    if (asked.length > 0 && !asked.some((word) => isNamedBy(part, word))) continue;
+    await settle();
+    await measure();
+    loads.push(loadavg()[0].toFixed(1));
+  }
+});
+console.log(`\n${Math.round(process.uptime())} s in all. Load average after each part: ${loads.join(', ')}.`);

@@ -1,0 +1,126 @@
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { execa } from 'execa';
+import { timed } from './measure.mjs';
+import { captured, commitAll, inCheckout, newFolder, OFFLINE } from './workspace.mjs';
+
+/** Each project in bench/projects has a test that fails west of Greenwich, and a one-line `fix`. */
+export const projects = {
+  node: {
+    title: 'Node',
+    folder: 'node',
+    ignored: 'node_modules',
+    install: 'npm ci --no-audit --no-fund',
+    env: (caches) => ({ npm_config_cache: join(caches, 'npm'), npm_config_update_notifier: 'false' }),
+    argv: ['npm', 'test'],
+    file: 'src/due-date.js',
+    fix: ['new Date(issued)', 'issued'],
+    edit: (n) => `export const edit = ${n};`,
+    coldRounds: 3,
+  },
+  python: {
+    title: 'Python',
+    folder: 'python',
+    ignored: '.venv\n*.egg-info\n__pycache__',
+    install: 'python3 -m venv .venv; .venv/bin/pip install -e ".[test]"',
+    env: (caches, cwd) => ({
+      PIP_CACHE_DIR: join(caches, 'pip'),
+      PIP_DISABLE_PIP_VERSION_CHECK: '1',
+      PATH: [join(cwd, '.venv/bin'), process.env.PATH].join(delimiter),
+    }),
+    argv: ['pytest'],
+    file: 'src/invoices/__init__.py',
+    fix: ['T00:00Z', 'T00:00'],
+    edit: (n) => `EDIT = ${n}`,
+    coldRounds: 2,
+  },
+  go: {
+    title: 'Go',
+    folder: 'go',
+    ignored: '*.test',
+    install: 'go mod download',
+    env: (caches) => ({ GOCACHE: join(caches, 'build'), GOMODCACHE: join(caches, 'modules') }),
+    argv: ['go', 'test', '-count=1', './...'],
+    file: 'invoice.go',
+    fix: ['.Local()', ''],
+    edit: (n) => `var Edit = ${n}`,
+    coldRounds: 1,
+  },
+};
+
+const staged = new Map();
+// Of a steady length, since Python tells a source from its last version by time and size.
+let edits = 1000;
+
+/** The project as a reporter has it: committed, installed and captured. All parts share it. */
+export async function stage(project) {
+  if (staged.has(project)) return staged.get(project);
+  const cwd = newFolder(project.folder);
+  cpSync(inCheckout(`bench/projects/${project.folder}`), cwd, { recursive: true });
+  writeFileSync(join(cwd, '.gitignore'), `${project.ignored}\n`);
+  const clone = new Clone(project, cwd);
+  await commitAll(cwd);
+  await clone.shell(project.install);
+  staged.set(project, { clone, capsule: await clone.capture() });
+  return staged.get(project);
+}
+
+/** A work tree of a project, with caches of its own that start empty. */
+export class Clone {
+  constructor(project, cwd) {
+    const caches = newFolder('caches');
+    this.project = project;
+    this.cwd = cwd;
+    this.options = { cwd, env: { TMPDIR: caches, ...project.env(caches, cwd) } };
+  }
+
+  async shell(script) {
+    return (await execa('sh', ['-ec', script], this.options)).stdout;
+  }
+
+  capture(env) {
+    return captured(this.project.argv, { ...this.options, env: { ...this.options.env, ...env } });
+  }
+
+  /** Gives the source a content that it has never had, with the bug or without. */
+  edit({ fixed }) {
+    const { folder, file, fix, edit } = this.project;
+    const source = readFileSync(inCheckout(`bench/projects/${folder}/${file}`), 'utf8');
+    writeFileSync(join(this.cwd, file), `${fixed ? source.replace(...fix) : source}\n${edit(++edits)}\n`);
+  }
+
+  /** The time of one run of the test with no sandbox, after a fresh edit. */
+  bareRun({ fixed }) {
+    this.edit({ fixed });
+    return timed(async () => {
+      const [file, ...args] = this.project.argv;
+      const { failed, all } = await execa(file, args, {
+        cwd: this.cwd,
+        env: { ...this.options.env, ...OFFLINE },
+        reject: false,
+        all: true,
+      });
+      if (failed === fixed) throw new Error(`The test should ${fixed ? 'pass' : 'fail'}:\n${all}`);
+    });
+  }
+
+  async newPatch() {
+    this.edit({ fixed: true });
+    return `${await this.shell('git diff --no-color --no-ext-diff HEAD')}\n`;
+  }
+
+  newFixCommit() {
+    this.edit({ fixed: true });
+    return this.shell('git add -u; git commit-tree --no-gpg-sign -p HEAD -m Fix "$(git write-tree)"');
+  }
+
+  /** A capsule of the bug at a new commit, which leaves the clone where it was. */
+  async captureLater(env) {
+    await this.shell('git reset -q --hard');
+    writeFileSync(join(this.cwd, 'NEWS'), `${++edits}\n`);
+    await commitAll(this.cwd);
+    const capsule = await this.capture(env);
+    await this.shell('git reset -q --hard HEAD~');
+    return capsule;
+  }
+}
