@@ -22,14 +22,14 @@ export async function reporterState(
   commit: Snapshot,
 ): Promise<ReporterState> {
   const { diffTruncated = false, diffRedacted = false } = capsule.bundle ? {} : (capsule.repo ?? {});
-  const elapsed = startStep(session, APPLY_DIFF.title);
+  const elapsed = hasReporterChanges(capsule) ? startStep(session, APPLY_DIFF.title) : null;
   const { snapshot, missing, gitError } = await withReporterChanges(session, commit, capsule);
   if (gitError !== null && !diffTruncated && !diffRedacted) {
     recordStep(session, {
       ...APPLY_DIFF,
       ok: false,
       exitCode: 1,
-      durationMs: elapsed(),
+      durationMs: elapsed?.(),
       outputTail: gitError,
     });
     throw new Inconclusive(
@@ -37,7 +37,7 @@ export async function reporterState(
       "the reporter's diff does not apply to the capsule's commit. Ask them to capture again.",
     );
   }
-  if (hasReporterChanges(capsule)) recordStep(session, { ...APPLY_DIFF, durationMs: elapsed() });
+  if (elapsed) recordStep(session, { ...APPLY_DIFF, durationMs: elapsed() });
   if (diffTruncated)
     session.notes.add("The reporter's diff was cut at its size limit, so later changes are missing.");
   if (diffRedacted)

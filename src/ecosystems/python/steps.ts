@@ -10,6 +10,7 @@ import type { Job } from './machine/job.js';
 import { repositoryPath } from './manifests/locations.js';
 import type { Local } from './needs.js';
 import { places } from './places.js';
+import { installsPlainly } from './plain-install.js';
 import type { Project } from './project.js';
 import { isRelease } from './requirement.js';
 
@@ -103,7 +104,8 @@ export function localsStep(locals: Local[], indexes: string[]): Step {
       `${versions}${uvInstall(indexes, ['--no-deps', '--no-sources', ...options, ...target])}`;
     return `${tools} ${install('--no-build-isolation')} || ${install()}`;
   });
-  return withScratch('python-project', 'install the Python project', lines);
+  const step = withScratch('python-project', 'install the Python project', lines);
+  return locals.every(installsPlainly) ? { ...step, neverOpens: '.py' } : step;
 }
 
 /** Builds the package in the step's folder. `version` is for backends that would read it from git tags. */

@@ -45,7 +45,13 @@ export async function settingOn(
   const { subject, toolchains } = like.environment;
   return inEnvironment(
     like,
-    await buildEnvironment(session, { ...subject, snapshot, toolchains, replacement }),
+    await buildEnvironment(session, {
+      ...subject,
+      unfixed: subject.snapshot,
+      snapshot,
+      toolchains,
+      replacement,
+    }),
   );
 }
 

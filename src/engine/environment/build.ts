@@ -18,6 +18,8 @@ export interface Subject {
   snapshot: Snapshot;
   /** The state that the reporter ran, against which pins are released. */
   captured: Snapshot;
+  /** For a fix, the state that the baseline ran, whose project layer may serve again. */
+  unfixed?: Snapshot;
   /** A commit near the snapshot, to check out. */
   anchor: Snapshot;
   /** Toolchains to keep, whatever the snapshot asks for: a fix is judged on the baseline's. */
@@ -57,26 +59,25 @@ export async function buildPlanned(
   subject: Subject,
   plans: InstallPlan[],
 ): Promise<Environment> {
-  const { capsule, snapshot, anchor, replacement } = subject;
+  const { capsule, snapshot, unfixed, anchor, replacement } = subject;
   for (const note of [...snapshot.notes, ...plans.flatMap((plan) => plan.notes)]) session.notes.add(note);
   const requests = plans.flatMap((plan) => plan.toolchains);
   const toolchains = await supplyToolchains(session, requests, subject.toolchains);
   const env = toolchainEnv(toolchains, plans);
-  const holdsNothingPrivate =
-    snapshot.anonymous &&
-    anchor.anonymous &&
-    !replacement &&
-    Object.keys(session.options.env ?? {}).length === 0;
-  const projectNetwork = networkPolicy(session, holdsNothingPrivate);
+  const addsNothingPrivate =
+    anchor.anonymous && !replacement && Object.keys(session.options.env ?? {}).length === 0;
+  const networkFor = (source: Snapshot): NetworkPolicy =>
+    networkPolicy(session, addsNothingPrivate && source.anonymous);
   const recipe = recipeFor({
     plans,
     replacement,
     snapshot,
+    unfixed,
     anchor,
     crlf: capsule.repo?.crlf === true,
     setup: session.options.setup,
     dependenciesNetwork: networkPolicy(session, true),
-    projectNetwork,
+    networkFor,
   });
   const stepEnv = { LANG: 'C.UTF-8', ...env };
   let stack = toolchainStack(session, toolchains);
@@ -92,7 +93,7 @@ export async function buildPlanned(
     toolchains,
     compileCaches: plans.flatMap((plan) => plan.compileCaches),
     downloadCaches: plans.flatMap((plan) => plan.downloadCaches),
-    projectNetwork,
+    projectNetwork: networkFor(snapshot),
   };
 }
 
@@ -129,13 +130,15 @@ async function buildStage(
   env: Record<string, string>,
 ): Promise<Stack> {
   const { steps } = stage;
-  const elapsed = startStep(session, stage.title);
+  session.signal.throwIfAborted();
+  const started = performance.now();
   const { stack, record, state } = await orFailStep(session, stage, () =>
     stackLayer(session, below, {
       title: steps[0]?.title ?? stage.title,
       inputs: [stage.content, steps, steps.length > 0 ? env : null],
       network: stage.network,
       async fill(machine) {
+        if (steps[0]?.title !== stage.title) startStep(session, stage.title);
         for (const upload of await stage.uploads()) await machine.upload(upload);
         const notes: string[] = [];
         for (const step of steps) notes.push(...(await runStep(session, machine, step, env)));
@@ -148,7 +151,7 @@ async function buildStage(
     for (const { id, title } of steps.length > 0 ? steps : [stage])
       recordStep(session, { id, title, cached: true });
   } else if (state === 'built' && steps.length === 0) {
-    recordStep(session, { id: stage.id, title: stage.title, durationMs: elapsed() });
+    recordStep(session, { id: stage.id, title: stage.title, durationMs: performance.now() - started });
   }
   return stack;
 }

@@ -28,12 +28,15 @@ export interface RecipeInput {
   plans: InstallPlan[];
   replacement: Replacement | undefined;
   snapshot: Snapshot;
+  /** For a fix, the state that the baseline ran. */
+  unfixed: Snapshot | undefined;
   /** The commit to check out. The snapshot goes on top as a difference, so many share one checkout. */
   anchor: Snapshot;
   crlf: boolean;
   setup: string | undefined;
   dependenciesNetwork: NetworkPolicy;
-  projectNetwork: NetworkPolicy;
+  /** What code that sees this source may reach. */
+  networkFor(source: Snapshot): NetworkPolicy;
 }
 
 export interface Recipe {
@@ -44,10 +47,7 @@ export interface Recipe {
 }
 
 export function recipeFor(input: RecipeInput): Recipe {
-  const { plans, snapshot, anchor, crlf, setup } = input;
-  const difference = differenceBetween(anchor.tree, snapshot.tree, crlf);
-  const differenceUploads = async (): Promise<Upload[]> =>
-    difference.isEmpty ? [] : [await difference.upload()];
+  const { plans, snapshot, unfixed, anchor, crlf, setup } = input;
   const projectSteps = [
     ...plans.flatMap((plan) => plan.project),
     ...(setup ? [{ id: 'setup', title: `set up (${setup})`, script: setup }] : []),
@@ -57,17 +57,34 @@ export function recipeFor(input: RecipeInput): Recipe {
     input,
   );
   const source = [checkoutStage(input)];
-  if (projectSteps.length === 0 && difference.isSmall)
-    return { dependencies, source, forkUploads: differenceUploads };
+  const uploadsBetween = async (from: Snapshot, to: Snapshot): Promise<Upload[]> => {
+    const difference = differenceBetween(from.tree, to.tree, crlf);
+    return difference.isEmpty ? [] : [await difference.upload()];
+  };
+  if (projectSteps.length === 0 && differenceBetween(anchor.tree, snapshot.tree, crlf).isSmall)
+    return { dependencies, source, forkUploads: () => uploadsBetween(anchor, snapshot) };
+  const written = unfixed && mayShareProjectLayer(projectSteps, unfixed, input) ? unfixed : snapshot;
   source.push({
     id: 'write-changes',
     title: 'write the changed files',
-    content: snapshot.tree.id,
-    uploads: differenceUploads,
+    content: written.tree.id,
+    uploads: () => uploadsBetween(anchor, written),
     steps: projectSteps,
-    network: projectSteps.length > 0 ? input.projectNetwork : offline,
+    network: projectSteps.length > 0 ? input.networkFor(written) : offline,
   });
-  return { dependencies, source, forkUploads: async () => [] };
+  return { dependencies, source, forkUploads: () => uploadsBetween(written, snapshot) };
+}
+
+/** The baseline's layer serves a fix that only changes the content of files which no step opens. */
+function mayShareProjectLayer(steps: Step[], unfixed: Snapshot, { snapshot, crlf }: RecipeInput): boolean {
+  const isUnopened = (path: string): boolean =>
+    [unfixed, snapshot].every(({ tree }) => tree.entries.get(path)?.mode.startsWith('100')) &&
+    steps.every(({ neverOpens }) => neverOpens !== undefined && path.endsWith(neverOpens));
+  return (
+    steps.length > 0 &&
+    unfixed.tree.pathsChangedIn(snapshot.tree).every(isUnopened) &&
+    differenceBetween(unfixed.tree, snapshot.tree, crlf).isSmall
+  );
 }
 
 /** A layer for each step, so that other pins share the install beneath them. */
@@ -91,8 +108,9 @@ function dependenciesStages(
 }
 
 /** The library is the user's own source, so from its arrival on the project's network rules hold. */
-function withReplacement(stages: Stage[], { replacement, projectNetwork }: RecipeInput): Stage[] {
+function withReplacement(stages: Stage[], { replacement, snapshot, networkFor }: RecipeInput): Stage[] {
   if (!replacement) return stages;
+  const projectNetwork = networkFor(snapshot);
   const first = stages.findIndex(({ steps }) => steps.some((step) => step.usesReplacement));
   const shared = first < 0 ? stages : stages.slice(0, first);
   const copy: Stage = {

@@ -6,10 +6,11 @@ import { printable } from '../../support/printable.js';
 import { providerOf } from '../../toolchains/index.js';
 import type { Toolchain } from '../../toolchains/toolchain.js';
 import type { Session } from '../session.js';
-import { orFailStep, recordStep, startStep } from '../steps.js';
+import { orFailStep, recordStep } from '../steps.js';
 import { baseStack, type Stack, stackLayer } from './stack.js';
 
 const CHECK_TIMEOUT_MS = 120_000;
+const QUIET_MS = 100;
 
 export type Toolchains = ReadonlyMap<string, Toolchain>;
 
@@ -52,15 +53,26 @@ export function toolchainEnv(
 
 async function supply(session: Session, name: string, version: string | null): Promise<[string, Toolchain]> {
   const step = { id: `install-${name}`, title: `install ${name} ${version ?? ''}`.trim() };
-  const elapsed = startStep(session, step.title);
+  session.signal.throwIfAborted();
+  const started = performance.now();
+  // One that is cached is there at once, and needs no line of progress.
+  const announcement = setTimeout(
+    () => session.context.emit({ type: 'step-started', title: printable(step.title) }),
+    QUIET_MS,
+  );
   const toolchain = await orFailStep(session, step, () => {
     const provider = providerOf(name);
     if (!provider) throw new TwinError('unknown-toolchain', `twin cannot install ${name}`);
     return provider.provide(name, version, session);
-  });
+  }).finally(() => clearTimeout(announcement));
   const title = `install ${name} ${toolchain.version}`;
   if (!session.steps.some((earlier) => earlier.title === title)) {
-    recordStep(session, { ...step, title, cached: toolchain.cached, durationMs: elapsed() });
+    recordStep(session, {
+      ...step,
+      title,
+      cached: toolchain.cached,
+      durationMs: performance.now() - started,
+    });
   }
   for (const note of toolchain.notes) session.notes.add(note);
   return [name, toolchain];
