@@ -1,5 +1,5 @@
-import { constants, existsSync, realpathSync, statSync } from 'node:fs';
-import { copyFile, cp, mkdir } from 'node:fs/promises';
+import { constants, cpSync, existsSync, realpathSync, statSync } from 'node:fs';
+import { copyFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import semver from 'semver';
 import { type CachedFolder, cachedFolder } from './cached-folder.js';
@@ -50,10 +50,8 @@ export function hostNodeBuild(): Promise<CachedFolder> | null {
     `node-${process.versions.node}-host-${keyOf(binary, size, mtimeMs)}`,
     async (folder) => {
       await mkdir(join(folder, 'bin'));
-      await Promise.all([
-        copyFile(binary, join(folder, 'bin/node'), constants.COPYFILE_FICLONE),
-        cp(headers, join(folder, 'include/node'), { recursive: true, dereference: true, filter: isForLinux }),
-      ]);
+      await copyFile(binary, join(folder, 'bin/node'), constants.COPYFILE_FICLONE);
+      cpSync(headers, join(folder, 'include/node'), { recursive: true, dereference: true, filter: isForLinux });
     },
   );
 }

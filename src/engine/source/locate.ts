@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { LRUCache } from 'lru-cache';
 import { messageOf, TwinError, usageError } from '../../support/errors.js';
 import type { AccessPolicy } from '../../support/network/policy.js';
 import type { RunOptions } from '../options.js';
@@ -8,6 +9,9 @@ import { GitError, type ObjectStore } from './object-store.js';
 import { fetchCommit, isFullHash, type Remote } from './remote.js';
 import { httpsForm, isRemoteUrl } from './remote-url.js';
 import { Tree } from './tree.js';
+
+// A commit's hash covers its tree's.
+const treeIds = new LRUCache<string, string>({ max: 100 });
 
 export interface SourceContext {
   store: ObjectStore;
@@ -128,7 +132,9 @@ async function fromRemote({ store, signal }: SourceContext, ref: string, remote:
 }
 
 async function treeOf(store: ObjectStore, commit: string): Promise<Tree> {
-  return Tree.open(store, await store.text(['rev-parse', '--verify', `${commit}^{tree}`]));
+  const id = treeIds.get(commit) ?? (await store.text(['rev-parse', '--verify', `${commit}^{tree}`]));
+  treeIds.set(commit, id);
+  return Tree.open(store, id);
 }
 
 function describe(place: Place): string {

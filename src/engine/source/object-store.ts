@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import { appendFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
@@ -108,7 +109,8 @@ export class ObjectStore {
   }
 
   async remove(): Promise<void> {
-    await rm(this.folder, { recursive: true, force: true });
+    // A git that was just told to stop may still be writing.
+    await rm(this.folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
   private env(): Record<string, string | undefined> {
@@ -127,27 +129,24 @@ export class ObjectStore {
   }
 }
 
-/** Runs git with exactly the given variables. */
-export async function runGit(args: string[], options: GitOptions, signal?: AbortSignal): Promise<Buffer> {
-  const result = await execa('git', args, {
-    cwd: options.cwd,
-    env: options.env,
-    extendEnv: false,
-    input: options.input ?? '',
-    encoding: 'buffer',
-    stripFinalNewline: false,
-    maxBuffer: MAX_OUTPUT_BYTES,
-    timeout: options.timeoutMs,
-    cancelSignal: signal,
-    reject: false,
+/** Runs git with exactly the given variables. A verdict makes many short calls, which execa would double in cost. */
+export function runGit(args: string[], options: GitOptions, signal?: AbortSignal): Promise<Buffer> {
+  const { cwd, env, input, timeoutMs: timeout } = options;
+  const settings = { cwd, env, timeout, signal, encoding: 'buffer', maxBuffer: MAX_OUTPUT_BYTES } as const;
+  return new Promise((resolve, reject) => {
+    const git = execFile('git', args, settings, (error, stdout, stderr) => {
+      if (signal?.aborted) reject(signal.reason);
+      else if (!error) resolve(stdout);
+      else if (hasErrorCode(error, 'ENOENT'))
+        reject(
+          new TwinError('git-missing', 'git is not on the PATH', { hint: 'Install git and try again.' }),
+        );
+      else if (error.killed) reject(new GitError('git timed out'));
+      else reject(new GitError(stderr.toString().trim() || `git failed (${error.signal ?? error.code})`));
+    });
+    // git may stop reading, and its exit code then tells why.
+    git.stdin?.on('error', () => {}).end(input);
   });
-  signal?.throwIfAborted();
-  if (hasErrorCode(result, 'ENOENT')) {
-    throw new TwinError('git-missing', 'git is not on the PATH', { hint: 'Install git and try again.' });
-  }
-  if (result.failed)
-    throw new GitError(Buffer.from(result.stderr).toString().trim() || `${result.shortMessage}`);
-  return Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.byteLength);
 }
 
 export async function unlessGitRefuses<T>(work: Promise<T>): Promise<T | null> {

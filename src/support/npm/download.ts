@@ -58,6 +58,8 @@ export async function unpack(
       cwd: into,
       strip: 1,
       strict: true,
+      // For thousands of small files, the thread pool's round trips take several times as long as the writes.
+      sync: true,
       preserveOwner: false,
       filter: (path, entry) =>
         'type' in entry && entry.type === 'File' && (wanted?.(path.slice(path.indexOf('/') + 1)) ?? true),
