@@ -47,6 +47,8 @@ export interface GuestSystem {
   capacity: number;
   /** Whether programs installed on the host also run in the guest. */
   runsHostPrograms: boolean;
+  /** Whether a fork costs so little that it is worth making on a guess. */
+  forksCheaply?: boolean;
   /** Trust rules that this backend cannot enforce, as sentences for the report. */
   caveats: string[];
 }

@@ -1,4 +1,4 @@
-import type { Backend, GuestSystem, NetworkPolicy } from '../backends/backend.js';
+import type { Backend, GuestSystem, Machine, NetworkPolicy } from '../backends/backend.js';
 import { openBackend } from '../backends/index.js';
 import type { Capsule } from '../capsule/schema.js';
 import { explain, usageError } from '../support/errors.js';
@@ -29,6 +29,8 @@ export interface Session extends SourceContext {
   layersSeen: Set<string>;
   /** Those that it built. */
   built: Set<string>;
+  /** Machines that were started ahead of need, by what they were forked with. Null is one that failed to. */
+  spares: Map<string, Promise<Machine | null>[]>;
   lastMachineId: string | null;
 }
 
@@ -64,6 +66,7 @@ export async function withSession<Options extends AnyOptions, T>(
     refusedHosts: new Set(),
     layersSeen: new Set(),
     built: new Set(),
+    spares: new Map(),
     lastMachineId: null,
   };
   recordStep(session, { id: 'prepare', title, durationMs: performance.now() - started });

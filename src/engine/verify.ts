@@ -4,8 +4,9 @@ import { usageError } from '../support/errors.js';
 import { type Attempt, wasCutOffline } from './attempts/attempt.js';
 import { type Baseline, recallOrFindFailure, withControlRuns } from './attempts/baseline.js';
 import { withFreshDownloads } from './attempts/caches.js';
-import { runSeries } from './attempts/series.js';
+import { runSeries, widthFor } from './attempts/series.js';
 import { type Setting, settingFor, settingOn } from './attempts/setting.js';
+import { withSpares } from './attempts/spares.js';
 import { capturedFailure, changesBetween, type Findings, reportOn } from './findings.js';
 import { packLibrary } from './library/pack.js';
 import type { VerifyOptions } from './options.js';
@@ -15,7 +16,8 @@ import { attemptsOf, type Session, withSession } from './session.js';
 import { cutShort, outcomeOf, showingOf, verdictOn } from './verdict.js';
 import { type Candidate, placesOf, readCandidate, withPatch } from './verification/candidate.js';
 import { fileChanges } from './verification/file-changes.js';
-import { proveNotHollow } from './verification/proof.js';
+import { namingSetting } from './verification/naming.js';
+import { proveNotHollow, runNamingEarly, willNeedNames } from './verification/proof.js';
 import { regressionsOf } from './verification/regressions.js';
 import { startAtBase, startAtCapture } from './verification/start.js';
 import { checkKinship, decidingTree, distanceNote, type FixedTree } from './verification/whole-tree.js';
@@ -60,7 +62,10 @@ async function decide(verification: Verification): Promise<Verdict> {
   if (first === 'flaky') return first;
   if (first !== 'reproduced') throw whyNot(first, baseline.attempts);
 
-  const { verdict, setting } = await tryFix(verification, baseline, candidate);
+  const atOnce = Math.min(attemptsOf(session), widthFor(session));
+  const { verdict, setting } = await withSpares(session, baseline.setting, atOnce, () =>
+    tryFix(verification, baseline, candidate),
+  );
   if (verdict !== 'not-reproduced') return verdict;
 
   const controlled = await withControlRuns(session, baseline, { ...search, count: attemptsOf(session) });
@@ -96,12 +101,14 @@ async function tryFix(
   const { argv } = baseline.setting.conditions;
   const audited = (after: Reading): ReturnType<typeof auditFix> =>
     auditFix({ before: failure, after, argv, changes });
-  findings.testsChanged = audited(failure).testsChanged;
+  const fix = { fixed, changes, audit: audited(failure) };
+  findings.testsChanged = fix.audit.testsChanged;
 
-  const { setting, attempts } = await runFix(
+  const { setting, attempts, named } = await runFix(
     session,
     await settingOn(session, baseline.setting, fixed.snapshot, fixed.replacement),
     failure,
+    willNeedNames(failure, fix),
   );
   findings.attempts = attempts;
   findings.changes = changesBetween(failure, attempts);
@@ -111,7 +118,7 @@ async function tryFix(
   if (verdict !== 'not-reproduced') return { verdict, setting };
 
   const audit = audited(pass.reading);
-  const relapse = await proveNotHollow(session, { setting, failure, attempts, fixed, changes, audit });
+  const relapse = await proveNotHollow(session, { ...fix, audit, setting, failure, attempts, named });
   if (relapse) findings.attempts = [...attempts, relapse];
   return { verdict: relapse ? 'flaky' : verdict, setting };
 }
@@ -134,14 +141,22 @@ async function runFix(
   session: Session,
   start: Setting,
   failure: Reading,
-): Promise<{ setting: Setting; attempts: Attempt[] }> {
+  needsNames: boolean,
+): Promise<{ setting: Setting; attempts: Attempt[]; named?: Attempt }> {
   const series = { label: 'fix', count: attemptsOf(session), failure };
-  const attempts = await runSeries(session, start, series);
+  const naming = needsNames ? namingSetting(start, failure) : null;
+  let named: Attempt | undefined;
+  const alongside = naming
+    ? async (): Promise<void> => {
+        named = await runNamingEarly(session, naming, failure);
+      }
+    : undefined;
+  const attempts = await runSeries(session, start, { ...series, alongside });
   const lacksDownloads = attempts.every(
     (run) => wasCutOffline(run) && showingOf(failure, run) === 'different-failure',
   );
   const setting = lacksDownloads ? await withFreshDownloads(session, start) : null;
   return setting
     ? { setting, attempts: await runSeries(session, setting, series) }
-    : { setting: start, attempts };
+    : { setting: start, attempts, named };
 }

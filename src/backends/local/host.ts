@@ -33,6 +33,7 @@ export function describeHost(): GuestSystem {
     cpus,
     capacity: Math.max(1, Math.min(cpus, Math.floor(totalmem() / memoryForEachMachine))),
     runsHostPrograms: true,
+    forksCheaply: true,
     caveats: [],
   };
 }

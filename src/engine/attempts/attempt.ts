@@ -8,6 +8,7 @@ import type { AttemptReport } from '../report.js';
 import type { Session } from '../session.js';
 import { machineLost, recordStep } from '../steps.js';
 import { launchOf, type Setting } from './setting.js';
+import { machineFor } from './spares.js';
 
 /** One finished run of the command. Plain data, so that a baseline can be stored. */
 export interface Attempt {
@@ -38,7 +39,7 @@ export async function runAttempt(
   let machine: Machine | undefined;
   try {
     const { fork, uploads, env } = await launchOf(session, setting);
-    machine = await session.backend.fork({ ...fork, signal: session.signal });
+    machine = await machineFor(session, fork);
     session.lastMachineId = machine.id;
     for (const upload of uploads) await machine.upload(upload);
     await runBefore(session, machine, setting, env);

@@ -11,6 +11,8 @@ export interface Series {
   count: number;
   /** The failure to look for. */
   failure: Reading | null;
+  /** Another run, which gets the first slot that the attempts leave free, unless one has failed by then. */
+  alongside?: (() => Promise<void>) | undefined;
 }
 
 /**
@@ -18,13 +20,12 @@ export interface Series {
  * run again alone. It cannot make the captured failure appear, so one that shows it always counts.
  */
 export async function runSeries(session: Session, setting: Setting, series: Series): Promise<Attempt[]> {
-  const { label, count, failure } = series;
+  const { label, count, failure, alongside } = series;
   if (count <= 0) return [];
   startStep(session, `run the ${label}${count > 1 ? ` (${count} times)` : ''}`);
-  const width = Math.min(count, widthFor(session));
-  const attempts = await sideBySide(width, count, () =>
-    runAttempt(session, setting, { label, live: width === 1 }),
-  );
+  const width = Math.min(alongside ? count + 1 : count, widthFor(session));
+  const start = (): Promise<Attempt> => runAttempt(session, setting, { label, live: width === 1 });
+  const attempts = await sideBySide(width, count, start, width > 1 ? alongside : undefined);
   if (width === 1) return attempts;
   const settled: Attempt[] = [];
   const failsAlone: Reading[] = [];
@@ -53,21 +54,33 @@ function stands(attempt: Attempt, failure: Reading | null, failsAlone: Reading[]
 }
 
 /** Starts no more after a timeout or an error, and never leaves a run going behind an error. */
-async function sideBySide(width: number, count: number, start: () => Promise<Attempt>): Promise<Attempt[]> {
+async function sideBySide(
+  width: number,
+  count: number,
+  start: () => Promise<Attempt>,
+  alongside: Series['alongside'],
+): Promise<Attempt[]> {
   const limit = pLimit(width);
   let hasStalled = false;
+  let hasFailed = false;
   const run = async (): Promise<Attempt | null> => {
     if (hasStalled) return null;
     try {
       const attempt = await start();
       if (isTimedOut(attempt)) hasStalled = true;
+      if (attempt.report.outcome === 'fail') hasFailed = true;
       return attempt;
     } catch (error) {
       hasStalled = true;
       throw error;
     }
   };
-  const results = await Promise.allSettled(Array.from({ length: count }, () => limit(run)));
+  const runOther = async (): Promise<null> => {
+    if (!hasStalled && !hasFailed) await alongside?.();
+    return null;
+  };
+  const jobs = [...Array.from({ length: count }, () => run), runOther];
+  const results = await Promise.allSettled(jobs.map((job) => limit(job)));
   return results.flatMap((result) => {
     if (result.status === 'rejected') throw result.reason;
     return result.value ?? [];

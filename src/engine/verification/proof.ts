@@ -5,7 +5,7 @@ import {
   type Reading,
   type Reason,
 } from '../../failure/index.js';
-import type { Attempt } from '../attempts/attempt.js';
+import { type Attempt, runAttempt } from '../attempts/attempt.js';
 import { runSeries } from '../attempts/series.js';
 import type { Setting } from '../attempts/setting.js';
 import { Inconclusive } from '../inconclusive.js';
@@ -15,6 +15,7 @@ import { editedInstalledFile } from './file-changes.js';
 import { namingSetting } from './naming.js';
 import type { FixedTree } from './whole-tree.js';
 
+const NAMING_LABEL = 'fix, with test names';
 const PLAIN_SOURCE = /\.([cm]?[jt]sx?|py|java|kt)$/;
 const DECIDES_WHAT_RUNS = /conf|setup|test|spec|rc\.|(^|\/)(\.|scripts?\/)/i;
 
@@ -25,6 +26,26 @@ export interface Pass {
   fixed: FixedTree;
   changes: FileChange[];
   audit: { testsChanged: string[]; reason?: Reason };
+  /** The run with test names, where it was made beside the attempts. */
+  named: Attempt | undefined;
+}
+
+type Fix = Pick<Pass, 'fixed' | 'changes' | 'audit'>;
+
+/** Whether a pass is likely to need the run with test names: the baseline named no test that passed. */
+export function willNeedNames(failure: Reading, fix: Fix): boolean {
+  const namesPasses = failure.tests.some(({ status }) => status === 'passed');
+  return !namesPasses && (hidesPassingTests(failure) || !countsSuffice(fix));
+}
+
+/** Makes that run among others. Crowding may spoil it, and then it is left to be made alone. */
+export async function runNamingEarly(
+  session: Session,
+  naming: Setting,
+  failure: Reading,
+): Promise<Attempt | undefined> {
+  const named = await runAttempt(session, naming, { label: NAMING_LABEL, live: false });
+  return ['unfinished', 'different-failure'].includes(showingOf(failure, named)) ? undefined : named;
 }
 
 /**
@@ -44,17 +65,17 @@ export async function proveNotHollow(session: Session, pass: Pass): Promise<Atte
   }
   let passedByName = comparisons.every((comparison) => comparison.passedByName);
   const needsNames = hidesPassingTests(failure);
-  const naming =
-    passedByName || (countsSuffice(pass) && !needsNames) ? null : namingSetting(pass.setting, failure);
+  const isSettled = pass.named || passedByName || (countsSuffice(pass) && !needsNames);
+  const naming = isSettled ? null : namingSetting(pass.setting, failure);
   const [named] = naming
-    ? await runSeries(session, naming, { label: 'fix, with test names', count: 1, failure })
-    : [];
+    ? await runSeries(session, naming, { label: NAMING_LABEL, count: 1, failure })
+    : [pass.named];
   if (named) {
     const showing = showingOf(failure, named);
     if (showing === 'same-failure') return named;
     const comparison = compareReadings(failure, named.reading);
     if (showing === 'hollow-pass') refuse(comparison.reason);
-    passedByName = showing === 'passed' && comparison.passedByName;
+    passedByName ||= showing === 'passed' && comparison.passedByName;
   }
   if (needsNames && !passedByName) {
     throw new Inconclusive(
@@ -67,7 +88,7 @@ export async function proveNotHollow(session: Session, pass: Pass): Promise<Atte
 }
 
 /** With no test or setting touched, the same tests exist, and the counts show that none was skipped. */
-function countsSuffice({ fixed, changes, audit }: Pass): boolean {
+function countsSuffice({ fixed, changes, audit }: Fix): boolean {
   const isPlainEdit = ({ path, before, after }: FileChange): boolean =>
     before !== null && after !== null && PLAIN_SOURCE.test(path) && !DECIDES_WHAT_RUNS.test(path);
   return !fixed.confirm && audit.testsChanged.length === 0 && changes.every(isPlainEdit);

@@ -3,7 +3,17 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { captureIn, dayOf, makeBugRepo, mended, reportOf, testHeader, testOf } from '../../support/bug.js';
+import {
+  captureIn,
+  dayOf,
+  failingTest,
+  makeBugRepo,
+  mended,
+  passingTest,
+  reportOf,
+  testHeader,
+  testOf,
+} from '../../support/bug.js';
 import { git, patchFor, scratch, twin } from '../../support/twin.js';
 
 let repo: string;
@@ -154,3 +164,20 @@ test('a passing capsule has nothing to verify', async () => {
   expect(stderr).toContain('the capsule recorded a passing run; there is no failure to verify a fix for');
   expect(exitCode).toBe(2);
 });
+
+test.each(['1', '3'])(
+  'with %s attempts, a run that names the tests finds the one that a fix hid',
+  async (attempts) => {
+    const cwd = await makeBugRepo({
+      'zones.json': '["west"]\n',
+      'day.test.js': `${testHeader}${passingTest}if (require('./zones.json').length > 0) ${failingTest}`,
+    });
+    const quiet = await captureIn(cwd, { argv: ['node', '--test', '--test-reporter=dot'] });
+    const outcomeOf = async (files) => {
+      const args = ['verify', quiet, '--patch', await patchFor(cwd, files), '--attempts', attempts];
+      return (await reportOf(args, { cwd })).outcome;
+    };
+    expect(await outcomeOf({ 'zones.json': '[]\n' })).toBe('inconclusive');
+    expect(await outcomeOf({ 'zones.json': '["far west"]\n', 'day.js': mended })).toBe('fixed');
+  },
+);
