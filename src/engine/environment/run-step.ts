@@ -2,20 +2,16 @@ import { posix } from 'node:path';
 import type { Machine } from '../../backends/backend.js';
 import { NOTE_MARKER, type Step } from '../../ecosystems/ecosystem.js';
 import { guestPaths } from '../../support/guest-paths.js';
-import { loginAdvice } from '../../support/network/registries.js';
 import { printable } from '../../support/printable.js';
 import type { Session } from '../session.js';
 import { recordStep, setupFailed, startStep } from '../steps.js';
+import { adviceOnLogin } from './login-advice.js';
 import { runUnlessStalled, type WatchedResult } from './stall.js';
 
 const STEP_TIMEOUT_MINUTES = 30;
 const KEPT_CHARACTERS = 64_000;
 const MAX_NOTES = 20;
 const MAX_NOTE_CHARACTERS = 500;
-/** How npm, pnpm, Yarn, Bun, pip and uv report those statuses. */
-const UNAUTHORISED =
-  /(?:\bE|FETCH_|status |code | - )401\b|\b401 \(?(?:Unauthorized|Client Error)|YN0041|authorization required/i;
-const FORBIDDEN = /(?:\bE|FETCH_|status |code | - )403\b|\b403 \(?(?:Forbidden|Client Error)/i;
 
 /** Runs one set-up step, and returns its notes. A failure ends the run as INCONCLUSIVE. */
 export async function runStep(
@@ -60,22 +56,21 @@ export async function runStep(
   });
   if (ok) return notes;
   for (const note of notes) session.notes.add(note);
-  throw setupFailed(title, adviceFor(session, result, tail, machine.refusedHosts()));
+  throw setupFailed(title, await adviceFor(session, result, tail, machine.refusedHosts()));
 }
 
-function adviceFor(
-  { registries }: Session,
+async function adviceFor(
+  session: Session,
   { timedOut, exceeded, stalledSeconds }: WatchedResult,
   output: string,
   refusedHosts: string[],
-): string | undefined {
+): Promise<string | undefined> {
   if (stalledSeconds)
     return `It waited ${stalledSeconds} s for a registry or another server that sent nothing. Check that one and run again, or raise TWIN_STALL_SECONDS.`;
   if (timedOut) return 'It ran out of time. Check the registry, or raise --timeout past 30 minutes.';
   if (exceeded) return `It went past the machine's limit on ${exceeded}.`;
-  // twin's own proxy also answers 403.
-  if (UNAUTHORISED.test(output) || (FORBIDDEN.test(output) && refusedHosts.length === 0))
-    return loginAdvice(registries);
+  const onLogin = await adviceOnLogin(session, output, refusedHosts.length > 0);
+  if (onLogin) return onLogin;
   if (refusedHosts.length > 0) return 'It was refused a host; if you trust that one, pass --allow-host.';
   return undefined;
 }
