@@ -1,7 +1,7 @@
 import { CAPSULE_FORMAT } from '../capsule/format.js';
 import type { Capsule } from '../capsule/schema.js';
 import type { Probe } from '../ecosystems/ecosystem.js';
-import { readCaptured } from '../failure/index.js';
+import { readCaptured } from '../failure/read-run.js';
 import { type Redactor, RULES_VERSION } from '../redaction/index.js';
 import { twinVersion } from '../support/package.js';
 import type { RecordedOutput } from './recorder.js';

@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { createCondenser } from '../failure/index.js';
+import { createCondenser } from '../failure/output/condenser.js';
 import type { Redactor } from '../redaction/index.js';
 
 const EXCERPT_CHARACTERS = 200_000;

@@ -2,7 +2,10 @@ import type { Ecosystem } from '../ecosystem.js';
 
 export const pythonEcosystem: Ecosystem = {
   name: 'python',
-  probe: async (host) => (await import('./probe/probe.js')).probe(host),
+  async probe(host) {
+    const signs = await (await import('./probe/signs.js')).signsOfPython(host);
+    return signs && (await import('./probe/probe.js')).probe(host, signs);
+  },
   plan: async (input) => (await import('./plan.js')).plan(input),
   libraries: async () => (await import('./library.js')).libraries,
   defaults: async (capsule, files) => (await import('./defaults.js')).defaults(capsule, files),

@@ -12,21 +12,17 @@ import { candidateFolders, findProjectFolder, isAside, lockfileOf, managerOf } f
 import { parseRequirements } from '../requirement.js';
 import { fromRoot, hostFiles } from './host-files.js';
 import { interpreterOf, likelyInterpreters } from './interpreter.js';
-import { interpreterIn, interpreterOfProgram } from './launchers.js';
-import { innerInvocation } from './wrappers.js';
+import { interpreterIn } from './launchers.js';
+import type { Signs } from './signs.js';
 
 type LocalPackage = NonNullable<PackageManager['localPackages']>[number];
 
-export async function probe(host: HostProject): Promise<Probe | null> {
-  const words = await innerInvocation(host);
+export async function probe(host: HostProject, { words, launcher }: Signs): Promise<Probe | null> {
   const command = { argv: words.length > 0 ? words : host.argv, cwd: fromRoot(host.root, host.cwd) ?? '.' };
   const files = await hostFiles(host.root, candidateFolders(command));
   const found = await findProjectFolder(command, files);
   const folder = found ?? '.';
-  const used =
-    words.length > 0
-      ? await interpreterOf(words, join(host.root, folder), host)
-      : await interpreterOfProgram(host.argv[0] ?? '', host);
+  const used = words.length > 0 ? await interpreterOf(words, join(host.root, folder), host) : launcher;
   if (!used && words.length === 0) {
     const hasEnvironment = ['.venv', 'venv'].some((name) => interpreterIn(join(host.root, folder, name)));
     if (found === undefined || (!hasEnvironment && (await isAside(host.argv, files, folder)))) return null;
