@@ -85,7 +85,8 @@ async function withLineEndsOf(
     const end = path ? lineEndOf((await tree.read(path)) ?? '') : null;
     if (end === null) continue;
     for (const at of content) {
-      if (!lines[at + 1]?.startsWith('\\')) result[at] = (lines[at]?.replace(/\r$/, '') || ' ') + end;
+      const hasLineEnd = !lines[at + 1]?.startsWith('\\');
+      result[at] = (lines[at]?.replace(/\r$/, '') || ' ') + (hasLineEnd ? end : '');
     }
   }
   return result;
