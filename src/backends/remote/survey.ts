@@ -33,7 +33,7 @@ done < /proc/$$/maps
 echo "libraries=$libraries"
 [ -e /lib64/ld-linux-x86-64.so.2 ] && echo arch=x64
 [ -e /lib/ld-linux-aarch64.so.1 ] && echo arch=arm64
-[ -e "$libraries/libstdc++.so.6" ] && echo cxx=yes
+[ -e "$libraries/libstdc++.so.6" ] || [ -e "/usr$libraries/libstdc++.so.6" ] && echo cxx=yes
 [ -e /usr/share/zoneinfo/America/New_York ] && echo zones=yes
 command -v git >/dev/null && echo git=yes
 node -e 'if (parseInt(process.versions.node) >= 20) console.log("node=" + process.execPath)' 2>/dev/null
