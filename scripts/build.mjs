@@ -21,6 +21,13 @@ const common = {
   logLevel: 'warning',
   metafile: true,
 };
+const leaveOut = (filter) => ({
+  name: 'leave-out',
+  setup(bundle) {
+    bundle.onResolve({ filter }, ({ path }) => ({ path, namespace: 'left-out' }));
+    bundle.onLoad({ filter, namespace: 'left-out' }, () => ({ contents: 'module.exports = {};' }));
+  },
+});
 
 await rm(join(root, 'dist'), { recursive: true, force: true });
 const results = await Promise.all([
@@ -32,7 +39,9 @@ const results = await Promise.all([
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
     // Native, or large and loaded on use. A bundled CommonJS package gives `import()` its default alone.
-    external: ['@lydell/node-pty', 'undici', 'yaml', 'dockerode', '@kubernetes/client-node'],
+    external: ['@lydell/node-pty', 'undici', 'yaml', '@kubernetes/client-node'],
+    // dockerode loads these at once, for BuildKit and its own SSH client. twin uses neither.
+    plugins: [leaveOut(/^(@grpc\/.*|protobufjs|ssh2)$/)],
     banner: {
       js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
     },

@@ -111,6 +111,8 @@ function settingsFor({ id, image, script, limits, ...plan }: ContainerPlan): Con
     StdinOnce: true,
     AttachStdin: true,
     StopSignal: 'SIGKILL',
+    // With this too, Docker starts a container sooner. Its loopback is still there.
+    NetworkDisabled: true,
     Healthcheck: { Test: ['NONE'] },
     HostConfig: {
       AutoRemove: true,
