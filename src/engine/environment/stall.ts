@@ -6,6 +6,8 @@ import { stallSeconds } from '../../support/setting.js';
 const SAMPLES = 4;
 /** Half a percent of a CPU. A program that only waits still runs its timers. */
 const IDLE_TICKS_PER_SECOND = 0.5;
+/** A waiting connection still sends keep-alive probes, which are headers alone. */
+const HEADER_BYTES = 90;
 const MAX_SAMPLE_CHARACTERS = 4_000_000;
 
 // The sampler's parent is twin's agent, whose time is not the command's.
@@ -22,6 +24,7 @@ export interface WatchedResult extends CommandResult {
 interface Activity {
   cpuTicks: number;
   networkBytes: number;
+  packets: number;
   isConnected: boolean;
 }
 
@@ -57,7 +60,8 @@ async function untilStalled(machine: Machine, seconds: number, signal: AbortSign
     const now = await activityOn(machine);
     const isWaiting =
       now.isConnected &&
-      now.networkBytes === before?.networkBytes &&
+      before !== undefined &&
+      now.networkBytes - before.networkBytes <= (now.packets - before.packets) * HEADER_BYTES &&
       Math.abs(now.cpuTicks - before.cpuTicks) <= Math.ceil(interval * IDLE_TICKS_PER_SECOND);
     still = isWaiting ? still + 1 : 0;
     before = now;
@@ -76,11 +80,13 @@ async function activityOn(machine: Machine): Promise<Activity> {
     },
   });
   const rows = text.split('\n').map((line) => line.trim().split(/\s+/));
+  const devices = rows.filter(([name = '']) => /^[a-z].*:$/.test(name));
   const sum = (fields: string[]): number => fields.reduce((total, field) => total + (Number(field) || 0), 0);
   return {
     // Its own user and system time, and its children's.
     cpuTicks: sum(rows.flatMap((row) => (row[0] === 'cpu' ? row.slice(12, 16) : []))),
-    networkBytes: sum(rows.flatMap((row) => (/^[a-z].*:$/.test(row[0] ?? '') ? row.slice(1, 2) : []))),
+    networkBytes: sum(devices.flatMap((row) => row.slice(1, 2))),
+    packets: sum(devices.flatMap((row) => row.slice(2, 3))),
     isConnected: rows.some(([slot = '', , , state]) => /^\d+:$/.test(slot) && state === '01'),
   };
 }
