@@ -14,8 +14,11 @@ export function tarballOf(files, top = 'package') {
 /** Serves bodies by path on loopback until the test ends. `routes(url)` is given the server's own address. */
 export async function serve(routes) {
   const requests = [];
+  // While `answer` is set, it stands in for every body.
+  const faults = { answer: null };
   const server = createServer((request, response) => {
     requests.push(request.url);
+    if (faults.answer) return faults.answer(response);
     const body = bodies[decodeURIComponent(request.url)];
     response.writeHead(body === undefined ? 404 : 200).end(body);
   });
@@ -23,7 +26,7 @@ export async function serve(routes) {
   onTestFinished(() => server.close().closeAllConnections());
   const url = `http://127.0.0.1:${server.address().port}/`;
   const bodies = routes(url);
-  return { url, requests, bodies };
+  return { url, requests, faults, bodies };
 }
 
 /** A registry of `name@version` to manifest fields, with `files` for its content and `time` for its date. */
