@@ -3,6 +3,7 @@
 # It must be started in namespaces of its own: see services.mjs.
 set -euo pipefail
 ((BASHPID == 1))
+cd "$2"
 for folder in /run /var/lib /opt /etc/docker; do
   [[ ! -d $folder ]] || mount -t tmpfs -o mode=755 tmpfs "$folder"
 done
