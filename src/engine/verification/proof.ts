@@ -35,7 +35,7 @@ type Fix = Pick<Pass, 'fixed' | 'changes' | 'audit'>;
 /** Whether a pass is likely to need the run with test names: the baseline named no test that passed. */
 export function willNeedNames(failure: Reading, fix: Fix): boolean {
   const namesPasses = failure.tests.some(({ status }) => status === 'passed');
-  return !namesPasses && (hidesPassingTests(failure) || !countsSuffice(fix));
+  return !namesPasses && (hidesPassingTests(failure) || !countsSuffice(failure, fix));
 }
 
 /** Makes that run among others. Crowding may spoil it, and then it is left to be made alone. */
@@ -65,7 +65,7 @@ export async function proveNotHollow(session: Session, pass: Pass): Promise<Atte
   }
   let passedByName = comparisons.every((comparison) => comparison.passedByName);
   const needsNames = hidesPassingTests(failure);
-  const isSettled = pass.named || passedByName || (countsSuffice(pass) && !needsNames);
+  const isSettled = pass.named || passedByName || (countsSuffice(failure, pass) && !needsNames);
   const naming = isSettled ? null : namingSetting(pass.setting, failure);
   const [named] = naming
     ? await runSeries(session, naming, { label: NAMING_LABEL, count: 1, failure })
@@ -88,7 +88,8 @@ export async function proveNotHollow(session: Session, pass: Pass): Promise<Atte
 }
 
 /** With no test or setting touched, the same tests exist, and the counts show that none was skipped. */
-function countsSuffice({ fixed, changes, audit }: Fix): boolean {
+function countsSuffice({ runners }: Reading, { fixed, changes, audit }: Fix): boolean {
+  if (runners.some((runner) => runner.quiet)) return false;
   const isPlainEdit = ({ path, before, after }: FileChange): boolean =>
     before !== null && after !== null && PLAIN_SOURCE.test(path) && !DECIDES_WHAT_RUNS.test(path);
   return !fixed.confirm && audit.testsChanged.length === 0 && changes.every(isPlainEdit);
