@@ -9,6 +9,7 @@ import { redaction } from './rows/redaction.mjs';
 import { scale } from './rows/scale.mjs';
 import { start } from './rows/start.mjs';
 import { coldVerifies, warmVerifies } from './rows/verify.mjs';
+import { timed } from './support/measure.mjs';
 import { projects } from './support/projects.mjs';
 import { printHeader } from './support/table.mjs';
 import { settle, withWorkspace } from './support/workspace.mjs';
@@ -30,15 +31,15 @@ if (unknown) {
   process.exit(2);
 }
 
-const loads = [];
+const costs = [];
 console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}\n`);
 printHeader();
 await withWorkspace(async () => {
   for (const [part, measure] of Object.entries(parts)) {
     if (asked.length > 0 && !asked.some((word) => isNamedBy(part, word))) continue;
     await settle();
-    await measure();
-    loads.push(loadavg()[0].toFixed(1));
+    const seconds = Math.round((await timed(measure)) / 1000);
+    costs.push(`${part} ${seconds} s (load ${loadavg()[0].toFixed(1)})`);
   }
 });
-console.log(`\n${Math.round(process.uptime())} s in all. Load average after each part: ${loads.join(', ')}.`);
+console.log(`\n${Math.round(process.uptime())} s in all: ${costs.join(', ')}.`);

@@ -9,6 +9,8 @@ const USUAL = { packages: 500, files: 2000, megabytes: 2 };
 /** twin's own time is a verdict's, less the install and the runs of the command. */
 export function scale() {
   return withRegistry(async (registry) => {
+    // Brings the toolchains.
+    await measure(registry, { packages: 1, files: 0, megabytes: 0 });
     const usual = await measure(registry, USUAL);
     const peaks = [];
     for (const [name, size] of Object.entries(USUAL)) {
