@@ -51,7 +51,11 @@ export function hostNodeBuild(): Promise<CachedFolder> | null {
     async (folder) => {
       await mkdir(join(folder, 'bin'));
       await copyFile(binary, join(folder, 'bin/node'), constants.COPYFILE_FICLONE);
-      cpSync(headers, join(folder, 'include/node'), { recursive: true, dereference: true, filter: isForLinux });
+      cpSync(headers, join(folder, 'include/node'), {
+        recursive: true,
+        dereference: true,
+        filter: isForLinux,
+      });
     },
   );
 }

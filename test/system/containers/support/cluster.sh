@@ -59,7 +59,8 @@ cgroupsPerQOS: false
 enforceNodeAllocatable: []
 evictionHard: { memory.available: 1Mi }
 failSwapOn: false
-featureGates: { KubeletInUserNamespace: true }
+# Without cgroups for pods, the kubelet crashes when it takes a container to need resizing.
+featureGates: { KubeletInUserNamespace: true, InPlacePodVerticalScaling: false }
 makeIPTablesUtilChains: false
 oomScoreAdj: 0
 resolvConf: ""
