@@ -54,7 +54,7 @@ test('the machine gets one commit, every file of it, and none of the history, re
   );
   expect(report.verdict).toBe('different-failure');
   expect(report.attempts[0].keyLines.join().replace(/ +/g, ' ')).toBe(
-    `Error: ${commit} .git .gitattributes .gitignore kept`,
+    `${commit} .git .gitattributes .gitignore kept`,
   );
 });
 
