@@ -83,6 +83,8 @@ export async function stageCase(folder, { good = false, toolchains = hostToolcha
   await prepare(spec.setup, spec.good ?? spec.bad);
   await commitAll(repo, 'Start');
   const goodCapsule = good ? await capture(spec.good, 'good.json') : undefined;
+  // Go would answer the second run from its cache, which ignores TZ.
+  if (good && spec.bad.go) await prepare(['go clean -testcache'], spec.bad);
   await prepare(spec.drift, spec.bad);
   const capsule = await capture(spec.bad, 'bad.json');
   const { failure } = JSON.parse(readFileSync(capsule, 'utf8')).command;
