@@ -62,7 +62,7 @@ export interface SuppliedLayer {
 }
 
 /** What one machine changed under `/tmp`. It is only ever used on the stack that it was built on. */
-export interface BuiltLayer {
+interface BuiltLayer {
   kind: 'built';
   key: string;
 }

@@ -7,7 +7,7 @@ import { twinVersion } from '../support/package.js';
 import type { RecordedOutput } from './recorder.js';
 
 /** What is known of one run, wherever it took place. `output`, `source` and `env` are already redacted. */
-export interface CapsuleFacts extends Pick<Capsule, 'origin' | 'os' | 'env' | 'locale'> {
+interface CapsuleFacts extends Pick<Capsule, 'origin' | 'os' | 'env' | 'locale'> {
   startedAt: Date;
   run: {
     argv: string[];

@@ -10,7 +10,7 @@ import type { Environment } from './options.js';
 type SystemName = Pick<Capsule['os'], 'distro' | 'distroVersion' | 'libc' | 'libcVersion'>;
 
 /** What each system says of itself. */
-export interface SystemFacts {
+interface SystemFacts {
   platform: string;
   /** Linux: `/etc/os-release`. macOS: `SystemVersion.plist`. Windows: the edition's name. */
   identity: string;

@@ -8,7 +8,7 @@ const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 80;
 const CLEAR_LINE = '\r\x1b[2K';
 
-export interface ProgressView {
+interface ProgressView {
   show(progress: Progress): void;
   stop(): void;
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { usageError } from '../support/errors.js';
 import type { Fix } from './options.js';
 
-export interface FixChoice {
+interface FixChoice {
   patch?: string | Uint8Array;
   ref?: string;
   worktree?: string;

@@ -19,14 +19,8 @@ const attemptSchema = z.object({
   keyLines: z.array(z.string()),
 });
 
-export const verdictSchema = z.enum([
-  'not-reproduced',
-  'reproduced',
-  'different-failure',
-  'flaky',
-  'inconclusive',
-]);
-export const outcomeSchema = z.enum(['fixed', 'still-failing', 'different-failure', 'flaky', 'inconclusive']);
+const verdictSchema = z.enum(['not-reproduced', 'reproduced', 'different-failure', 'flaky', 'inconclusive']);
+const outcomeSchema = z.enum(['fixed', 'still-failing', 'different-failure', 'flaky', 'inconclusive']);
 
 export const reportSchema = z.object({
   verdict: verdictSchema,

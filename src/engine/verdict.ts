@@ -4,7 +4,7 @@ import { Inconclusive } from './inconclusive.js';
 import type { Outcome, Verdict } from './report.js';
 
 /** What one attempt showed. `unfinished` was cut short by one of twin's limits. */
-export type Showing = 'same-failure' | 'different-failure' | 'passed' | 'hollow-pass' | 'unfinished';
+type Showing = 'same-failure' | 'different-failure' | 'passed' | 'hollow-pass' | 'unfinished';
 
 /** `failure` is null for a capsule that recorded a pass. */
 export function showingOf(failure: Reading | null, { report, reading, exceeded }: Attempt): Showing {

@@ -15,7 +15,7 @@ import { type Failure, isFromRunner, type Reading, type Run } from './reading.js
 const READING_LIMIT = 32_000_000;
 const ENDING_LINES = 40;
 
-export interface CapturedCommand {
+interface CapturedCommand {
   exitCode: number | null;
   signal: string | null;
   root?: string | undefined;

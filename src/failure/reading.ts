@@ -38,8 +38,7 @@ export interface Reading {
  * - `error-line`: a line of an unknown tool that reads as an error.
  * - `output`: any other line, where nothing better explains the failure.
  */
-export type FailureKind =
-  'test' | 'load' | 'hook' | 'diagnostic' | 'crash' | 'exception' | 'error-line' | 'output';
+type FailureKind = 'test' | 'load' | 'hook' | 'diagnostic' | 'crash' | 'exception' | 'error-line' | 'output';
 
 export interface Failure {
   kind: FailureKind;

@@ -7,7 +7,7 @@ import type { Host } from './call-tool.js';
 import type { HttpSettings } from './http.js';
 import { serveStdio } from './stdio.js';
 
-export interface ServeOptions {
+interface ServeOptions {
   limits: QueueLimits;
   /** Without it, stdio: the client started this process as the user, and so has all access. */
   http?: Omit<HttpSettings, 'token'> & { access: Access };

@@ -16,7 +16,7 @@ export const RULES_VERSION = 1;
 
 const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kts?|rb|php|cs|swift|scala|c|cc|cpp|h|hpp|vue|svelte)$/;
 
-export interface RedactorOptions {
+interface RedactorOptions {
   env: Variables;
   /** The variables of each of the project's ignored `.env` files. */
   dotenvValues?: Variables | Variables[];

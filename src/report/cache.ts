@@ -3,7 +3,7 @@ import { oneLine } from './text.js';
 
 const MAX_ROWS = 30;
 
-export interface CacheView {
+interface CacheView {
   folder: string;
   totalBytes: number;
   limitBytes: number;

@@ -4,7 +4,7 @@ import { verdictColour, verdictName, verdictSentence } from './verdict.js';
 
 const SHOWN_OUTPUT_LINES = 30;
 
-export interface ReportStyle {
+interface ReportStyle {
   paint?: Paint;
   /** Shows the recorded key lines even when there is no mismatch. */
   keyLines?: boolean;

@@ -14,7 +14,7 @@ const CELL_BYTES = 400;
 const SENTENCE_BYTES = 1200;
 const MARKER = '<!-- twin-verify verdict=';
 
-export type CheckOutcome = Outcome | 'skipped';
+type CheckOutcome = Outcome | 'skipped';
 
 /** Worst first. */
 const headlines: Record<CheckOutcome, string> = {
@@ -31,7 +31,7 @@ export type Check =
   | { name: string; link?: string; capsule: Capsule; report: Report }
   | { name: string; outcome: 'inconclusive' | 'skipped'; why: string };
 
-export interface Withheld {
+interface Withheld {
   /** Known to the host alone. */
   tokens?: string[];
   /** Given to the machines, which may print them in any form. */

@@ -1,4 +1,4 @@
-export interface TwinErrorOptions {
+interface TwinErrorOptions {
   /** What the user should do next, as a sentence. */
   hint?: string;
   /** The command line's exit code: 2 for a usage error. Defaults to 1. */

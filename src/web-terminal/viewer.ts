@@ -8,7 +8,7 @@ const maxMissedPings = 3;
 const maxUndrawnBytes = 512 * 1024;
 
 /** One viewer's side of a terminal session. Destroying the stream detaches; it ends with the session. */
-export interface Attachment {
+interface Attachment {
   stream: Duplex;
   resize(size: Size): void;
 }

@@ -15,7 +15,7 @@ import type { ToolContext } from './tool.js';
 
 export type VerifyArguments = RunArguments & Partial<Record<'capsule' | 'base' | 'also', string>>;
 
-export interface MachineFix {
+interface MachineFix {
   machineId: string;
   capsule: Capsule;
   patch: Buffer;

@@ -30,7 +30,7 @@ interface ToolFacts {
   annotations: Annotations;
 }
 
-export interface ToolDefinition<Input extends z.ZodRawShape> extends ToolFacts {
+interface ToolDefinition<Input extends z.ZodRawShape> extends ToolFacts {
   input: Input;
   /** Without the fields that every result has. */
   output: z.ZodRawShape;

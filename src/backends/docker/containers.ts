@@ -22,7 +22,7 @@ const noProxy = ['http_proxy', 'https_proxy', 'ftp_proxy'].flatMap((name) => [
   `${name.toUpperCase()}=`,
 ]);
 
-export interface ContainerPlan {
+interface ContainerPlan {
   id: string;
   image: string;
   /** Shell text. The shell stays as the first process, where it collects orphans. */

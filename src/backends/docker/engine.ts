@@ -14,7 +14,7 @@ const frameHeaderBytes = 8;
 /** For requests that move a whole layer. */
 export const slowMs = 30 * 60_000;
 
-export interface Patience {
+interface Patience {
   ms?: number;
   signal?: AbortSignal;
 }

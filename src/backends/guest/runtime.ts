@@ -19,10 +19,7 @@ export const agentCommand = [guestPaths.node, `${runtimeFolder}/agent.cjs`];
 export const attachCommand = [...agentCommand, 'attach'];
 
 /** A file for `runtimeFolder`: a copy of a host file, or content that is made on demand. */
-export type RuntimeFile = { name: string; mode: number } & (
-  | { hostPath: string }
-  | { content(): Promise<string> }
-);
+type RuntimeFile = { name: string; mode: number } & ({ hostPath: string } | { content(): Promise<string> });
 
 // The same user under another number: it gains nothing, and keeps its files.
 const unprivileged = `#!/bin/sh

@@ -4,7 +4,7 @@ import { readProcFile } from './processes.js';
 
 const otherBackend = 'Or use `--backend docker`.';
 
-export interface KernelSettings {
+interface KernelSettings {
   apparmorRestricts: boolean;
   userNamespacesOff: boolean;
 }

@@ -14,7 +14,7 @@ import { seccompFilter } from './seccomp.js';
 const maxComplaintLength = 4000;
 const stopMs = 60_000;
 
-export interface Launched {
+interface Launched {
   stream: Duplex;
   /** The machine's first process, whose end is the end of all the others. Null if none started. */
   init: Promise<ProcessMark | null>;

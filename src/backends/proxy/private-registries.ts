@@ -24,7 +24,7 @@ const NPM_FILE = /\/-\/(?:@[\w.~-]+\/)?[\w.~+-]+\.tgz$/;
 const GITHUB_FILE = /^download\/@[\w.-]+\/[\w.-]+\/\d[\w.+-]*\/\w+$/;
 const PYTHON_LINK = /(?:\bhref=|"url": ?)["']([^"'#]+)/g;
 
-export interface PrivateRead {
+interface PrivateRead {
   login: RegistryLogin;
   isPage: boolean;
 }

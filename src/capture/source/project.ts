@@ -3,7 +3,7 @@ import { relative, sep } from 'node:path';
 import { ask } from '../ask.js';
 import type { Environment } from '../options.js';
 
-export interface GitResult {
+interface GitResult {
   ok: boolean;
   bytes: Buffer;
   text: string;

@@ -10,7 +10,7 @@ const STAGE = `${OWN}/rehearsal`;
 export const QUICK_START = '-XX:TieredStopAtLevel=1';
 export const PLACEHOLDER_TEST = 'TwinPlaceholderTest';
 
-export interface Rehearsal {
+interface Rehearsal {
   title: string;
   inputs: string[];
   /** Shell text that must succeed, and then the build, which need not. */

@@ -27,7 +27,7 @@ const NPM_RELEASES = [
   { npm: '6', runsOn: '0.0.0', shippedWith: '0.0.0' },
 ];
 
-export interface Setup {
+interface Setup {
   /** The command's own comes first. Empty when it uses Node but no package. */
   installers: Installer[];
   /** The folders with a manifest above the command. */

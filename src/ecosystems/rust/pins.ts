@@ -9,7 +9,7 @@ import {
   seriesOf,
 } from './lockfile.js';
 
-export interface CrateState {
+interface CrateState {
   /** Null without a lockfile. */
   locked: Crates | null;
   gitDependencies: Map<string, string>;

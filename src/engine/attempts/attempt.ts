@@ -19,7 +19,7 @@ export interface Attempt {
   refusedHosts: string[];
 }
 
-export interface AttemptOptions {
+interface AttemptOptions {
   /** Names the run in progress lines and the log. */
   label: string;
   /** False holds the output back until the end, so that runs side by side do not mix theirs. */

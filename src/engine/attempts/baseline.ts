@@ -27,7 +27,7 @@ export interface Baseline {
   cached: boolean;
 }
 
-export interface Search {
+interface Search {
   label: string;
   /** Null for a capsule that recorded a pass. */
   failure: Reading | null;

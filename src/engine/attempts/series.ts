@@ -6,7 +6,7 @@ import { showingOf } from '../verdict.js';
 import { type Attempt, runAttempt } from './attempt.js';
 import type { Setting } from './setting.js';
 
-export interface Series {
+interface Series {
   label: string;
   count: number;
   /** The failure to look for. */

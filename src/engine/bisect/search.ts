@@ -4,7 +4,7 @@ export type Result = 'fail' | 'pass' | 'unresolved';
 const MAX_DETOURS = 6;
 const MAX_DOUBTFUL = 4;
 
-export interface SetSearch<Item> {
+interface SetSearch<Item> {
   /** Cheapest first. All of them together fail, and none at all passes. */
   items: readonly Item[];
   /** How many items at the start are cheap: they are tried first, and side by side. */

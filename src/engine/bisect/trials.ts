@@ -16,7 +16,7 @@ import { settingsFor } from './trial-setting.js';
 /** Runs of one side disagreed, so no answer would be more than a guess. */
 export class Flaky extends Error {}
 
-export interface Trial {
+interface Trial {
   report: TrialReport;
   /** Null when it could not be set up. */
   setting: Setting | null;

@@ -17,7 +17,7 @@ export interface CacheEntry {
   remove(): Promise<boolean>;
 }
 
-export interface CacheListing {
+interface CacheListing {
   entries: CacheEntry[];
   /** Backends that hold layers and could not be asked. */
   problems: string[];

@@ -13,7 +13,7 @@ const DEFAULT_LIMIT_MB = 20 * 1024;
 const CLOCK_SLACK_MS = 1000;
 const ABANDONED_MS = 60 * 60_000;
 
-export interface Pruned {
+interface Pruned {
   removed: number;
   freedBytes: number;
   remainingBytes: number;

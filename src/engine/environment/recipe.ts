@@ -24,7 +24,7 @@ export interface Replacement {
   upload(): Promise<Upload>;
 }
 
-export interface RecipeInput {
+interface RecipeInput {
   plans: InstallPlan[];
   replacement: Replacement | undefined;
   snapshot: Snapshot;
@@ -39,7 +39,7 @@ export interface RecipeInput {
   networkFor(source: Snapshot): NetworkPolicy;
 }
 
-export interface Recipe {
+interface Recipe {
   dependencies: Stage[];
   source: Stage[];
   /** What each fork still needs: a difference too small to be worth a layer. */

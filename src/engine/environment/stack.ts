@@ -14,7 +14,7 @@ export interface Stack {
   id: string;
 }
 
-export interface LayerSpec {
+interface LayerSpec {
   title: string;
   /** Everything that goes into the layer, apart from the stack beneath and the network. */
   inputs: unknown;
@@ -22,7 +22,7 @@ export interface LayerSpec {
   fill(machine: Machine): Promise<Partial<LayerRecord>>;
 }
 
-export interface Stacked {
+interface Stacked {
   stack: Stack;
   record: LayerRecord;
   /** `seen` is a layer that this run has already reported. */

@@ -9,7 +9,7 @@ export interface ListedMachine extends MachineInfo {
   backend: string;
 }
 
-export interface MachineList {
+interface MachineList {
   machines: ListedMachine[];
   /** One sentence for each backend that may hold machines but did not answer. */
   unreachable: string[];

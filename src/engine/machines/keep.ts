@@ -12,7 +12,7 @@ import { entryScripts, type Surroundings } from './scripts.js';
 const defaultIdleSeconds = 15 * 60;
 const beforeMs = 15 * 60_000;
 
-export interface KeepRequest extends Surroundings {
+interface KeepRequest extends Surroundings {
   backend: string;
   fork: Omit<ForkSpec, 'signal'>;
   uploads: Upload[];

@@ -3,7 +3,7 @@ import { guestPaths } from '../../support/guest-paths.js';
 import { printable } from '../../support/printable.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
 
-export const envScript = `${guestPaths.root}/env.sh`;
+const envScript = `${guestPaths.root}/env.sh`;
 export const shellScript = `${guestPaths.root}/shell.sh`;
 /** Sourced, it puts a shell where the command ran, with the command's variables. */
 export const enterScript = `${guestPaths.root}/enter.sh`;

@@ -6,7 +6,7 @@ import { stopKeeper } from './keeper.js';
 import { retire, type StoppedMachine } from './records.js';
 import { stopWebTerminal } from './web-record.js';
 
-export interface StopResult {
+interface StopResult {
   stopped: StoppedMachine[];
   /** One sentence for each machine or backend that may still be running. */
   failures: string[];

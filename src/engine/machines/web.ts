@@ -20,7 +20,7 @@ export interface WebRequest extends WebAddress {
   earlierPort: number | undefined;
 }
 
-export interface WebTerminal extends Invitation {
+interface WebTerminal extends Invitation {
   /** Where it listens, when `url` is a tunnel's. */
   localUrl?: string;
 }

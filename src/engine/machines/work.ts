@@ -9,7 +9,7 @@ import { enterScript } from './scripts.js';
 
 type Streams = Pick<Command, 'onOutput' | 'onStderr' | 'input' | 'signal' | 'timeoutMs'>;
 
-export interface RunOutcome extends CommandResult {
+interface RunOutcome extends CommandResult {
   /** The end of both streams, with terminal escapes removed. */
   output: string;
   /** Null when this computer has no capsule for the machine. */

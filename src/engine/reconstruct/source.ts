@@ -14,7 +14,7 @@ import { applySavedPatch, readPatch } from '../source/patch.js';
 import { commitFrom, type Snapshot, withLinkedTree } from '../source/snapshot.js';
 import { sourceStep } from '../steps.js';
 
-export interface PatchedSource {
+interface PatchedSource {
   anchor: Snapshot;
   snapshot: Snapshot;
   /** Redacted. */

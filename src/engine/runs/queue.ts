@@ -23,7 +23,7 @@ export interface Job {
   hasStarted?: boolean;
 }
 
-export interface WaitOptions {
+interface WaitOptions {
   timeoutMs: number;
   /** Ends the wait, never the run. */
   signal: AbortSignal;

@@ -16,7 +16,7 @@ export interface RunControls {
   onProgress?: (progress: Progress) => void;
 }
 
-export interface StartOptions extends RunControls {
+interface StartOptions extends RunControls {
   /** Resolves when the run may begin. Until then it is `queued`. */
   admit?: (signal: AbortSignal) => Promise<void>;
 }

@@ -7,7 +7,7 @@ import type { AnyOptions } from '../options.js';
 import { findClone, resolveIn } from './local-clone.js';
 import { runGit, unlessGitRefuses, userGitEnv } from './object-store.js';
 
-export interface OwnFile {
+interface OwnFile {
   text: string | null;
   isChangedByFix: boolean;
 }

@@ -9,7 +9,7 @@ export interface Outline {
   gitStrip: number | null;
 }
 
-export interface FileEdit {
+interface FileEdit {
   /** The number of its `---` line. */
   line: number;
   /** As written, prefix included. Null for `/dev/null`. */

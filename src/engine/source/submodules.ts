@@ -16,7 +16,7 @@ export interface Parent extends Pick<Located, 'clone' | 'url'> {
   asItStands?: boolean;
 }
 
-export interface Filled {
+interface Filled {
   tree: Tree;
   anonymous: boolean;
   notes: string[];

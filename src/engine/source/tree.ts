@@ -9,7 +9,7 @@ const MAX_READ_BYTES = 64 * 1024 ** 2;
 
 export const SUBMODULE_MODE = '160000';
 
-export interface TreeEntry {
+interface TreeEntry {
   mode: string;
   id: string;
   bytes: number;

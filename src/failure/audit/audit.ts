@@ -14,7 +14,7 @@ const NOT_WRITTEN_BY_HAND =
   /(?:^|\/)(?:node_modules|\.yarn)\/|(?:\.lock|-lock\.\w+|\.min\.js|go\.sum|\.pnp\.\w+)$/;
 const MAX_FAILURES = 200;
 
-export interface FixUnderAudit {
+interface FixUnderAudit {
   /** The run without the fix, on the same source that `changes` start from. */
   before: Reading;
   after: Reading;

@@ -13,7 +13,7 @@ const REPORTS =
   /\b(?:throw|raise|fail\w*|assert\w*|expect|reject|panic|Fatal\w*|Errorf?|exitCode = [1-9])\b|\bexit\([1-9]|\bdone\(\w/;
 
 /** What stands between a statement and its failing the test. */
-export interface Guards {
+interface Guards {
   /** The conditions that it runs under, innermost last. */
   conditions: string[];
   /** The earlier ways out, handlers that swallow its error, and conditions that never hold. */

@@ -30,7 +30,7 @@ export async function searchVersions(name: string, context: CondaContext): Promi
   return [...new Set(searchResult.parse(JSON.parse(output)).map((release) => release.version))];
 }
 
-export interface Installation {
+interface Installation {
   specs: string[];
   dependencies: boolean;
   prefix: string;

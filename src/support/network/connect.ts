@@ -9,7 +9,7 @@ import { proxyFor, tunnel } from './upstream-proxy.js';
 
 const CONNECT_TIMEOUT_MS = 30_000;
 
-export interface ConnectOptions {
+interface ConnectOptions {
   /** Gives up connecting. An open connection is the caller's to close. */
   signal?: AbortSignal;
   /** Chooses between `HTTP_PROXY` and `HTTPS_PROXY`. By default the port does. */

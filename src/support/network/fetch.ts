@@ -17,7 +17,7 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 const HARMLESS_HEADERS = /^(?:accept|accept-language|range|user-agent)$/i;
 const RETRY_DELAYS_MS = [250, 1500];
 
-export interface FetchOptions {
+interface FetchOptions {
   policy: AccessPolicy;
   /** Counted after decompression. */
   maxBytes: number;
@@ -40,7 +40,7 @@ export interface Fetched {
   url: string;
 }
 
-export interface RegistryFetchOptions extends Partial<Omit<FetchOptions, 'policy' | 'typedByUser'>> {
+interface RegistryFetchOptions extends Partial<Omit<FetchOptions, 'policy' | 'typedByUser'>> {
   registries?: Registries;
 }
 

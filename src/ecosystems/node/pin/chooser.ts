@@ -6,7 +6,7 @@ import type { Edge } from './edge.js';
 import type { PinJob } from './job.js';
 import type { Registry } from './registry.js';
 
-export interface Choice {
+interface Choice {
   /** Null when there is nothing to install. */
   version: string | null;
   /** The fix decided it, not the capsule. */

@@ -2,7 +2,7 @@ import { parseRequirements, type Requirement } from '../requirement.js';
 import { applicable, distributions } from './programs.js';
 
 /** What each installed package requires on this machine, extras aside. */
-export type Graph = Map<string, Requirement[]>;
+type Graph = Map<string, Requirement[]>;
 
 export function dependencyGraph(): Graph {
   const declared = distributions().map(({ name, requires }) => ({

@@ -10,7 +10,7 @@ import { installedVersions, note, type Outcome, outputOf, run, workFile } from '
 /** One exact requirement, by version or by URL, for each name. */
 export type Resolution = Map<string, Requirement>;
 
-export interface ResolveOptions {
+interface ResolveOptions {
   /** Kept wherever the demands allow. */
   preferred: Requirement[];
   /** Left out, whoever asks for them. */

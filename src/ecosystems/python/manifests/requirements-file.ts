@@ -3,7 +3,7 @@ import type { ProjectFiles } from '../../ecosystem.js';
 import { anyVersionOf, parseExtras, parseRequirement, type Requirement, withMarker } from '../requirement.js';
 import { ARCHIVE, located, repositoryPath } from './locations.js';
 
-export interface RequirementsFile {
+interface RequirementsFile {
   requirements: Requirement[];
   constraints: Requirement[];
   indexes: string[];
