@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { messageOf, TwinError } from '../support/errors.js';
 import { printable } from '../support/printable.js';
+import { isRecord } from '../support/shapes.js';
 import { CAPSULE_FORMAT, capsuleTooLarge, MAX_CAPSULE_BYTES } from './format.js';
 import { type Capsule, capsuleSchema } from './schema.js';
 import { isVariableName } from './variables.js';
@@ -93,8 +94,4 @@ function describeIssues(issues: z.core.$ZodIssue[]): string {
 
 function invalid(message: string, hint = ASK_AGAIN): TwinError {
   return new TwinError('capsule-invalid', message, { hint });
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import semver from 'semver';
 import type { Capsule } from '../../capsule/schema.js';
+import { recordOf, textOf } from '../../support/shapes.js';
 import type { ProjectDefaults, ProjectFiles } from '../ecosystem.js';
 import { readManifest } from './locate.js';
-import { recordOf, textOf } from './manifest.js';
 import { readLockfile } from './project.js';
 import { askedVersion, readSetup } from './setup.js';
 

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { bundles, type Manifest, parseManifest, textOf } from './manifest.js';
+import { textOf } from '../../support/shapes.js';
+import { bundles, type Manifest, parseManifest } from './manifest.js';
 
 export interface Installed {
   versions: Record<string, string[]>;

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
+import { textOf } from '../../support/shapes.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
 import type { Step } from '../ecosystem.js';
 import { inBuildEnvironment } from './install.js';
-import { projectSpecs, textOf, textsOf } from './manifest.js';
+import { projectSpecs, textsOf } from './manifest.js';
 import type { Dialect, Project, Workspace } from './project.js';
 
 /** The scripts that an install runs. Each manager but Berry runs a script's `pre` and `post` hooks with it. */

@@ -1,15 +1,8 @@
 import { posix } from 'node:path';
+import { recordOf, textOf } from '../../support/shapes.js';
 import type { ProjectFiles } from '../ecosystem.js';
 import { folderArgument, toolOf } from './command.js';
-import {
-  type Manifest,
-  parseManifest,
-  projectSpecs,
-  recordOf,
-  splitSpec,
-  textListOf,
-  textOf,
-} from './manifest.js';
+import { type Manifest, parseManifest, projectSpecs, splitSpec, textListOf } from './manifest.js';
 import { memoiseByText } from './memoise.js';
 
 export type Manager = 'npm' | 'pnpm' | 'yarn' | 'bun';

@@ -1,3 +1,5 @@
+import { isRecord, recordOf, textOf } from '../../support/shapes.js';
+
 export type Specs = Record<string, string>;
 export type Manifest = Record<string, unknown>;
 
@@ -36,20 +38,6 @@ export function bundles(manifest: Manifest, name: string): boolean {
 export function splitSpec(text: string): { name: string; range: string | null } {
   const at = text.indexOf('@', 1);
   return at < 0 ? { name: text, range: null } : { name: text.slice(0, at), range: text.slice(at + 1) };
-}
-
-// A stranger's manifest may hold anything in any field; these read what has the expected shape.
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export function recordOf(value: unknown): Record<string, unknown> {
-  return isRecord(value) ? value : {};
-}
-
-export function textOf(value: unknown): string | undefined {
-  return typeof value === 'string' ? value : undefined;
 }
 
 export function textsOf(value: unknown): Specs {

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join, posix, relative, sep } from 'node:path';
 import type { PackageManager } from '../../capsule/schema.js';
 import { sha256 } from '../../support/hash.js';
+import { textOf } from '../../support/shapes.js';
 import type { HostProject, Probe } from '../ecosystem.js';
 import { languageOf, toolOf, toolsAmong, wordsReached } from './command.js';
 import { plugAndPlayFile, readInstalled } from './installed.js';
@@ -16,7 +17,7 @@ import {
   type Tree,
   workspaceMatcher,
 } from './locate.js';
-import { type Manifest, projectSpecs, textOf } from './manifest.js';
+import { type Manifest, projectSpecs } from './manifest.js';
 
 // Corepack's shims, and pnpm itself, would download the version that the project declares.
 const OFFLINE = {

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import semver from 'semver';
+import { recordOf, textOf } from '../../support/shapes.js';
 import type { ProjectFiles } from '../ecosystem.js';
 import { lockfileOf, type Manager, readManifest, readYaml, workspaceMatcher } from './locate.js';
 import { parseLockfile } from './lockfiles/index.js';
 import type { Lockfile } from './lockfiles/lockfile.js';
-import { type Manifest, own, projectSpecs, recordOf, type Specs, textOf, textsOf } from './manifest.js';
+import { type Manifest, own, projectSpecs, type Specs, textsOf } from './manifest.js';
 import { readOverrides } from './overrides.js';
 import { admits, overridden, type Requests, registryRequest } from './requests.js';
 

@@ -1,7 +1,8 @@
 import { guestPaths } from '../../support/guest-paths.js';
 import type { NpmRegistries } from '../../support/npm/packument.js';
+import { recordOf, textOf } from '../../support/shapes.js';
 import type { InstallPlan } from '../ecosystem.js';
-import { recordOf, type Specs, textOf } from './manifest.js';
+import type { Specs } from './manifest.js';
 import type { Dialect, Project } from './project.js';
 
 /** The scopes that have a registry of their own in this project. */

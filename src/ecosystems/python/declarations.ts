@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { guestPaths } from '../../support/guest-paths.js';
+import { textOf } from '../../support/shapes.js';
 import type { ProjectFiles } from '../ecosystem.js';
 import { asksFor } from './command.js';
 import { CONDA_FILES, readCondaFile } from './manifests/conda.js';
@@ -7,7 +8,7 @@ import { ARCHIVE, fromSource, located } from './manifests/locations.js';
 import { withLockedCommits } from './manifests/lockfile.js';
 import { isProject, type Package, readPackage } from './manifests/package.js';
 import { readRequirementsFile, requirementsFilesIn } from './manifests/requirements-file.js';
-import { itemsOf, type Table, tableAt, textOf, textsOf } from './manifests/toml.js';
+import { itemsOf, type Table, tableAt, textsOf } from './manifests/toml.js';
 import { lockfileOf, type Project, workspaceMembership } from './project.js';
 import { normaliseName, parseRequirements, type Requirement, withMarker } from './requirement.js';
 import type { Section } from './sections.js';

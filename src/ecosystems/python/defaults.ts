@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import { compare } from '@renovatebot/pep440';
 import type { Capsule } from '../../capsule/schema.js';
+import { textOf } from '../../support/shapes.js';
 import type { ProjectDefaults, ProjectFiles } from '../ecosystem.js';
 import { ancestorsOf } from './manifests/locations.js';
 import { readLock } from './manifests/lockfile.js';
 import { poetrySpecifier } from './manifests/poetry.js';
-import { readToml, tableAt, textOf } from './manifests/toml.js';
+import { readToml, tableAt } from './manifests/toml.js';
 import { lockfileOf, projectOf } from './project.js';
 import { isRelease } from './requirement.js';
 

@@ -1,4 +1,5 @@
-import { isTable, itemsOf, type Table, tableAt, textOf, textsOf } from './manifests/toml.js';
+import { isRecord, textOf } from '../../support/shapes.js';
+import { itemsOf, type Table, tableAt, textsOf } from './manifests/toml.js';
 import type { Local } from './needs.js';
 import { parseRequirements } from './requirement.js';
 
@@ -37,7 +38,7 @@ const BACKENDS: Record<string, Backend> = {
     distribution: 'poetry-core',
     onlyChoosesFiles: (tool) =>
       tableAt(tool, 'poetry').build === undefined &&
-      !Object.values(tableAt(tool, 'poetry', 'scripts')).some(isTable),
+      !Object.values(tableAt(tool, 'poetry', 'scripts')).some(isRecord),
   },
   uv_build: {
     distribution: 'uv-build',

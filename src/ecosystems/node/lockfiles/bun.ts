@@ -1,4 +1,5 @@
-import { own, parseManifest, projectSpecs, recordOf, splitSpec, textsOf } from '../manifest.js';
+import { recordOf } from '../../../support/shapes.js';
+import { own, parseManifest, projectSpecs, splitSpec, textsOf } from '../manifest.js';
 import { collectVersions, type Lockfile } from './lockfile.js';
 
 export function parseBunLockfile(text: string): Lockfile | null {

@@ -1,5 +1,6 @@
 import semver from 'semver';
-import { own, parseManifest, projectSpecs, recordOf, splitSpec, textOf } from '../manifest.js';
+import { recordOf, textOf } from '../../../support/shapes.js';
+import { own, parseManifest, projectSpecs, splitSpec } from '../manifest.js';
 import { collectVersions, type Lockfile } from './lockfile.js';
 
 const MODULES = 'node_modules/';

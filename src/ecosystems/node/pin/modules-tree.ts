@@ -14,8 +14,9 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { x as extract } from 'tar';
 import { isPackageName } from '../../../support/npm/packument.js';
+import { textOf } from '../../../support/shapes.js';
 import { manifestIn, modulesHolding, realFolder } from '../installed.js';
-import { binsOf, bundles, type Manifest, type Specs, textOf, textsOf } from '../manifest.js';
+import { binsOf, bundles, type Manifest, type Specs, textsOf } from '../manifest.js';
 import type { Registry } from './registry.js';
 import { type Copy, type Link, linksOf, type Move, type PackageTree } from './tree.js';
 

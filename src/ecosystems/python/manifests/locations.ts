@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { textOf } from '../../../support/shapes.js';
 import type { Requirement } from '../requirement.js';
-import { type Table, textOf } from './toml.js';
+import type { Table } from './toml.js';
 
 export const ARCHIVE = /\.(?:whl|tar\.gz|tgz|tar\.bz2|zip)$/;
 

@@ -1,6 +1,7 @@
+import { textOf } from '../../../support/shapes.js';
 import type { ProjectFiles } from '../../ecosystem.js';
 import { joinMarkers, normaliseName, type Requirement } from '../requirement.js';
-import { itemsOf, parseToml, tableAt, textOf, textsOf } from './toml.js';
+import { itemsOf, parseToml, tableAt, textsOf } from './toml.js';
 
 export interface LockedPackage {
   name: string;

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
+import { textOf } from '../../../support/shapes.js';
 import type { ProjectFiles } from '../../ecosystem.js';
 import { normaliseName, parseRequirements, type Requirement } from '../requirement.js';
 import { located } from './locations.js';
 import { poetryRequirements } from './poetry.js';
-import { itemsOf, readToml, type Table, tableAt, textOf, textsOf } from './toml.js';
+import { itemsOf, readToml, type Table, tableAt, textsOf } from './toml.js';
 
 /** What a folder's `pyproject.toml`, `setup.py` and `setup.cfg` say, as far as that is known without a build. */
 export interface Package {

@@ -1,3 +1,4 @@
+import { isRecord, textOf } from '../../../support/shapes.js';
 import {
   anyVersionOf,
   joinMarkers,
@@ -7,7 +8,7 @@ import {
   withMarker,
 } from '../requirement.js';
 import { fromSource } from './locations.js';
-import { isTable, itemsOf, type Table, textOf, textsOf } from './toml.js';
+import { itemsOf, type Table, textsOf } from './toml.js';
 
 const CLAUSE = /(\^|~=?|[<>]=?|[=!]?=)?\s?v?(\d[\w.*+!-]*)/g;
 
@@ -17,7 +18,7 @@ export function poetryRequirements(table: Table, folder: string, optional = fals
     .filter(([name]) => name !== 'python')
     .flatMap(([name, value]) =>
       itemsOf(value)
-        .map((entry): Table => (isTable(entry) ? entry : { version: entry }))
+        .map((entry): Table => (isRecord(entry) ? entry : { version: entry }))
         .filter((entry) => (entry.optional === true) === optional)
         .map((entry) => {
           const requirement = {

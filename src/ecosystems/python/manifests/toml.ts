@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { parse } from 'smol-toml';
 import { messageOf, TwinError } from '../../../support/errors.js';
+import { isRecord } from '../../../support/shapes.js';
 import type { ProjectFiles } from '../../ecosystem.js';
 
 export type Table = Record<string, unknown>;
@@ -25,14 +26,10 @@ export function parseToml(text: string, path: string): Table {
   }
 }
 
-export function isTable(value: unknown): value is Table {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** The table under these keys, or an empty one. */
 export function tableAt(value: unknown, ...keys: string[]): Table {
-  const found = keys.reduce((parent, key) => (isTable(parent) ? parent[key] : undefined), value);
-  return isTable(found) ? found : {};
+  const found = keys.reduce((parent, key) => (isRecord(parent) ? parent[key] : undefined), value);
+  return isRecord(found) ? found : {};
 }
 
 /** For the many settings that take one value or a list of them. */
@@ -42,8 +39,4 @@ export function itemsOf(value: unknown): unknown[] {
 
 export function textsOf(value: unknown): string[] {
   return itemsOf(value).filter((item) => typeof item === 'string');
-}
-
-export function textOf(value: unknown): string | undefined {
-  return typeof value === 'string' ? value : undefined;
 }
