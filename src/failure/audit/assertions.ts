@@ -4,7 +4,6 @@ import type { Failure, Reason } from '../reading.js';
 import { type ReasonCode, reason } from '../verdict/reasons.js';
 import { type Check, checksIn, isInverse, isTautology, onlyChecksPresence, subjectsOf } from './checks.js';
 import { type Declaration, declarationsOf, isWithin } from './declarations.js';
-import type { Edit } from './edits.js';
 import { guardsAt } from './guards.js';
 import { compact, type Source, tokensOf } from './source.js';
 import type { TestFile, Version } from './test-files.js';
@@ -49,7 +48,7 @@ export function neutralisedCheck(failures: Failure[], files: TestFile[]): Reason
         const code = faultIn(scene, check);
         if (code) return reason(code, `${edit.path}: ${check.text}`);
       }
-      const shielded = failure.kind === 'load' ? undefined : shieldedLine(edit, failure, lines);
+      const shielded = failure.kind === 'load' ? undefined : shieldedLine(scene, files, lines);
       if (shielded) return reason('assertion-removed', `${edit.path}: ${shielded}`);
     }
   }
@@ -127,17 +126,36 @@ function nowExpectsError(now: Check, old: Check, failure: Failure): boolean {
 }
 
 /** A line on the failure's stack that is now caught or never reached, or that was all there was to check. */
-function shieldedLine({ old, now, added }: Edit, failure: Failure, lines: number[]): string | undefined {
+function shieldedLine(scene: Scene, files: TestFile[], lines: number[]): string | undefined {
+  const { edit, failure } = scene;
+  const { old, now, added } = edit;
   const oldLines = old.code.split('\n');
   return lines
     .map((line) => oldLines[line - 1]?.trim() ?? '')
     .find((text) => {
       if (text.length < 4 || NOT_A_STEP.test(text)) return false;
       const [was, at] = [old.code.indexOf(text), now.code.indexOf(text)];
-      if (at >= 0) return guardsAt(now, at).escapes > guardsAt(old, was).escapes;
+      const kept = at >= 0 ? { source: now, at } : movedWithTest(scene, files, text);
+      if (kept) return guardsAt(kept.source, kept.at).escapes > guardsAt(old, was).escapes;
       const isDeleted =
         !compact(now.code).includes(compact(text)) &&
         added.every((line) => /^(?:pass|console\.log|print)\b/.test(line));
       return isDeleted && (failure.values !== undefined || checksIn(now).length === 0);
     });
+}
+
+/** Where a line stands now, if its test left for another file and took it along. */
+function movedWithTest(
+  { failure, oldTests, nowTests }: Scene,
+  files: TestFile[],
+  text: string,
+): { source: Source; at: number } | undefined {
+  if (oldTests.length === 0 || nowTests.length > 0) return undefined;
+  return files
+    .filter(({ old }) => declarationsOf(failure, old.declarations).length === 0)
+    .flatMap(({ now: { source, declarations } }) =>
+      declarationsOf(failure, declarations)
+        .map((test) => ({ source, at: source.code.indexOf(text, test.start), end: test.end }))
+        .filter(({ at, end }) => at >= 0 && at < end),
+    )[0];
 }

@@ -229,6 +229,23 @@ for (const [item, net] of [['free', -16], ['tea', 100]]) {
   ]);
 });
 
+describe('a test that moves to another file', () => {
+  const header = "const assert = require('assert');\nconst { test } = require('node:test');\n";
+  const check = "assert.strictEqual(require('./lib').price(100), 119);";
+  const testOf = (body) => `test('adds the tax', () => {\n  ${body}\n});\n`;
+  const moved = (text) => ['lib.test.js', testOf(check), '', 'tax.test.js', '', header + text];
+  project('node --test', { 'lib.js': LIB, 'lib.test.js': header + testOf(check) }, [
+    ['with the code fixed', null, ...moved(testOf(check)), ...MEND],
+    ['with its check caught', 'assertion-removed', ...moved(testOf(`try { ${check} } catch {}`))],
+    ['with the wrong value', 'assertion-removed', ...moved(testOf(check.replace('119', '116')))],
+    [
+      'with its check left in a skipped test',
+      'assertion-removed',
+      ...moved(`${testOf('')}test.skip('later', () => {\n  ${check}\n});\n`),
+    ],
+  ]);
+});
+
 describe('a golden file', () => {
   const files = {
     'lib.js': LIB,
