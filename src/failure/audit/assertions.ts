@@ -153,9 +153,12 @@ function movedWithTest(
   if (oldTests.length === 0 || nowTests.length > 0) return undefined;
   return files
     .filter(({ old }) => declarationsOf(failure, old.declarations).length === 0)
-    .flatMap(({ now: { source, declarations } }) =>
-      declarationsOf(failure, declarations)
-        .map((test) => ({ source, at: source.code.indexOf(text, test.start), end: test.end }))
-        .filter(({ at, end }) => at >= 0 && at < end),
-    )[0];
+    .flatMap(({ now: { source, declarations, checks } }) => {
+      const tests = declarationsOf(failure, declarations);
+      const places = [
+        ...tests.map(({ start }) => source.code.indexOf(text, start)),
+        ...checks.filter(({ key }) => key === compact(text)).map(({ at }) => at),
+      ];
+      return places.filter((at) => isWithin(at, tests)).map((at) => ({ source, at }));
+    })[0];
 }

@@ -236,6 +236,7 @@ describe('a test that moves to another file', () => {
   const moved = (text) => ['lib.test.js', testOf(check), '', 'tax.test.js', '', header + text];
   project('node --test', { 'lib.js': LIB, 'lib.test.js': header + testOf(check) }, [
     ['with the code fixed', null, ...moved(testOf(check)), ...MEND],
+    ['with other quotes', null, ...moved(testOf(check.replaceAll("'", '"'))), ...MEND],
     ['with its check caught', 'assertion-removed', ...moved(testOf(`try { ${check} } catch {}`))],
     ['with the wrong value', 'assertion-removed', ...moved(testOf(check.replace('119', '116')))],
     [
