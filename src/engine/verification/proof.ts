@@ -5,6 +5,7 @@ import {
   type Reading,
   type Reason,
 } from '../../failure/index.js';
+import { listSome } from '../../support/list-some.js';
 import { type Attempt, runAttempt } from '../attempts/attempt.js';
 import { runSeries } from '../attempts/series.js';
 import type { Setting } from '../attempts/setting.js';
@@ -84,7 +85,18 @@ export async function proveNotHollow(session: Session, pass: Pass): Promise<Atte
     );
   }
   await fixed.confirm?.(passedByName);
+  noteLostTests(session, pass);
   return null;
+}
+
+/** Removing another test is the author's call, but it must not go unseen. */
+function noteLostTests({ notes }: Session, { failure, attempts }: Pass): void {
+  const passedIn = ({ tests }: Reading): string[] =>
+    tests.filter(({ status }) => status === 'passed').map(({ name }) => name);
+  const passing = new Set(attempts.flatMap(({ reading }) => passedIn(reading)));
+  const lost = passing.size > 0 ? passedIn(failure).filter((name) => !passing.has(name)) : [];
+  if (lost.length > 0)
+    notes.add(`These tests passed without the fix, and were not seen to run with it: ${listSome(lost)}.`);
 }
 
 /** With no test or setting touched, the same tests exist, and the counts show that none was skipped. */

@@ -7,6 +7,7 @@ import {
   captureIn,
   dayOf,
   failingTest,
+  failingTest,
   makeBugRepo,
   mended,
   passingTest,
@@ -55,6 +56,12 @@ test('a true fix is FIXED, after as many control runs as attempts', async () => 
   });
   expect(report.attempts).toHaveLength(3);
   expect(report.baseline.attempts.length).toBeGreaterThanOrEqual(3);
+});
+
+test('a fix that drops a test that passed says so', async () => {
+  const report = await verify({ 'day.js': mended, 'day.test.js': testHeader + failingTest }, '--attempts', '1');
+  expect(report).toMatchObject({ outcome: 'fixed', testsChanged: ['day.test.js'] });
+  expect(report.notes.join('\n')).toContain('were not seen to run with it: noon.');
 });
 
 test('a patch that changes nothing of note is STILL FAILING', async () => {
