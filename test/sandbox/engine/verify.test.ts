@@ -7,7 +7,6 @@ import {
   captureIn,
   dayOf,
   failingTest,
-  failingTest,
   makeBugRepo,
   mended,
   passingTest,
@@ -59,7 +58,11 @@ test('a true fix is FIXED, after as many control runs as attempts', async () => 
 });
 
 test('a fix that drops a test that passed says so', async () => {
-  const report = await verify({ 'day.js': mended, 'day.test.js': testHeader + failingTest }, '--attempts', '1');
+  const report = await verify(
+    { 'day.js': mended, 'day.test.js': testHeader + failingTest },
+    '--attempts',
+    '1',
+  );
   expect(report).toMatchObject({ outcome: 'fixed', testsChanged: ['day.test.js'] });
   expect(report.notes.join('\n')).toContain('were not seen to run with it: noon.');
 });
