@@ -1,10 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { importSource } from '../support/internals.mjs';
-import { inTurns, timed } from '../support/measure.mjs';
+import { inTurns, median, timed } from '../support/measure.mjs';
 import { call, withClient, withServer } from '../support/server.mjs';
 import { compare, figure } from '../support/table.mjs';
 import { bareNode, captured, newFolder, twin } from '../support/workspace.mjs';
@@ -45,13 +46,20 @@ async function measureCosts(stdio, http) {
     await machine.run({ argv: ['true'], cwd: '/', env: {}, timeoutMs: 60_000 });
     await machine.stop();
   };
-  const { node, ...others } = await inTurns(ROUNDS, {
+  const { node, bare, ...others } = await inTurns(ROUNDS, {
     node: () => timed(bareNode),
+    bare: () => timed(() => execFileSync('bash', ['-c', 'true'])),
     'Fork a machine, run `true`, stop it': () => timed(fork),
     '`run_command` of `true`, on stdio': () => timed(() => run(stdio, 'true')),
     '`run_command` of `true`, over HTTP': () => timed(() => run(http, 'true')),
   });
-  for (const [work, times] of Object.entries(others)) compare(work, times, '`node -e 0`', node);
+  for (const [work, times] of Object.entries(others)) {
+    if (!work.startsWith('`run_command`')) compare(work, times, '`node -e 0`', node);
+    else {
+      const added = times.map((ms) => ms - median(bare));
+      compare(`${work}, less the bare command`, added, '`node -e 0`', node, { atMost: 0.2 });
+    }
+  }
 }
 
 function run(client, command) {

@@ -4,7 +4,8 @@ import { memoryOf, verifyFix, withServer } from '../support/server.mjs';
 import { compare, figure } from '../support/table.mjs';
 import { captured, settle } from '../support/workspace.mjs';
 
-const USUAL = { packages: 500, files: 2000, megabytes: 2 };
+// npm itself runs out of memory on 5,000 direct dependencies.
+const USUAL = { packages: 100, files: 2000, megabytes: 2 };
 
 /** twin's own time is a verdict's, less the install and the runs of the command. */
 export function scale() {
