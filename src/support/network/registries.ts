@@ -1,3 +1,5 @@
+import { defaultUrl as npmDefaultUrl } from 'registry-url';
+
 /** The user's configured package registries, as base URLs without credentials. */
 export interface Registries {
   npm: string;
@@ -28,7 +30,7 @@ export function loginAdvice({ auth }: Registries): string {
 
 /** Where each ecosystem's packages come from when nothing is configured. */
 export const publicRegistries: Registries = {
-  npm: 'https://registry.npmjs.org/',
+  npm: npmDefaultUrl,
   npmScopes: {},
   python: ['https://pypi.org/simple/'],
   go: 'https://proxy.golang.org/',

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Registries } from '../network/registries.js';
+import { publicRegistries } from '../network/registries.js';
 
 /** What a registry says about one package. */
 export interface Packument {
@@ -33,7 +34,9 @@ export function packumentUrl(name: string, registries: NpmRegistries): string {
 
 /** A mirror often passes on the public registry's links, although it serves the files itself. */
 export function tarballUrl(name: string, { dist }: PublishedVersion, registries: NpmRegistries): string {
-  return dist.tarball.replace(/^https?:\/\/registry\.npmjs\.org\//, () => registryOf(name, registries));
+  const secure = dist.tarball.replace(/^http:/, 'https:');
+  if (!secure.startsWith(publicRegistries.npm)) return dist.tarball;
+  return registryOf(name, registries) + secure.slice(publicRegistries.npm.length);
 }
 
 export function hasIntegrity(tarball: Uint8Array, { dist }: PublishedVersion): boolean {

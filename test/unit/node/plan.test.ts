@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { nodeEcosystem } from '../../../src/ecosystems/node/index.js';
+import { publicRegistries } from '../../../src/support/network/registries.js';
 import { capsuleOf, npmLock, planFor, treeOf } from './planning.js';
 
 const manifest = { name: 'app', scripts: { test: 'jest' }, dependencies: { ms: '^2.0.0' } };
@@ -67,7 +68,7 @@ describe('the dependencies layer', () => {
   test("takes a mirror's packages from the user's registry, with their hashes", async () => {
     const links = {
       ms: 'https://mirror.example/ms/download/ms-2.1.0.tgz?cache=0',
-      '@a/b': 'https://registry.npmjs.org/@a/b/-/b-1.0.0.tgz',
+      '@a/b': `${publicRegistries.npm}@a/b/-/b-1.0.0.tgz`,
       '@own/c': 'https://own.example/@own/c/-/c-1.0.0.tgz',
       sheet: 'https://cdn.example/sheet-1.0.0.tgz',
     };
