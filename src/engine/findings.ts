@@ -54,7 +54,7 @@ export async function reportOn(
     baseline,
     steps: session.steps,
     attempts: attempts.map((attempt) => attempt.report),
-    notes: await notesOn(session, capsule, tree),
+    notes: await notesOn(session, capsule, failure, tree),
     ...(capsule.origin === 'sandbox' && { reconstructed: true }),
     ...details,
   };
@@ -69,7 +69,12 @@ export function changesBetween(failure: Reading, attempts: Attempt[]): Report['c
   return { nowPassing, newlyFailing, changedValues };
 }
 
-export async function notesOn(session: Session, capsule: Capsule, tree: Tree | undefined): Promise<string[]> {
+export async function notesOn(
+  session: Session,
+  capsule: Capsule,
+  failure: Reading | null,
+  tree: Tree | undefined,
+): Promise<string[]> {
   const refused = [...session.refusedHosts];
   const gaps = await gapNotes({
     capsule,
@@ -80,7 +85,7 @@ export async function notesOn(session: Session, capsule: Capsule, tree: Tree | u
   });
   return [
     ...session.notes,
-    ...(capturedFailure(capsule)?.failures.length === 0
+    ...(failure?.failures.length === 0
       ? ['The captured command printed nothing about its failure, so only its exit code identifies it.']
       : []),
     ...(refused.length > 0

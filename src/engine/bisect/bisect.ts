@@ -69,7 +69,7 @@ export async function bisect(
       runId: context.runId,
       backend: session.backend.name,
       steps: session.steps,
-      notes: await notesOn(session, capsule, tree),
+      notes: await notesOn(session, capsule, failure, tree),
     };
   });
 }
