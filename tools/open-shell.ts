@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { WebOptions } from '../src/engine/machines/web-address.js';
 import { usageError } from '../src/support/errors.js';
 import { guestPaths } from '../src/support/guest-paths.js';
-import { isLoopback } from '../src/support/listen.js';
+import { isLoopback } from '../src/support/network/host.js';
 import { shellCommand } from '../src/support/shell.js';
 import { type Access, hostFolder, requireAccess } from './shared/access.js';
 import { machineArgument, machineOf } from './shared/machines.js';

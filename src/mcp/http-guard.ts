@@ -1,7 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import { isSameSecret } from '../support/hash.js';
-import { type Refusal, urlHost } from '../support/listen.js';
+import type { Refusal } from '../support/listen.js';
+import { urlHost } from '../support/network/host.js';
 
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 

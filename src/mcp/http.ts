@@ -1,6 +1,7 @@
 import { createServer as createHttpServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { listenOn, type Refusal, urlHost } from '../support/listen.js';
+import { listenOn, type Refusal } from '../support/listen.js';
+import { urlHost } from '../support/network/host.js';
 import type { Host } from './call-tool.js';
 import { type GuardSettings, refusalOf } from './http-guard.js';
 import { createServer, MAX_MESSAGE_BYTES } from './server.js';

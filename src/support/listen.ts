@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import { type AddressInfo, isIP, type Server } from 'node:net';
+import type { AddressInfo, Server } from 'node:net';
 import { messageOf, TwinError } from './errors.js';
+import { authorityOf } from './network/host.js';
 
 /** An HTTP server's answer to a request that it turns away. */
 export interface Refusal {
@@ -14,17 +15,8 @@ export async function listenOn(server: Server, host: string, port: number): Prom
   try {
     await once(server.listen(port, host), 'listening');
   } catch (cause) {
-    const message = `cannot listen on ${urlHost(host)}:${port} (${messageOf(cause)})`;
+    const message = `cannot listen on ${authorityOf(host, port)} (${messageOf(cause)})`;
     throw new TwinError('listen', message, { hint: 'Choose another --port or --host.', cause });
   }
   return (server.address() as AddressInfo).port;
-}
-
-/** A host as it stands in a URL. */
-export function urlHost(host: string): string {
-  return isIP(host) === 6 ? `[${host}]` : host;
-}
-
-export function isLoopback(host: string): boolean {
-  return ['localhost', '::1', '[::1]'].includes(host) || (isIP(host) === 4 && host.startsWith('127.'));
 }

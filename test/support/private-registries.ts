@@ -8,7 +8,7 @@ import { strToU8, zipSync } from 'fflate';
 import { Agent, fetch } from 'undici';
 import { expect, onTestFinished } from 'vitest';
 import { cachedFolder } from '../../src/support/cached-folder.js';
-import { loopbackCertificate } from './git-server.js';
+import { loopbackCertificate } from './certificate.js';
 import { tarballOf } from './npm-registry.js';
 import { scratch, twinEnv, writeFiles } from './twin.js';
 

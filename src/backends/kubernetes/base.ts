@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { keyOf } from '../../support/hash.js';
 import { cachePath } from '../../support/home.js';
 import { readJson, writeJson } from '../../support/json-file.js';
+import { authorityOf } from '../../support/network/host.js';
 import type { GuestSystem } from '../backend.js';
 import { newMachineId } from '../guest/machine.js';
 import { ownerIds } from '../remote/owner.js';
@@ -66,7 +67,7 @@ async function survey(cluster: Cluster, settings: PodSettings, image: string): P
     const pipe = await execIn(cluster, id, ['/bin/sh', '-c', script]);
     const output = await cluster.ask('run the image', () => pipe.said()).finally(() => pipe.destroy());
     const [, host, port] = /^api=(\S+) (\d+)$/m.exec(output) ?? [];
-    const service = host ? [`${host.includes(':') ? `[${host}]` : host}:${port}`] : [];
+    const service = host ? [authorityOf(host, Number(port))] : [];
     const { image: fullName = image, imageID: imageId = image } = pod.status?.containerStatuses?.[0] ?? {};
     return {
       image: imageId.startsWith(`${fullName.replace(/:[^/]*$/, '')}@sha256:`) ? imageId : image,

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { parseEndpoint, portOf } from '../../support/network/address.js';
+import { isLoopback } from '../../support/network/host.js';
 import type { NetworkPolicy } from '../backend.js';
 import { caFiles, type NetworkRequest, proxyPort } from '../guest/protocol.js';
 
@@ -31,7 +32,6 @@ export function networkRequest(
   authority?: string,
 ): NetworkRequest {
   const named = namedEndpoints(policy);
-  const isLoopback = (host: string): boolean => loopbackNames.includes(host) || /^127\.[\d.]+$/.test(host);
   const forwards = named.flatMap(({ host, port }) => (port && isLoopback(host) ? [{ host, port }] : []));
   // A loopback host that is allowed at every port can only be told from the machine's own by the proxy.
   const direct = loopbackNames.filter((name) => !named.some(({ host, port }) => host === name && !port));

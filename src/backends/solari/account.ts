@@ -1,8 +1,9 @@
 import type { Socket } from 'node:net';
 import { TwinError, usageError } from '../../support/errors.js';
-import { isLoopback } from '../../support/listen.js';
 import { openSocket } from '../../support/network/fetch.js';
+import { isLoopback } from '../../support/network/host.js';
 import { printable } from '../../support/printable.js';
+import { recordOf } from '../../support/shapes.js';
 
 const defaultBaseUrl = 'https://api.getsolari.com';
 
@@ -50,8 +51,7 @@ export function quoted(text: unknown, { key }: Account, sandboxId?: string): str
 /** The fields of a JSON object. Any other text has none. */
 export function fieldsIn(text: string): Record<string, unknown> {
   try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === 'object' ? { ...value } : {};
+    return recordOf(JSON.parse(text));
   } catch {
     return {};
   }

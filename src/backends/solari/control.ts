@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
-import { messageOf, TwinError } from '../../support/errors.js';
+import { hasErrorCode, messageOf, TwinError } from '../../support/errors.js';
 import { fieldsOf } from '../guest/protocol.js';
 import { dial, fieldsIn, quoted } from './account.js';
 import type { Sandbox } from './sandboxes.js';
@@ -24,7 +24,7 @@ export async function openControl(sandbox: Sandbox): Promise<Control> {
       const why = quoted(messageOf(error), sandbox.account, sandbox.sandboxId);
       const waitMs = redialMs[attempt];
       if (waitMs === undefined || /timed out/.test(why)) {
-        throw error instanceof TwinError && error.code === 'machine-lost' ? error : lost(sandbox, why);
+        throw hasErrorCode(error, 'machine-lost') ? error : lost(sandbox, why);
       }
       await sleep(waitMs);
     }

@@ -4,6 +4,7 @@ import { guestPaths } from '../../support/guest-paths.js';
 import { guestProgram } from '../../support/package.js';
 import { pageAssets } from '../../web-terminal/assets.js';
 import type { AttachedMachine, NetworkPolicy, SharedTerminal } from '../backend.js';
+import { notRunning } from '../guest/machine.js';
 import { attachCommand } from '../guest/runtime.js';
 import type { Account } from './account.js';
 import { besideCell, store } from './cell.js';
@@ -66,8 +67,6 @@ export async function shareTerminal(account: Account, id: string, shared: Shared
 
 async function sandboxOf(account: Account, id: string): Promise<Sandbox> {
   const [sandbox] = await listSandboxes(account, id);
-  if (sandbox) return sandbox;
-  throw new TwinError('machine-lost', `machine ${id} is no longer running`, {
-    hint: 'See those that are with `twin list`.',
-  });
+  if (!sandbox) throw notRunning(id);
+  return sandbox;
 }

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { createSecureContext } from 'node:tls';
 import { messageOf, usageError } from '../../support/errors.js';
-import { isLoopback, urlHost } from '../../support/listen.js';
+import { isLoopback, urlHost } from '../../support/network/host.js';
 import type { TerminalSettings } from '../../web-terminal/server.js';
 
 const defaultHost = '127.0.0.1';

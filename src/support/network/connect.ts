@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { messageOf, TwinError } from '../errors.js';
-import { authorityOf, canonicalHost } from './address.js';
+import { canonicalHost } from './address.js';
 import { trustedContext } from './ca-bundle.js';
+import { authorityOf } from './host.js';
 import { type AccessPolicy, isNamedBy, refusalError, resolveAllowed } from './policy.js';
 import { proxyFor, tunnel } from './upstream-proxy.js';
 

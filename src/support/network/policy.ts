@@ -1,6 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { TwinError } from '../errors.js';
-import { authorityOf, canonicalHost, isPublicAddress, parseEndpoint, portOf } from './address.js';
+import { canonicalHost, isPublicAddress, parseEndpoint, portOf } from './address.js';
+import { authorityOf } from './host.js';
 
 export interface AccessPolicy {
   publicAddresses: boolean;

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { messageOf, TwinError } from '../errors.js';
+import { textOf } from '../shapes.js';
 
 /** Empty for a file that is absent or unreadable, as the package managers treat it. */
 export async function readSettings(path: string): Promise<string> {
@@ -48,6 +49,5 @@ export function valueAt(data: unknown, ...keys: string[]): unknown {
 }
 
 export function stringAt(data: unknown, ...keys: string[]): string | undefined {
-  const value = valueAt(data, ...keys);
-  return typeof value === 'string' ? value : undefined;
+  return textOf(valueAt(data, ...keys));
 }

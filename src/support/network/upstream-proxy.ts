@@ -6,12 +6,14 @@ import ipaddr from 'ipaddr.js';
 import { TwinError } from '../errors.js';
 import { parseEndpoint } from './address.js';
 import { caBundle } from './ca-bundle.js';
+import { isLoopback } from './host.js';
 
 /** The user's proxy for a host, from `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` in either case. */
 export function proxyFor(host: string, port: number, protocol: string, env = process.env): URL | null {
   const name = protocol === 'http:' ? 'HTTP_PROXY' : 'HTTPS_PROXY';
   const value = env[name.toLowerCase()] || env[name];
   const exceptions = (env.no_proxy || env.NO_PROXY || '').split(/[\s,]+/);
+  // A proxy's loopback is not the user's.
   if (!value || isLoopback(host) || exceptions.some((entry) => covers(entry, host, port))) return null;
   const proxy = URL.parse(value.includes('://') ? value : `http://${value}`);
   if (proxy && /^https?:$/.test(proxy.protocol)) return proxy;
@@ -43,11 +45,6 @@ export function tunnel(proxy: URL, authority: string, signal: AbortSignal): Prom
       }
     });
   });
-}
-
-// A proxy's loopback is not the user's.
-function isLoopback(host: string): boolean {
-  return isIP(host) ? ipaddr.parse(host).range() === 'loopback' : host === 'localhost';
 }
 
 function covers(entry: string, host: string, port: number): boolean {

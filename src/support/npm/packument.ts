@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Registries } from '../network/registries.js';
-import { publicRegistries } from '../network/registries.js';
+import { publicRegistries, type Registries } from '../network/registries.js';
 
 /** What a registry says about one package. */
 export interface Packument {

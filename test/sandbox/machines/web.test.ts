@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { get } from 'node:https';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import which from 'which';
 import { WebSocket } from 'ws';
 import { captureIn, makeBugRepo, reportOf } from '../../support/bug.js';
+import { loopbackCertificate } from '../../support/certificate.js';
 import { scratch, twin } from '../../support/twin.js';
 
 // A home of its own, since `twin stop` stops every machine in it.
@@ -140,14 +140,11 @@ test('the token, the password and the Origin guard both the page and the socket'
 });
 
 test('it serves HTTPS with a certificate, and stops with the machine', async () => {
-  const [cert, key] = ['cert.pem', 'key.pem'].map((name) => join(scratch(), name));
-  const subject = ['-subj', '/CN=twin', '-addext', 'subjectAltName=IP:127.0.0.1'];
-  const newKey = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:prime256v1', '-nodes'];
-  await execa('openssl', ['req', '-x509', ...newKey, ...subject, '-keyout', key, '-out', cert]);
-  const { url, password } = await share('--tls-cert', cert, '--tls-key', key);
+  const { file, tls } = await loopbackCertificate();
+  const { url, password } = await share('--tls-cert', file, '--tls-key', file);
   const status = () =>
     new Promise((resolve) => {
-      const options = { ca: readFileSync(cert), headers: basic(password), agent: false };
+      const options = { ca: tls.cert, headers: basic(password), agent: false };
       get(url, options, (response) => resolve(response.resume().statusCode)).on('error', ({ code }) =>
         resolve(code),
       );

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { createServer } from 'node:tls';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { loopbackCertificate } from '../../support/certificate.js';
 import { fork, sh } from '../../support/machines.js';
 import { scratch, twin, writeFiles } from '../../support/twin.js';
 import { engineSuite } from './support/engine-suite.js';
@@ -44,9 +45,6 @@ test("reaches an engine through the user's ssh, and lets the process end", async
 });
 
 async function certificates() {
-  const cwd = scratch();
-  const subject = ['-subj', '/CN=engine', '-addext', 'subjectAltName=IP:127.0.0.1'];
-  const key = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:prime256v1', '-nodes', '-keyout', 'key.pem'];
-  await execa('openssl', ['req', '-x509', ...key, ...subject, '-out', 'cert.pem'], { cwd });
-  return writeFiles(cwd, { 'ca.pem': readFileSync(join(cwd, 'cert.pem')) });
+  const { cert } = (await loopbackCertificate()).tls;
+  return writeFiles(scratch(), { 'ca.pem': cert, 'cert.pem': cert, 'key.pem': cert });
 }

@@ -5,7 +5,7 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { offline } from '../../../src/backends/backend.js';
 import { PrivateRegistries } from '../../../src/backends/proxy/private-registries.js';
 import { Gateway } from '../../../src/backends/proxy/proxy.js';
-import { loopbackCertificate } from '../../support/git-server.js';
+import { loopbackCertificate } from '../../support/certificate.js';
 import { fakeSecret, listening } from '../../support/private-registries.js';
 import { scratch, writeFiles } from '../../support/twin.js';
 

@@ -1,11 +1,10 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { loadCapsule } from '../../../src/capsule/index.js';
 import { sampleCapsule } from '../../support/capsule.js';
+import { loopbackCertificate } from '../../support/certificate.js';
 import { scratch, twin, writeFiles } from '../../support/twin.js';
 
 const text = JSON.stringify(sampleCapsule());
@@ -14,18 +13,12 @@ const pages = { '/a.json': text, '/login': '<html>Sign in</html>', '/large': ' '
 const server = createServer((request, response) => {
   response.writeHead(request.url in pages ? 200 : 404).end(pages[request.url]);
 });
+const certificate = await loopbackCertificate();
 let base = '';
 let requests = 0;
 
 beforeAll(async () => {
-  const subject = ['-subj', '/CN=twin tests', '-addext', 'subjectAltName=IP:127.0.0.1'];
-  await execa(
-    'openssl',
-    ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', 'key', '-out', 'cert', ...subject],
-    { cwd },
-  );
-  const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(cwd, name)));
-  server.setSecureContext({ key, cert });
+  server.setSecureContext(certificate.tls);
   server.on('connection', () => requests++);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   base = `https://127.0.0.1:${server.address().port}`;
@@ -35,7 +28,7 @@ afterAll(() => server.close());
 const inspect = (source) =>
   twin(['inspect', source, '--json'], {
     cwd,
-    env: { NODE_EXTRA_CA_CERTS: join(cwd, 'cert'), NO_PROXY: '*', no_proxy: '*' },
+    env: { NODE_EXTRA_CA_CERTS: certificate.file, NO_PROXY: '*', no_proxy: '*' },
   });
 
 test('reads a path and inline JSON, but no file without a folder to start from', async () => {

@@ -83,7 +83,8 @@ export async function clusterPrograms() {
 async function debianMirror() {
   const query = ['indextargets', '--format', '$(REPO_URI)', 'Origin: Debian', 'Label: Debian'];
   const [configured] = (await execa('apt-get', query)).stdout.split('\n');
-  return configured || 'https://deb.debian.org/debian';
+  if (!configured) throw new Error('apt knows no Debian mirror. Run `apt-get update`, on Debian.');
+  return configured;
 }
 
 async function builtOnce(inputs, build) {

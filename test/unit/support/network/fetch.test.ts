@@ -1,15 +1,12 @@
-import { readFileSync } from 'node:fs';
 import { createServer as createSecureServer } from 'node:https';
 import { connect, createServer as createTcpServer } from 'node:net';
-import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { execa } from 'execa';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { caBundle } from '../../../../src/support/network/ca-bundle.js';
 import { fetchFromRegistry, guardedFetch } from '../../../../src/support/network/fetch.js';
 import { resolveAllowed } from '../../../../src/support/network/policy.js';
 import { publicRegistries } from '../../../../src/support/network/registries.js';
-import { scratch } from '../../../support/twin.js';
+import { loopbackCertificate } from '../../../support/certificate.js';
 import { listen, openPolicy, redirectTo, withoutProxies } from './servers.js';
 
 beforeEach(withoutProxies);
@@ -107,12 +104,8 @@ test('a registry is asked again after a server error, but not after a 404', asyn
 
 describe('TLS', () => {
   async function secureServer() {
-    const file = join(scratch(), 'both.pem');
-    const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=DNS:mirror.test,IP:127.0.0.1'];
-    const newKey = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes'];
-    await execa('openssl', ['req', '-x509', ...newKey, ...subject, '-keyout', '-'], { stdout: { file } });
-    const pem = readFileSync(file);
-    return { file, ...(await listen(undefined, createSecureServer({ key: pem, cert: pem }))) };
+    const { file, tls } = await loopbackCertificate();
+    return { file, ...(await listen(undefined, createSecureServer(tls))) };
   }
 
   test('trusts the CA variables, checks the name, and shares no key', async () => {
