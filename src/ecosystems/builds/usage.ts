@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Capsule } from '../../capsule/schema.js';
 import type { ProjectFiles } from '../ecosystem.js';
+import { ancestorsOf, programName } from '../paths.js';
 
 /** The signs that a command runs one build tool. */
 export interface BuildTool {
@@ -56,17 +57,6 @@ export async function findUsage(command: CommandLine, files: ProjectFiles, tool:
 export function isUsed(usage: Usage, capsule: Capsule, runtime: string): boolean {
   const installed = runtime in capsule.runtimes || capsule.origin === 'sandbox';
   return usage.called || (usage.folders.length > 0 && installed);
-}
-
-/** The folder itself first, and `.` last. */
-export function ancestorsOf(folder: string): string[] {
-  const parent = posix.dirname(folder);
-  return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
-}
-
-/** The name of a program, however its platform spells it. */
-export function programName(word = ''): string {
-  return posix.basename(word.replaceAll('\\', '/')).replace(/\.(?:exe|cmd|bat)$/i, '');
 }
 
 /** A pattern for shell text that runs one of the programs. */

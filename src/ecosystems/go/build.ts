@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import parseVersion from 'semver/functions/parse.js';
-import { ancestorsOf, type BuildTool, callOf } from '../builds/usage.js';
+import { type BuildTool, callOf } from '../builds/usage.js';
 import type { ProjectFiles } from '../ecosystem.js';
+import { ancestorsOf } from '../paths.js';
 import { type GoFile, parseGoFile, type Replacement } from './go-mod.js';
 
 export const goTool: BuildTool = {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
-import { ancestorsOf, type CommandLine, callOf, findUsage } from '../builds/usage.js';
+import { type CommandLine, callOf, findUsage } from '../builds/usage.js';
 import type { ProjectFiles } from '../ecosystem.js';
+import { ancestorsOf } from '../paths.js';
 
 /** One Maven or Gradle project that the command builds. */
 export interface JavaBuild {

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { guestPaths } from '../../support/guest-paths.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
-import { ancestorsOf, filesNamed, programName } from '../builds/usage.js';
+import { filesNamed } from '../builds/usage.js';
 import type { ProjectFiles, Step } from '../ecosystem.js';
+import { ancestorsOf, programName } from '../paths.js';
 import type { JavaBuild, Wrapper } from './builds.js';
 import { launcherOf, PLACEHOLDER_TEST, QUICK_START, rehearsalStep } from './rehearsal.js';
 

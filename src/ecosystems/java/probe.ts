@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { PackageManager } from '../../capsule/schema.js';
 import { commandOf, filesOf } from '../builds/host.js';
-import { programName } from '../builds/usage.js';
 import type { HostProject, Probe } from '../ecosystem.js';
+import { programName } from '../paths.js';
 import { buildTools, findJavaBuilds, type JavaBuild } from './builds.js';
 import { buildToolVersion, jdkVersion } from './installed.js';
 

@@ -1,3 +1,4 @@
+import { programName } from '../paths.js';
 import { type Manifest, own, textsOf } from './manifest.js';
 
 const TOOL_OF_PROGRAM: Record<string, string> = {
@@ -17,19 +18,15 @@ const OTHER_LANGUAGE =
   /^(?:python[\d.]*|py|pytest|tox|nox|uvx?|poetry|pip3?|go|cargo|rustc|javac?|mvnw?|gradlew?|ruby|bundle|deno)$/;
 const FOLDER_OPTION = /^(?:--prefix|--cwd|--dir|-C)(?:=(.*))?$/;
 
-function programOf(word: string): string {
-  return (word.split(/[\\/]/).at(-1) ?? '').replace(/\.(?:cmd|exe|bat|ps1)$/i, '');
-}
-
 export function toolOf(word: string): string | undefined {
-  return own(TOOL_OF_PROGRAM, programOf(word));
+  return own(TOOL_OF_PROGRAM, programName(word));
 }
 
 /** `unknown` is a script or a tool such as make, which may run anything. */
 export function languageOf(argv: string[]): 'javascript' | 'other' | 'unknown' {
   const [program = ''] = argv;
   if (toolOf(program) || /node_modules[\\/]/.test(program)) return 'javascript';
-  if (OTHER_LANGUAGE.test(programOf(program))) return 'other';
+  if (OTHER_LANGUAGE.test(programName(program))) return 'other';
   return argv.flatMap(wordsOf).some(toolOf) ? 'javascript' : 'unknown';
 }
 
@@ -49,7 +46,7 @@ export function folderArgument(argv: string[]): string {
 /** The words of a command, and of the package scripts that it or an install leads to. */
 export function wordsReached(argv: string[], manifests: Manifest[]): string[] {
   const scripts = manifests.map((manifest) => textsOf(manifest.scripts));
-  const words = new Set([programOf(argv[0] ?? ''), ...argv.flatMap(wordsOf), 'install', 'prepare']);
+  const words = new Set([programName(argv[0] ?? ''), ...argv.flatMap(wordsOf), 'install', 'prepare']);
   for (const word of words) {
     const names = [word, `pre${word}`, `post${word}`];
     const texts = scripts.flatMap((byName) => names.flatMap((name) => own(byName, name) ?? []));

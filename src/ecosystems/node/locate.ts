@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { recordOf, textOf } from '../../support/shapes.js';
 import type { ProjectFiles } from '../ecosystem.js';
+import { ancestorsOf } from '../paths.js';
 import { folderArgument, toolOf } from './command.js';
 import { type Manifest, parseManifest, projectSpecs, splitSpec, textListOf } from './manifest.js';
 import { memoiseByText } from './memoise.js';
@@ -26,9 +27,8 @@ export function isManager(name: string | undefined): name is Manager {
 /** The folders with a `package.json` from the command's up to the root, nearest first. */
 export function packageFolders(tree: Tree, cwd: string, argv: string[]): string[] {
   const sentTo = posix.join(cwd, folderArgument(argv));
-  const folders = [posix.join(tree.has(posix.join(sentTo, 'package.json')) ? sentTo : cwd, '.')];
-  for (const folder of folders) if (folder !== '.') folders.push(posix.dirname(folder));
-  return folders.filter((folder) => !folder.startsWith('..') && tree.has(posix.join(folder, 'package.json')));
+  const isPackage = (folder: string): boolean => tree.has(posix.join(folder, 'package.json'));
+  return ancestorsOf(isPackage(sentTo) ? sentTo : cwd).filter(isPackage);
 }
 
 /** Where the reporter would install: the nearest real package, or the workspace that it belongs to. */

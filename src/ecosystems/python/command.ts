@@ -1,3 +1,4 @@
+import { programName } from '../paths.js';
 import { normaliseName, parseRequirements, type Requirement } from './requirement.js';
 
 const INTERPRETER = /^(?:python|pypy)[\d.]*[tw]?$|^py$/;
@@ -14,11 +15,6 @@ const SHELLS = ['sh', 'bash', 'zsh', 'dash', 'cmd', 'pwsh', 'powershell'];
 
 const OTHER_LANGUAGES =
   /^(?:node|np[mx]|pnp[mx]|yarn|bunx?|deno|jest|vitest|mocha|go|cargo|java|mvnw?|gradlew?)$/;
-
-/** A program's name without its folder or Windows extension. */
-export function programName(word: string): string {
-  return (word.split(/[/\\]/).at(-1) ?? '').replace(/\.(?:exe|cmd|bat)$/i, '').toLowerCase();
-}
 
 /** The command's words, with the script of a `sh -c` taken apart. */
 export function wordsOf(argv: string[]): string[] {

@@ -3,7 +3,7 @@ import { compare } from '@renovatebot/pep440';
 import type { Capsule } from '../../capsule/schema.js';
 import { textOf } from '../../support/shapes.js';
 import type { ProjectDefaults, ProjectFiles } from '../ecosystem.js';
-import { ancestorsOf } from './manifests/locations.js';
+import { ancestorsOf } from '../paths.js';
 import { readLock } from './manifests/lockfile.js';
 import { poetrySpecifier } from './manifests/poetry.js';
 import { readToml, tableAt } from './manifests/toml.js';

@@ -1,5 +1,5 @@
 import { shellCommand } from '../../support/shell.js';
-import { programName } from '../builds/usage.js';
+import { programName } from '../paths.js';
 
 const SUBCOMMANDS: [RegExp, string[]][] = [
   [/^(?:t|test|nextest)$/, ['build', '--tests']],

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { stringAt, valueAt } from '../../support/network/settings-files.js';
-import { ancestorsOf, type BuildTool, callOf, filesNamed } from '../builds/usage.js';
+import { type BuildTool, callOf, filesNamed } from '../builds/usage.js';
 import type { ProjectFiles } from '../ecosystem.js';
+import { ancestorsOf } from '../paths.js';
 import { type Crates, cratesOf, parseLockfile } from './lockfile.js';
 
 export const cargoTool: BuildTool = {

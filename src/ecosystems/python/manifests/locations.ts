@@ -34,9 +34,3 @@ export function fromSource(requirement: Requirement, source: Table, folder: stri
   const path = typeof source.path === 'string' && repositoryPath(folder, source.path);
   return path ? { ...requirement, specifier: '', path } : requirement;
 }
-
-/** A folder and those above it, ending with the root, `.`. */
-export function ancestorsOf(folder: string): string[] {
-  const path = repositoryPath('.', folder) ?? '.';
-  return path === '.' ? [path] : [path, ...ancestorsOf(posix.dirname(path))];
-}

@@ -1,7 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { HostProject } from '../../ecosystem.js';
-import { isInterpreter, optionValues, programName } from '../command.js';
+import { programName } from '../../paths.js';
+import { isInterpreter, optionValues } from '../command.js';
 import { namesIn } from './host-files.js';
 import { interpreterIn, interpreterOfProgram } from './launchers.js';
 import { poetryEnvironment } from './poetry-environment.js';

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { HostProject } from '../../ecosystem.js';
-import { isInterpreter, programName } from '../command.js';
+import { programName } from '../../paths.js';
+import { isInterpreter } from '../command.js';
 
 const LAYOUTS = ['bin/python', 'Scripts/python.exe', 'python.exe'];
 

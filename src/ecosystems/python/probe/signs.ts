@@ -1,5 +1,5 @@
-import { ancestorsOf } from '../../builds/usage.js';
 import type { HostProject } from '../../ecosystem.js';
+import { ancestorsOf } from '../../paths.js';
 import { fromRoot, hostFiles } from './host-files.js';
 import { interpreterOfProgram } from './launchers.js';
 import { innerInvocation } from './wrappers.js';

@@ -1,13 +1,7 @@
 import { join } from 'node:path';
 import type { HostProject } from '../../ecosystem.js';
-import {
-  commandInvocation,
-  optionValues,
-  programName,
-  pythonInvocation,
-  splitScript,
-  wordsOf,
-} from '../command.js';
+import { programName } from '../../paths.js';
+import { commandInvocation, optionValues, pythonInvocation, splitScript, wordsOf } from '../command.js';
 import { namesIn, readText } from './host-files.js';
 import { shebangOf } from './launchers.js';
 
