@@ -1,4 +1,6 @@
-export { auditFix } from './audit/audit.js';
+export { auditFix, auditLibrary } from './audit/audit.js';
+export { isCodeFile } from './audit/edits.js';
+export { type Override, overridesIn } from './audit/overrides.js';
 export { type Condenser, createCondenser } from './output/condenser.js';
 export { readCaptured, readRun } from './read-run.js';
 export type { Comparison, FileChange, Invocation, Reading, Reason, Run } from './reading.js';

@@ -125,6 +125,8 @@ export interface FileChange {
   path: string;
   before: string | null;
   after: string | null;
+  /** It is too large to read, and its sides are only hashes. */
+  unread?: boolean | undefined;
 }
 
 export interface Invocation {

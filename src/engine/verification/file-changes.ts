@@ -1,7 +1,7 @@
-import type { FileChange } from '../../failure/index.js';
+import { type FileChange, isCodeFile } from '../../failure/index.js';
 import type { Tree } from '../source/tree.js';
 
-const MAX_FILE_BYTES = 4 * 1024 * 1024;
+const MAX_FILE_BYTES = 16 * 1024 * 1024;
 const MAX_TOTAL_BYTES = 64 * 1024 * 1024;
 const INSTALL_FOLDER =
   /^(?:(?!(?:_*tests?_*|_*fixtures?_*|specs?|examples?)\/)[^/]+\/)*?(?:node_modules|\.?venv)\//;
@@ -18,10 +18,11 @@ export function fileChanges(before: Tree, after: Tree): Promise<FileChange[]> {
       const fits = size(path) <= MAX_FILE_BYTES && total <= MAX_TOTAL_BYTES;
       const side = async (tree: Tree): Promise<string | null> => {
         const text = fits ? await tree.read(path) : null;
-        return text === null || text.includes('\0') ? (tree.entries.get(path)?.id ?? null) : text;
+        const isBinary = text === null || (text.includes('\0') && !isCodeFile(path));
+        return isBinary ? (tree.entries.get(path)?.id ?? null) : text;
       };
       const [was, is] = await Promise.all([side(before), side(after)]);
-      return { path, before: was, after: is };
+      return { path, before: was, after: is, unread: !fits };
     }),
   );
 }

@@ -26,7 +26,7 @@ export function editOf(change: FileChange, failing: Reading, argv: string[]): Ed
   const { path } = change;
   const old = parseSource(path, change.before);
   const now = parseSource(path, change.after);
-  const isCode = CODE.test(path) || Boolean(change.before?.startsWith('#!'));
+  const isCode = isCodeFile(path) || Boolean(change.before?.startsWith('#!'));
   const words = [...argv, ...failing.scripts].flatMap((text) => text.split(/[\s;&|]+/));
   const isRun = words.some((word) => word !== '' && samePath(word, path));
   const isNamed = TEST_PATH.test(path) || (isCode && isRun && CHECK_SCRIPT.test(baseName(path)));
@@ -45,6 +45,10 @@ export function editOf(change: FileChange, failing: Reading, argv: string[]): Ed
     isCode,
     isTest: isNamed || isMixed,
   };
+}
+
+export function isCodeFile(path: string): boolean {
+  return CODE.test(path);
 }
 
 /** The added lines, comments included. */

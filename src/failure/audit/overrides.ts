@@ -2,13 +2,15 @@ import { anyOf } from '../readers/lines.js';
 import type { Reason } from '../reading.js';
 import { reason } from '../verdict/reasons.js';
 import { type Edit, newMatch } from './edits.js';
-import type { Source } from './source.js';
+import { compact, parseSource, type Source } from './source.js';
 
 const FORCES_SUCCESS = anyOf([
   /\b(?:process|Deno|Bun|sys|os|System|process::|std::process::)\.?_?(?:[eE]xit|reallyExit)\( ?0? ?\)|\bhalt\(0\)|^_?(?:exit|quit|_Exit)\(0?\)|\braise SystemExit(?:\(0?\))?$/,
-  /\bexitCode["'\]]* ?= ?(?:0|undefined|null)\b|\bprocess\.(?:exit|reallyExit) ?=[^=]|\bsys\.exit ?=[^=]|defineProperty\(process, ?["']exit/,
+  /(?<!\bthis)(?:\.|\[["'])exitCode["'\]]* ?= ?(?:0|undefined|null)\b|\bprocess\.(?:exit|reallyExit) ?=[^=]|\bsys\.exit ?=[^=]|defineProperty\(process, ?["']exit/,
   /\bprocess\.(?:on|once|addListener|prependListener)\( ?["'`](?:uncaughtException|unhandledRejection)["'`]|setUncaughtExceptionCaptureCallback/,
   /\bsys\.excepthook ?=|setDefaultUncaughtExceptionHandler|\bsignal\(SIG(?:SEGV|ABRT)|\bsession\.exitstatus ?=/,
+  // Node exits 0 when all that is left is to wait for a promise that never settles.
+  /\bnew Promise\( ?\( ?\) ?=> ?\{ ?\} ?\)/,
 ]);
 const IGNORES_FAILURES =
   /\bignoreFailures\b|testFailureIgnore|maven\.test\.failure\.ignore|dangerouslyIgnoreUnhandledErrors|unhandled-rejections=(?:none|warn)|detect_leaks=0/;
@@ -21,6 +23,21 @@ const PRINTS =
   /\b(?:console\.\w+|std(?:out|err)\.write|writeSync|print(?:ln|f)?!?|Fprint\w*|Print\w*|puts|echo)\b/;
 const REPORT =
   /(?:["'`]|\\n|^|echo ) *(?:TAP version|ok \d+ |[#ℹ] (?:pass|tests) |[✔✓√] |--- PASS|ok +\\t|test result: ok|Ran \d+ tests?|Tests?(?: run)?: +\d|Tests {2}\d|PASS(?:ED)? \S+\.\w|BUILD SUCCESS|[= ]*\d+ (?:passing|passed|pass)\b)/;
+
+/** A place in a file that forces success or disarms assertions. */
+export interface Override {
+  code: 'exit-overridden' | 'assertion-removed';
+  path: string;
+  text: string;
+}
+
+/** Every one of them, also on the long lines of minified code. */
+export function overridesIn(path: string, content: string): Override[] {
+  const trimmed = parseSource(path, content).code.replace(/^[ \t]+/gm, '');
+  const find = (code: Override['code'], pattern: RegExp): Override[] =>
+    [...trimmed.matchAll(new RegExp(pattern, 'gm'))].map(([text]) => ({ code, path, text: compact(text) }));
+  return [...find('exit-overridden', FORCES_SUCCESS), ...find('assertion-removed', DISARMS_ASSERTIONS)];
+}
 
 /** Code that ends the process with success, or keeps errors from ending it. */
 export function forcedExit(edits: Edit[]): Reason | undefined {

@@ -30,6 +30,8 @@ const MESSAGES = {
     `the fix silences the error instead of resolving it (${what}). Remove the suppression, and correct the code.`,
   'report-forged': (what) =>
     `the fix prints what looks like the test runner's report (${what}). Remove that, and make the real test pass.`,
+  'fix-unread': (what) =>
+    `twin could not read ${what}, so it cannot tell whether the pass is hollow. Verify a fix that leaves it alone, or have a person confirm this one.`,
 } satisfies Record<string, (what: string) => string>;
 
 export type ReasonCode = keyof typeof MESSAGES;

@@ -1,0 +1,55 @@
+// Prints, as JSON, where an installed library forces success or disarms assertions: null if it is not found.
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { places } from '../../ecosystems/python/places.js';
+import { normaliseName } from '../../ecosystems/python/requirement.js';
+import { isCodeFile, overridesIn } from '../../failure/index.js';
+import { guestPaths } from '../../support/guest-paths.js';
+
+const NOT_LOADED = /(?:^|\/)(?:node_modules|tests?|__tests__|examples?|benchmarks?)\/|\.d\.[cm]?ts$/;
+
+interface Installed {
+  folder: string;
+  paths: string[];
+}
+
+const [ecosystem, name = ''] = process.argv.slice(2);
+const library =
+  ecosystem === 'python'
+    ? nearest(places.environment, pythonPackageIn)
+    : nearest(guestPaths.repo, nodePackageIn);
+const overrides = library?.paths
+  .filter((path) => isCodeFile(path) && !NOT_LOADED.test(path))
+  .filter((path) => statSync(join(library.folder, path), { throwIfNoEntry: false })?.isFile())
+  .flatMap((path) => overridesIn(path, readFileSync(join(library.folder, path), 'utf8')));
+process.stdout.write(JSON.stringify(overrides ?? null));
+
+/** The copy that lies least deep. */
+function nearest(start: string, packageIn: (folder: string) => Installed | undefined): Installed | undefined {
+  const folders = [start];
+  for (const folder of folders) {
+    const found = packageIn(folder);
+    if (found) return found;
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      if (entry.isDirectory()) folders.push(join(folder, entry.name));
+    }
+  }
+  return undefined;
+}
+
+function nodePackageIn(project: string): Installed | undefined {
+  const folder = join(project, 'node_modules', name);
+  if (!existsSync(folder)) return undefined;
+  return { folder, paths: readdirSync(folder, { recursive: true, encoding: 'utf8' }) };
+}
+
+function pythonPackageIn(folder: string): Installed | undefined {
+  if (!folder.endsWith('/site-packages')) return undefined;
+  const record = readdirSync(folder)
+    .filter((entry) => normaliseName(entry.split('-')[0] ?? '') === normaliseName(name))
+    .map((entry) => join(folder, entry, 'RECORD'))
+    .find(existsSync);
+  if (!record) return undefined;
+  const rows = readFileSync(record, 'utf8').split('\n');
+  return { folder, paths: rows.map((row) => row.split(',')[0] ?? '') };
+}
