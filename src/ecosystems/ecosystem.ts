@@ -63,6 +63,8 @@ export interface Probe {
 export interface ProjectFiles {
   paths: readonly string[];
   has(path: string): boolean;
+  /** Absent where the files have no modes. */
+  isExecutable?(path: string): boolean;
   /** A regular file's text without a byte-order mark, or null. */
   read(path: string): Promise<string | null>;
 }

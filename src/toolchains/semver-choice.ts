@@ -1,10 +1,10 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import semver from 'semver';
 import { TwinError } from '../support/errors.js';
 import { keyOf } from '../support/hash.js';
 import { cachePath } from '../support/home.js';
+import { readJson, writeJson } from '../support/json-file.js';
 
 const RECHECK_MS = 24 * 3600_000;
 
@@ -22,9 +22,7 @@ export async function chooseVersion(request: Request): Promise<{ version: string
   const { name, wanted } = request;
   const range = checkedRange(name, wanted);
   const file = cachePath('versions', `${name}-${keyOf(range, request.scope)}.json`);
-  const known: { version: string; at: number } | null = await readFile(file, 'utf8')
-    .then(JSON.parse)
-    .catch(() => null);
+  const known = readJson<{ version: string; at: number }>(file);
   let version = known?.version;
   if (!known || (known.version !== range && Date.now() - known.at > RECHECK_MS)) {
     const versions = await request.versions().catch((error) => {
@@ -32,7 +30,7 @@ export async function chooseVersion(request: Request): Promise<{ version: string
       throw error;
     });
     version = semver.maxSatisfying(versions, range) ?? nearestVersion(versions, range);
-    if (version) await remember(file, version);
+    if (version) remember(file, version);
   }
   if (!version) {
     throw new TwinError('toolchain', `no version of ${name} is to be had`, {
@@ -63,9 +61,7 @@ export function nearestVersion(versions: string[], range: string): string | unde
     .sort((a, b) => distance(a) - distance(b) || a.compare(b))[0]?.version;
 }
 
-async function remember(file: string, version: string): Promise<void> {
-  const draft = `${file}.${randomUUID()}`;
-  await mkdir(dirname(file), { recursive: true });
-  await writeFile(draft, JSON.stringify({ version, at: Date.now() }));
-  await rename(draft, file);
+function remember(file: string, version: string): void {
+  mkdirSync(dirname(file), { recursive: true });
+  writeJson(file, { version, at: Date.now() });
 }

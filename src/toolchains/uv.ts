@@ -16,14 +16,18 @@ export const uvProvider: ToolchainProvider = {
   names: ['uv', 'uv-resolver'],
   async provide(name, wanted, context) {
     const scope = [context.system.arch, context.registries.python];
+    let listed: IndexFile[] | undefined;
     const { version, notes } = await chooseVersion({
       name: 'uv',
       wanted,
       scope,
-      versions: () => uvVersions(context),
+      async versions() {
+        listed = await wheels(context);
+        return uvVersions(listed);
+      },
     });
-    const { path, cached } = await cachedFolder(`uv-${version}-${keyOf(scope).slice(0, 8)}`, (folder) =>
-      unpack(version, folder, context),
+    const { path, cached } = await cachedFolder(`uv-${version}-${keyOf(scope).slice(0, 8)}`, async (folder) =>
+      unpack(version, listed ?? (await wheels(context)), folder, context),
     );
     const guestPath = `${guestPaths.supplies}/${name}`;
     return {
@@ -36,11 +40,11 @@ export const uvProvider: ToolchainProvider = {
       notes,
     };
   },
-  versions: (_name, context) => uvVersions(context),
+  versions: async (_name, context) => uvVersions(await wheels(context)),
 };
 
-async function uvVersions(context: ToolchainContext): Promise<string[]> {
-  return releasesAmong(await wheels(context)).filter((version) => /^\d+\.\d+\.\d+$/.test(version));
+function uvVersions(files: IndexFile[]): string[] {
+  return releasesAmong(files).filter((version) => /^\d+\.\d+\.\d+$/.test(version));
 }
 
 async function wheels(context: ToolchainContext): Promise<IndexFile[]> {
@@ -49,8 +53,13 @@ async function wheels(context: ToolchainContext): Promise<IndexFile[]> {
   return files.filter(({ name }) => name.includes('manylinux') && name.endsWith(`_${cpu}.whl`));
 }
 
-async function unpack(version: string, folder: string, context: ToolchainContext): Promise<void> {
-  const wheel = (await wheels(context)).find((file) => file.version === version);
+async function unpack(
+  version: string,
+  files: IndexFile[],
+  folder: string,
+  context: ToolchainContext,
+): Promise<void> {
+  const wheel = files.find((file) => file.version === version);
   const policy = { publicAddresses: true, registries: registryUrls(context.registries), allowedHosts: [] };
   const limits = { maxBytes: 200 * 2 ** 20, timeoutMs: 600_000, signal: context.signal };
   const headers = await loginHeader(wheel?.url ?? '', context.registries.auth);

@@ -27,14 +27,22 @@ export function lifecycleSteps(project: Project, bins: string[]): Step[] {
           (command) => `(cd ${shellWord(`./${workspace.folder}`)}; ${command})`,
         ),
       );
-  const makeExecutable =
-    bins.length > 0 ? [`${shellCommand(['chmod', '-f', '+x', '--', ...bins])} || true`] : [];
   const step = { id: 'node-scripts', cwd: project.folder };
   if (runs.length > 0) {
-    const lines = [...runs.flatMap((run) => [...makeExecutable, run]), ...makeExecutable];
+    const chmod = makeExecutable(bins);
+    const lines = [...runs.flatMap((run) => [...chmod, run]), ...chmod];
     return [{ ...step, title: "run the project's install scripts", ...inBuildEnvironment(project, lines) }];
   }
-  return makeExecutable.map((script) => ({ ...step, title: "link the workspaces' programs", script }));
+  // Any step here costs each fix a layer, which a program that is committed as executable does not need.
+  const plain = bins.filter((bin) => {
+    const path = posix.join(project.folder, bin);
+    return project.files.has(path) && !project.files.isExecutable?.(path);
+  });
+  return makeExecutable(plain).map((script) => ({ ...step, title: "link the workspaces' programs", script }));
+}
+
+function makeExecutable(paths: string[]): string[] {
+  return paths.length > 0 ? [`${shellCommand(['chmod', '-f', '+x', '--', ...paths])} || true`] : [];
 }
 
 export function ignoresScripts({ npmrc, settings, dialect }: Project): boolean {

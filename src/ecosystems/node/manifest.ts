@@ -22,6 +22,13 @@ export function projectSpecs(manifest: Manifest): Specs {
   };
 }
 
+/** One entry of `projectSpecs`, without reading the others. */
+export function projectSpec(manifest: unknown, name: string): string | undefined {
+  const { devDependencies, optionalDependencies, dependencies } = recordOf(manifest);
+  const specIn = (group: unknown): string | undefined => textOf(own(recordOf(group), name));
+  return specIn(devDependencies) ?? specIn(optionalDependencies) ?? specIn(dependencies);
+}
+
 /** Paths by command name. */
 export function binsOf(manifest: Manifest): Specs {
   const command = textOf(manifest.name)?.split('/').at(-1);

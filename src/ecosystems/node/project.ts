@@ -5,7 +5,7 @@ import type { ProjectFiles } from '../ecosystem.js';
 import { lockfileOf, type Manager, readManifest, readYaml, workspaceMatcher } from './locate.js';
 import { parseLockfile } from './lockfiles/index.js';
 import type { Lockfile } from './lockfiles/lockfile.js';
-import { type Manifest, own, projectSpecs, type Specs, textsOf } from './manifest.js';
+import { type Manifest, own, projectSpecs, type Specs } from './manifest.js';
 import { readOverrides } from './overrides.js';
 import { admits, overridden, type Requests, registryRequest } from './requests.js';
 
@@ -119,12 +119,13 @@ async function findWorkspaces(
     const isMember = await workspaceMatcher(files, base, manifest);
     if (!isMember) continue;
     const prefix = base === '.' ? '' : `${base}/`;
+    const known = new Set(workspaces.map((workspace) => workspace.folder));
     const members = files.paths
       .filter((path) => path.endsWith('/package.json') && path.startsWith(prefix))
       .map((path) => posix.dirname(path.slice(prefix.length)))
       .filter((member) => member !== '.' && isMember(member))
       .map((member) => posix.join(folder, member))
-      .filter((member) => !workspaces.some((known) => known.folder === member))
+      .filter((member) => !known.has(member))
       .sort();
     const read = async (member: string): Promise<Workspace> => ({
       folder: member,
@@ -140,7 +141,7 @@ function catalogOf({ catalog, catalogs }: Manifest): (name: string, spec: string
     if (!spec.startsWith('catalog:')) return spec;
     const id = spec.slice('catalog:'.length).trim() || 'default';
     const entries = own(recordOf(catalogs), id) ?? (id === 'default' ? catalog : undefined);
-    return own(textsOf(entries), name) ?? spec;
+    return textOf(own(recordOf(entries), name)) ?? spec;
   };
 }
 

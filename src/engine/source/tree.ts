@@ -48,6 +48,10 @@ export class Tree implements ProjectFiles {
     return this.entries.has(path);
   }
 
+  isExecutable(path: string): boolean {
+    return this.entries.get(path)?.mode === '100755';
+  }
+
   async read(path: string): Promise<string | null> {
     const entry = this.entries.get(path);
     if (!entry?.mode.startsWith('100')) return null;

@@ -12,9 +12,13 @@ export interface DownloadContext {
   signal?: AbortSignal;
 }
 
+/** What a run has already been told, by package. A published version never changes. */
+const listed = new WeakMap<Registries, Map<string, Packument['versions']>>();
+
 /** A package's versions, oldest first. Empty when the registry does not know it. */
 export async function npmVersions(name: string, context: DownloadContext): Promise<string[]> {
   const { versions } = await fetchPackument(name, context);
+  listed.set(context.registries, (listed.get(context.registries) ?? new Map()).set(name, versions));
   return semver.sort(Object.keys(versions).filter((version) => semver.valid(version) === version));
 }
 
@@ -25,7 +29,9 @@ export async function unpackNpmPackage(
   context: DownloadContext,
   wanted?: (path: string) => boolean,
 ): Promise<void> {
-  const published = (await fetchPackument(name, context)).versions[version];
+  const published =
+    listed.get(context.registries)?.get(name)?.[version] ??
+    (await fetchPackument(name, context)).versions[version];
   if (!published) throw new TwinError('not-published', `the npm registry has no ${name}@${version}`);
   const tarball = await download(tarballUrl(name, published, context.registries), context);
   if (!hasIntegrity(tarball, published)) throw corrupt(`${name}@${version}`);

@@ -1,9 +1,10 @@
-import { mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import semver from 'semver';
 import { platformOf, searchVersions } from '../../support/conda/client.js';
 import { TwinError } from '../../support/errors.js';
 import { cachePath } from '../../support/home.js';
+import { writeWhole } from '../../support/json-file.js';
 import type { ToolchainContext } from '../toolchain.js';
 
 const DAY_MS = 24 * 60 * 60_000;
@@ -36,10 +37,8 @@ export async function listReleases(name: string, context: ToolchainContext): Pro
   const releases = found.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
   if (releases.length === 0) return releases;
   const file = listFile(name, context);
-  const draft = `${file}.${crypto.randomUUID()}`;
   await mkdir(dirname(file), { recursive: true });
-  await writeFile(draft, releases.join('\n'));
-  await rename(draft, file);
+  writeWhole(file, releases.join('\n'));
   return releases;
 }
 

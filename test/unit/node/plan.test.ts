@@ -110,6 +110,17 @@ describe('the project layer', () => {
     expect(Object.values(plan.dependencies[0].files).join()).not.toContain('scripts');
   });
 
+  test("makes a workspace's program executable only if it is not committed so", async () => {
+    const stepsFor = async (bin) => {
+      const files = { 'package.json': { workspaces: ['a'] }, 'a/package.json': { name: 'a', bin } };
+      const plan = await planFor({ ...files, 'a/executable.sh': '', 'a/plain.js': '' });
+      return plan.project.map(({ script }) => script);
+    };
+    const ready = { one: 'executable.sh', two: 'dist/unbuilt.js' };
+    expect(await stepsFor(ready)).toEqual([]);
+    expect(await stepsFor({ ...ready, three: 'plain.js' })).toEqual(['chmod -f +x -- a/plain.js || true']);
+  });
+
   test('is empty when the project turns scripts off', async () => {
     const plan = await planFor({
       'package.json': { scripts: { prepare: 'tsc' } },

@@ -7,6 +7,7 @@ export function treeOf(files) {
   return {
     paths: Object.keys(files),
     has: (path) => Object.hasOwn(files, path),
+    isExecutable: (path) => path.endsWith('.sh'),
     read: async (path) => (Object.hasOwn(files, path) ? textOf(files[path]) : null),
   };
 }

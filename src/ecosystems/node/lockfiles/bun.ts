@@ -1,5 +1,5 @@
 import { recordOf } from '../../../support/shapes.js';
-import { own, parseManifest, projectSpecs, splitSpec, textsOf } from '../manifest.js';
+import { own, parseManifest, projectSpec, splitSpec } from '../manifest.js';
 import { collectVersions, type Lockfile } from './lockfile.js';
 
 export function parseBunLockfile(text: string): Lockfile | null {
@@ -14,13 +14,10 @@ export function parseBunLockfile(text: string): Lockfile | null {
   return {
     versions: collectVersions(packages),
     covers(folder, name, spec) {
-      const recorded = own(
-        projectSpecs(recordOf(own(recordOf(lock.workspaces), folder === '.' ? '' : folder))),
-        name,
-      );
+      const recorded = projectSpec(own(recordOf(lock.workspaces), folder === '.' ? '' : folder), name);
       if (!recorded?.startsWith('catalog:')) return recorded === spec;
       return [lock.catalog, ...Object.values(recordOf(lock.catalogs))].some(
-        (each) => own(textsOf(each), name) === spec,
+        (each) => own(recordOf(each), name) === spec,
       );
     },
     writtenBy: null,

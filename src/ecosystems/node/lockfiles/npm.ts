@@ -1,6 +1,6 @@
 import semver from 'semver';
 import { recordOf, textOf } from '../../../support/shapes.js';
-import { own, parseManifest, projectSpecs, splitSpec } from '../manifest.js';
+import { own, parseManifest, projectSpec, splitSpec } from '../manifest.js';
 import { collectVersions, type Lockfile } from './lockfile.js';
 
 const MODULES = 'node_modules/';
@@ -19,7 +19,7 @@ export function parseNpmLockfile(text: string): Lockfile | null {
   return {
     versions: collectVersions(installed),
     covers(folder, name, spec) {
-      const recorded = own(projectSpecs(recordOf(own(packages, folder === '.' ? '' : folder))), name);
+      const recorded = projectSpec(own(packages, folder === '.' ? '' : folder), name);
       const entry = own(packages, `${folder}/${MODULES}${name}`) ?? own(packages, MODULES + name);
       return recorded === spec || semver.satisfies(textOf(recordOf(entry).version) ?? '', spec);
     },

@@ -1,6 +1,6 @@
 import { parse } from 'yaml';
 import { recordOf } from '../../../support/shapes.js';
-import { own, textsOf } from '../manifest.js';
+import { own } from '../manifest.js';
 import { collectVersions, type Lockfile } from './lockfile.js';
 
 const WRITTEN_BY: Record<string, string> = { '5.3': '6', '5.4': '7', '6.0': '8', '6.1': '8', '9.0': '10' };
@@ -27,7 +27,7 @@ export function parsePnpmLockfile(text: string): Lockfile | null {
         (group) => recordOf(own(recordOf(group), name)).specifier,
       );
       const fromCatalog = specifiers.some((specifier) => String(specifier).startsWith('catalog:'));
-      return [...(fromCatalog ? catalogued : specifiers), own(textsOf(importer.specifiers), name)].includes(
+      return [...(fromCatalog ? catalogued : specifiers), own(recordOf(importer.specifiers), name)].includes(
         spec,
       );
     },
