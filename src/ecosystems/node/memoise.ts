@@ -16,3 +16,12 @@ export function memoiseByText<Options, Result>(
     return entry.result;
   };
 }
+
+/** What `cache` holds for a key, made on first use. */
+export function once<T>(cache: Map<string, T>, key: string, make: () => T): T {
+  const known = cache.get(key);
+  if (known !== undefined) return known;
+  const value = make();
+  cache.set(key, value);
+  return value;
+}

@@ -1,7 +1,11 @@
 import semver from 'semver';
+import { once } from '../memoise.js';
 import { admits, declaredSpec, overridden, type PackageId, registryRequest } from '../requests.js';
 import type { PinJob } from './job.js';
 import type { Copy, Link, PackageTree } from './tree.js';
+
+/** By `alias`, `spec` and copy. Most edges repeat another's, and reading a range is the slowest part of a walk. */
+const exclusions = new Map<string, boolean>();
 
 /** A copy, with the way by which the walk came to it. */
 export interface Visit {
@@ -60,7 +64,10 @@ export function edgeOf(job: PinJob, tree: PackageTree, visit: Visit, link: Link)
 }
 
 function excludes(alias: string, spec: string, copy: Copy): boolean {
-  const request = registryRequest(alias, spec);
-  if (!request || copy.local || !semver.validRange(request.range, { loose: true })) return false;
-  return request.name !== copy.name || !admits(request.range, copy.version);
+  if (copy.local) return false;
+  return once(exclusions, [alias, spec, copy.name, copy.version].join('\0'), () => {
+    const request = registryRequest(alias, spec);
+    if (!request || !semver.validRange(request.range, { loose: true })) return false;
+    return request.name !== copy.name || !admits(request.range, copy.version);
+  });
 }

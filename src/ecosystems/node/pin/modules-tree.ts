@@ -15,8 +15,10 @@ import { pipeline } from 'node:stream/promises';
 import { x as extract } from 'tar';
 import { isPackageName } from '../../../support/npm/packument.js';
 import { textOf } from '../../../support/shapes.js';
+import { ancestorsOf } from '../../paths.js';
 import { manifestIn, modulesHolding, realFolder } from '../installed.js';
 import { binsOf, bundles, type Manifest, type Specs, textsOf } from '../manifest.js';
+import { once } from '../memoise.js';
 import type { Registry } from './registry.js';
 import { type Copy, type Link, linksOf, type Move, type PackageTree } from './tree.js';
 
@@ -26,6 +28,8 @@ import { type Copy, type Link, linksOf, type Move, type PackageTree } from './tr
  */
 export class ModulesTree implements PackageTree {
   private readonly copies = new Map<string, Copy>();
+  /** The real folder of the package at each path that was looked at since the last move, or null for none. */
+  private readonly realFolders = new Map<string, string | null>();
   private readonly placed = new Map<string, Link['kind']>();
   /** The paths by which dependents reach placed copies. */
   private readonly entrances = new Map<string, string>();
@@ -49,7 +53,9 @@ export class ModulesTree implements PackageTree {
     for (let folder = from.key; isPackageName(alias) && folder !== '/'; folder = dirname(folder)) {
       const modules = basename(folder) === 'node_modules' ? folder : join(folder, 'node_modules');
       const path = join(modules, alias);
-      const real = existsSync(join(path, 'package.json')) && realFolder(path);
+      const real = once(this.realFolders, path, () =>
+        existsSync(join(path, 'package.json')) ? realFolder(path) : null,
+      );
       if (!real) continue;
       if (this.placed.has(real)) this.entrances.set(path, modules);
       return this.copyAt(real);
@@ -73,6 +79,7 @@ export class ModulesTree implements PackageTree {
       extract({ cwd: folder, strip: 1, preserveOwner: false, filter: isFile }),
     );
     for (const key of this.copies.keys()) if (`${key}/`.startsWith(`${folder}/`)) this.copies.delete(key);
+    this.realFolders.clear();
     this.placed.set(folder, link.kind);
     const copy = this.copyAt(folder);
     // A few published manifests spell their version otherwise than the registry does.
@@ -165,10 +172,8 @@ function runInstallScripts(folder: string): void {
   const { preinstall, install, postinstall } = textsOf(manifest.scripts);
   const isAddon = !preinstall && manifest.gypfile !== false && existsSync(join(folder, 'binding.gyp'));
   const scripts = { preinstall, install: install ?? (isAddon ? 'node-gyp rebuild' : undefined), postinstall };
-  const ancestors = folder
-    .split('/')
-    .map((_, index, parts) => parts.slice(0, parts.length - index).join('/'));
-  const PATH = [...ancestors.map((path) => `${path}/node_modules/.bin`), process.env.PATH].join(':');
+  const programs = ancestorsOf(relative('/', folder)).map((path) => join('/', path, 'node_modules/.bin'));
+  const PATH = [...programs, process.env.PATH].join(':');
   for (const [event, script] of Object.entries(scripts)) {
     if (!script) continue;
     const described = {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import semver from 'semver';
-import { EnvHttpProxyAgent, fetch } from 'undici';
+import type { Dispatcher } from 'undici';
 import { messageOf } from '../../../support/errors.js';
 import {
   hasIntegrity,
@@ -13,13 +13,14 @@ import {
   tarballUrl,
 } from '../../../support/npm/packument.js';
 import { own } from '../manifest.js';
+import { once } from '../memoise.js';
 import { admits, type PackageId } from '../requests.js';
 
 const RETRY_DELAYS_MS = [500, 3000];
 
 /** The npm registry, from inside a machine. Each thing is fetched once. */
 export class Registry {
-  private readonly dispatcher = new EnvHttpProxyAgent({ proxyTunnel: false });
+  private dispatcher: Dispatcher | undefined;
   private readonly limit = pLimit(12);
   private readonly packuments = new Map<string, Promise<Packument>>();
   private readonly tarballs = new Map<string, Promise<Buffer>>();
@@ -79,6 +80,9 @@ export class Registry {
 
   /** Null for 404. */
   private async get(url: string, accept: string, delays = RETRY_DELAYS_MS): Promise<Buffer | null> {
+    // A tree that is already right needs no request, and loading the client takes a fifth of its check.
+    const { EnvHttpProxyAgent, fetch } = await import('undici');
+    this.dispatcher ??= new EnvHttpProxyAgent({ proxyTunnel: false });
     try {
       return await this.limit(async () => {
         const response = await fetch(url, { dispatcher: this.dispatcher, headers: { accept } });
@@ -98,10 +102,4 @@ function allows(field: string[] | string | undefined, value: string): boolean {
   const list = [field ?? []].flat();
   if (list.includes(`!${value}`)) return false;
   return list.includes(value) || list.includes('any') || list.every((item) => item.startsWith('!'));
-}
-
-function once<T>(cache: Map<string, T>, key: string, make: () => T): T {
-  const value = cache.get(key) ?? make();
-  cache.set(key, value);
-  return value;
 }

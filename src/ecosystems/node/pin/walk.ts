@@ -42,17 +42,20 @@ export async function walk(pinning: Pinning, { dry }: { dry: boolean }): Promise
   let level = roots.flatMap(linksOf);
   while (level.length > 0) {
     const next: [Visit, Link][] = [];
-    const judged = (visit: Visit, link: Link): Promise<Outcome> =>
-      judge(pinning, edgeOf(job, tree, visit, link), kept);
-    // Judged twice, so that the downloads run side by side and the moves in order.
-    await Promise.all(
+    // Judged side by side for the downloads, then again in order where an earlier edge can have changed the answer.
+    const previews = await Promise.all(
       level.map(async ([visit, link]) => {
-        const { source } = await judged(visit, link);
+        const preview = await judge(pinning, edgeOf(job, tree, visit, link), kept);
+        const { source } = preview;
         if (source && 'version' in source && job.dialect !== 'berry') await registry.tarball(source);
+        return preview;
       }),
     );
-    for (const [visit, link] of level) {
-      const outcome = await judged(visit, link);
+    const movesAny = previews.some(({ source }) => source);
+    for (const preview of previews) {
+      const { visit, link } = preview.edge;
+      const isFinal = !movesAny && link.kind !== 'peer';
+      const outcome = isFinal ? preview : await judge(pinning, edgeOf(job, tree, visit, link), kept);
       outcomes.push(outcome);
       const { edge, source, released } = outcome;
       const copy = source ? !dry && (await move(pinning, edge, source, kept)) : edge.current;
