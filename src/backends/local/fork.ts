@@ -9,7 +9,7 @@ import type { Mounter, Plan } from './command-line.js';
 import { diagnose, kernelSettings } from './cure.js';
 import { checkedZone, someCpus } from './host.js';
 import { killMachine, launch } from './launch.js';
-import { markOf, type ProcessMark } from './processes.js';
+import { kill, markOf, type ProcessMark } from './processes.js';
 import { withListener } from './socket.js';
 import type { Store } from './store.js';
 import { readableSupply } from './supplies.js';
@@ -47,52 +47,47 @@ export async function forkOn(host: Host, mounter: Mounter, spec: ForkSpec): Prom
     store.release(id);
     throw error;
   });
-  const init = await launched.init;
-  const failure = async (): Promise<TwinError> =>
-    diagnose(await launched.complaint, store.root, kernelSettings());
-  if (!init) {
-    store.release(id);
-    launched.stream.destroy();
-    throw await failure();
-  }
-
-  const watchdog = new Watchdog(init, join(folder, 'upper'), plan.limits);
+  const watchdog = new Watchdog(join(folder, 'upper'), plan.limits);
   const connection = new GuestConnection(id, launched.stream, {
     serve: spec.network,
     limitReached: () => watchdog.limitReached(),
   });
+  let init: ProcessMark | null = null;
   let committed = false;
   const sandbox: Sandbox = {
     async commit(key, record) {
-      await killMachine(init);
+      if (init) await killMachine(init);
       if (isDiskFull(folder)) throw diskFull(store);
       store.commit(lease, key, record);
       committed = true;
     },
     async keep() {
-      store.renew({ ...lease, state: 'kept', holder: init, init });
+      if (init) store.renew({ ...lease, state: 'kept', holder: init, init });
       watchdog.stop();
       launched.letGo();
     },
     async destroy() {
       watchdog.stop();
-      await killMachine(init);
+      if (!init) launched.abandon();
+      // The kernel takes a while to undo a sandbox, and nothing reads what an attempt leaves.
+      else if (spec.purpose === 'attempt') kill(init);
+      else await killMachine(init);
       if (!committed) store.release(id);
     },
   };
+  let machine: Machine | undefined;
   try {
-    const machine = await startMachine(connection, sandbox, spec);
-    watchdog.watch((limit) => connection.exceed(limit));
+    machine = await startMachine(connection, sandbox, spec);
+    init = launched.init();
+    if (!init) throw connection.lost('it ended at once');
+    watchdog.watch(init, (limit) => connection.exceed(limit));
     offerToOomKiller(init);
-    await Promise.resolve()
-      .then(() => store.renew({ ...lease, init }))
-      .catch(async (error) => {
-        await machine.stop();
-        throw error;
-      });
+    store.renew({ ...lease, init });
     return machine;
   } catch (error) {
-    throw hasErrorCode(error, 'machine-lost') ? await failure() : error;
+    await machine?.stop();
+    if (!hasErrorCode(error, 'machine-lost')) throw error;
+    throw diagnose(await launched.complaint, store.root, kernelSettings());
   }
 }
 

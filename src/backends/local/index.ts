@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { hasErrorCode, TwinError } from '../../support/errors.js';
+import { hasErrorCode } from '../../support/errors.js';
 import { keyOf } from '../../support/hash.js';
 import { cachePath } from '../../support/home.js';
 import { readJson, writeJson } from '../../support/json-file.js';
@@ -12,6 +12,7 @@ import {
   offline,
 } from '../backend.js';
 import { GuestConnection } from '../guest/connection.js';
+import { notRunning } from '../guest/machine.js';
 import { machineLimits } from '../limits.js';
 import type { Mounter } from './command-line.js';
 import { diskFull, forkOn, type Host } from './fork.js';
@@ -127,16 +128,12 @@ async function attach(store: Store, id: string, serve: NetworkPolicy | undefined
   const init = store.leases().find((lease) => lease.id === id && lease.state === 'kept')?.init;
   const folder = join(store.folders, id);
   const socket = init && (await connectTo(folder).catch(() => undefined));
-  if (!init || !socket) {
-    throw new TwinError('machine-lost', `machine ${id} is not running`, {
-      hint: '`twin list` shows those that are.',
-    });
-  }
+  if (!init || !socket) throw notRunning(id);
   const onBusy = (busy: boolean): void => void (busy ? socket.ref() : socket.unref());
   const connection = await new GuestConnection(id, socket, { serve, onBusy }).start();
   if (serve) {
-    const watchdog = new Watchdog(init, join(folder, 'upper'), machineLimits());
-    watchdog.watch((limit) => connection.exceed(limit));
+    const watchdog = new Watchdog(join(folder, 'upper'), machineLimits());
+    watchdog.watch(init, (limit) => connection.exceed(limit));
     connection.closed.then(() => watchdog.stop());
   }
   return connection;

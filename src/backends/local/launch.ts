@@ -1,5 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
+import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TwinError } from '../../support/errors.js';
@@ -8,7 +10,7 @@ import { onlyStdio } from '../../support/only-stdio.js';
 import type { GuestSystem } from '../backend.js';
 import { joinStreams } from '../guest/join-streams.js';
 import { commandLine, fds, type Plan } from './command-line.js';
-import { isRunning, kill, markOf, type ProcessMark } from './processes.js';
+import { isRunning, kill, markOf, type ProcessMark, readProcFile } from './processes.js';
 import { seccompFilter } from './seccomp.js';
 
 const maxComplaintLength = 4000;
@@ -16,8 +18,10 @@ const stopMs = 60_000;
 
 interface Launched {
   stream: Duplex;
-  /** The machine's first process, whose end is the end of all the others. Null if none started. */
-  init: Promise<ProcessMark | null>;
+  /** The machine's first process, whose end is the end of all the others. Known once the agent answers. */
+  init(): ProcessMark | null;
+  /** Ends a sandbox whose agent never answered. */
+  abandon(): void;
   /** What the sandbox printed, once it has ended. */
   complaint: Promise<string>;
   /** Lets this process exit while the sandbox runs on. */
@@ -29,13 +33,23 @@ export function launch(plan: Plan, arch: GuestSystem['arch'], listenerFd: number
     argv: [program = '', ...args],
     sandboxArguments,
   } = commandLine(plan);
+  const infoFile = join(plan.folders, plan.id, 'info');
+  const infoFd = openInfoFile(infoFile);
   const child = spawn(program, args, {
     // Even with --clearenv, a machine can read the variables that bubblewrap itself was given.
     env: { PATH: systemPath.join(':') },
     cwd: '/',
-    stdio: onlyStdio(['pipe', 'pipe', 'pipe', 'pipe', 'pipe', 'pipe', listenerFd ?? 'ignore']),
+    stdio: onlyStdio(['pipe', 'pipe', 'pipe', 'pipe', infoFd, 'pipe', listenerFd ?? 'ignore']),
     detached: true,
   });
+  closeSync(infoFd);
+  const hasExited = (): boolean => child.exitCode !== null || child.signalCode !== null;
+  const init = (): ProcessMark | null => {
+    const pid = /"child-pid": *(\d+)/.exec(readProcFile(infoFile))?.[1];
+    return pid && !hasExited() ? markOf(Number(pid)) : null;
+  };
+  // A bubblewrap that fails half-way leaves its child waiting for it.
+  child.once('exit', () => killGroup(child));
   let printed = '';
   const complaint = new Promise<string>((resolve) => {
     child.once('error', (error) => resolve(error.message)).once('close', () => resolve(printed.trim()));
@@ -49,7 +63,12 @@ export function launch(plan: Plan, arch: GuestSystem['arch'], listenerFd: number
   pipeOf(child, fds.seccomp).resume().end(seccompFilter(arch));
   return {
     stream: joinStreams(pipeOf(child, 1), pipeOf(child, 0)),
-    init: readInit(pipeOf(child, fds.info)),
+    init,
+    abandon() {
+      const started = init();
+      if (started) kill(started);
+      if (!hasExited()) killGroup(child);
+    },
     complaint,
     letGo() {
       child.unref();
@@ -72,18 +91,21 @@ export async function killMachine(init: ProcessMark): Promise<void> {
   }
 }
 
-function readInit(info: Socket): Promise<ProcessMark | null> {
-  return new Promise((resolve) => {
-    let text = '';
-    info.on('close', () => resolve(null));
-    info.on('data', (chunk) => {
-      text += chunk;
-      const pid = text.includes('}') && /"child-pid": *(\d+)/.exec(text)?.[1];
-      if (!pid) return;
-      resolve(markOf(Number(pid)));
-      info.destroy();
-    });
-  });
+/**
+ * bubblewrap lets its child go on only after writing here. A pipe breaks when twin is killed, and the
+ * child would then wait for ever. The blanks keep room for that write on a full disk.
+ */
+function openInfoFile(path: string): number {
+  writeFileSync(path, ' '.repeat(1024));
+  return openSync(path, 'r+');
+}
+
+function killGroup({ pid }: ChildProcess): void {
+  try {
+    if (pid) process.kill(-pid, 'SIGKILL');
+  } catch {
+    // It has no members left.
+  }
 }
 
 function pipeOf(child: ChildProcess, fd: number): Socket {

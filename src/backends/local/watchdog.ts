@@ -12,7 +12,8 @@ const fullDiskBytes = 16 * megabyte;
 
 /** Holds one machine to its limits from outside, with no need for root or a control group. */
 export class Watchdog {
-  private readonly proc: string;
+  /** The machine's own /proc: it has no right to unmount or cover it. */
+  private proc = '';
   private timer: NodeJS.Timeout | undefined;
   private ticksOver = 0;
   private diskOver = false;
@@ -24,28 +25,25 @@ export class Watchdog {
   private readonly diskLimit: number;
 
   constructor(
-    private readonly init: ProcessMark,
     private readonly upper: string,
     private readonly limits: Limits,
   ) {
-    // The machine's own /proc: it has no right to unmount or cover it.
-    this.proc = `/proc/${init.pid}/root/proc`;
     const free = freeBytes(upper);
     this.diskLimit = Math.min(limits.diskBytes, free * 0.9);
     this.measureBelow = free - this.diskLimit;
   }
 
   /** `enforce` asks the agent to end what runs. If the machine stays over a limit, it is killed. */
-  watch(enforce: (limit: Limit) => void): void {
+  watch(init: ProcessMark, enforce: (limit: Limit) => void): void {
+    this.proc = `/proc/${init.pid}/root/proc`;
     this.timer = setInterval(() => {
-      if (!isRunning(this.init)) return this.stop();
+      if (!isRunning(init)) return this.stop();
       this.measureDisk();
       const limit = this.diskOver ? 'disk' : this.overLimit();
       this.diskOver = false;
       this.ticksOver = limit ? this.ticksOver + 1 : 0;
       if (limit) enforce(limit);
-      if (this.ticksOver > ticksToComply || this.diskBytes > this.diskLimit * 2 + 1024 * megabyte)
-        kill(this.init);
+      if (this.ticksOver > ticksToComply || this.diskBytes > this.diskLimit * 2 + 1024 * megabyte) kill(init);
     }, tickMs).unref();
   }
 

@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -150,6 +151,18 @@ describe('the cache', () => {
     await expect(fork(backend, { layers: [built(lower)] })).rejects.toMatchObject({ code: 'layer-missing' });
   });
 
+  test('a download can leave out the files that its machine has not changed', async () => {
+    const key = await buildLayer(backend, 'echo old > kept; echo old > edited');
+    const machine = await fork(backend, { layers: [built(key)] });
+    await sh(machine, 'echo new > edited; echo new > added');
+    const other = await fork(backend);
+    const tar = machine.download(['/tmp/twin/repo'], { onlyChanged: true });
+    await other.upload({ archive: { into: '/', tar } });
+    expect((await sh(other, 'grep -r . | sort')).output).toBe('added:new\nedited:new\n');
+    await Promise.all([machine.stop(), other.stop()]);
+    await backend.removeLayer(key);
+  });
+
   test('eight processes build and use one key at once', async () => {
     const key = unique();
     const steps = [`build:${key}:echo $$ > a; cp a b`, `run:${key}:cmp a b && echo whole`];
@@ -171,6 +184,17 @@ describe('the cache', () => {
     expect(await backend.findLayer(key)).toBeNull();
     expect(existsSync(join(folders, id))).toBe(false);
     await eventually(() => readdirSync(join(folders, '../trash'))).toEqual([]);
+  });
+
+  test('an owner that is killed while its machine starts leaves no process', async () => {
+    // Twice this limit stands in the sandbox's command line.
+    const limit = randomInt(500, 1000);
+    for (const ms of [0, 2, 5, 10, 20, 40]) {
+      const env = { DIE_AFTER_MS: String(ms), TWIN_MAX_PROCESSES: String(limit) };
+      const owner = await execaNode(driver, ['run::true', 'run::sleep 600'], { env, reject: false });
+      expect(owner.signal).toBe('SIGKILL');
+    }
+    await eventually(() => processesWith(`--nproc=${2 * limit}\0`)).toEqual([]);
   });
 
   test('a kept machine is reached although the path is long', async () => {
