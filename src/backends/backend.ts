@@ -127,7 +127,7 @@ export interface Machine {
   run(command: Command): Promise<CommandResult>;
   upload(upload: Upload): Promise<void>;
   /** A tar archive of those of the absolute paths that exist, named from `/`. */
-  download(paths: string[]): Readable;
+  download(paths: string[], options?: DownloadOptions): Readable;
   /** The hosts that the proxy has refused so far. */
   refusedHosts(): string[];
   /** Stops the machine and caches its changes, all or nothing. Replaces a layer with the same key. */
@@ -136,6 +136,11 @@ export interface Machine {
   keep(idleMs: number): Promise<void>;
   /** Safe to call twice, and after `commit` or `keep`, when it does nothing. */
   stop(): Promise<void>;
+}
+
+export interface DownloadOptions {
+  /** Leaves out files that the machine has not changed since it started. */
+  onlyChanged?: boolean;
 }
 
 /** One of any number of connections to a kept machine. It holds the process open only while in use. */

@@ -13,6 +13,8 @@ import type { Tree } from './source/tree.js';
 /** What a run has found so far. It is filled in as the run goes, so an early end still reports it. */
 export interface Findings
   extends Partial<Pick<Report, 'baseline' | 'commit' | 'changes' | 'regressions' | 'testsChanged'>> {
+  /** Null for a capsule that recorded a pass. */
+  recorded: Reading | null;
   attempts: Attempt[];
   /** The reporter's tree, once it is known. */
   tree?: Tree;
@@ -38,8 +40,7 @@ export async function reportOn(
       throw error;
     },
   );
-  const { attempts, tree, keptMachineId, baseline = null, ...details } = findings;
-  const failure = capturedFailure(capsule);
+  const { recorded: failure, attempts, tree, keptMachineId, baseline = null, ...details } = findings;
   return {
     ...ending,
     runId: session.context.runId,

@@ -18,7 +18,7 @@ import { cutShort, verdictOn } from './verdict.js';
 /** Rebuilds the reporter's environment and runs the captured command in it. */
 export function replay(capsule: Capsule, given: ReplayOptions, context: RunContext): Promise<Report> {
   return withSession(capsule, given, context, (session, options) => {
-    const findings: Findings = { attempts: [] };
+    const findings: Findings = { recorded: capturedFailure(capsule), attempts: [] };
     return reportOn(session, capsule, findings, () => decide(session, capsule, options, findings));
   });
 }
@@ -38,7 +38,7 @@ async function decide(
     ref === undefined ? await reporterState(session, capsule, anchor) : wholeTree(session, capsule, anchor);
   findings.tree = snapshot.tree;
   const captured = ref === undefined ? snapshot : await pinReference(session, capsule, snapshot);
-  const failure = capturedFailure(capsule);
+  const failure = findings.recorded;
   const start = await settingFor(session, { capsule, snapshot, captured, anchor });
   const { attempts, setting } = await findFailure(session, start, {
     label: 'command',

@@ -4,6 +4,7 @@ import type { Capsule } from '../capsule/schema.js';
 import { explain, usageError } from '../support/errors.js';
 import { parseEndpoint } from '../support/network/address.js';
 import { type Registries, registryUrls } from '../support/network/registries.js';
+import { stopSpares } from './attempts/spares.js';
 import { cacheLimitBytes, shrinkCache } from './cache/prune.js';
 import { MAX_ATTEMPTS, MAX_TIMEOUT_MINUTES } from './option-limits.js';
 import type { AnyOptions, RunOptions } from './options.js';
@@ -29,8 +30,8 @@ export interface Session extends SourceContext {
   layersSeen: Set<string>;
   /** Those that it built. */
   built: Set<string>;
-  /** Machines that were started ahead of need, by what they were forked with. Null is one that failed to. */
-  spares: Map<string, Promise<Machine | null>[]>;
+  /** Machines that were started ahead of need, and what they were forked with. Null is one that failed to. */
+  spares: { key: string; machines: Promise<Machine | null>[] };
   lastMachineId: string | null;
 }
 
@@ -66,13 +67,14 @@ export async function withSession<Options extends AnyOptions, T>(
     refusedHosts: new Set(),
     layersSeen: new Set(),
     built: new Set(),
-    spares: new Map(),
+    spares: { key: '', machines: [] },
     lastMachineId: null,
   };
   recordStep(session, { id: 'prepare', title, durationMs: performance.now() - started });
   try {
     return await work(session, options);
   } finally {
+    await stopSpares(session);
     await endRun(session);
     await session.store.remove();
     // A cache that cannot be shrunk now is no reason to lose a verdict.

@@ -5,9 +5,10 @@ import { type Attempt, wasCutOffline } from './attempts/attempt.js';
 import { type Baseline, recallOrFindFailure, withControlRuns } from './attempts/baseline.js';
 import { withFreshDownloads } from './attempts/caches.js';
 import { runSeries, widthFor } from './attempts/series.js';
-import { type Setting, settingFor, settingOn } from './attempts/setting.js';
-import { withSpares } from './attempts/spares.js';
+import { launchOf, type Setting, settingFor, settingOn } from './attempts/setting.js';
+import { startSpares, startSparesAsLastTime } from './attempts/spares.js';
 import { capturedFailure, changesBetween, type Findings, reportOn } from './findings.js';
+import { refuseHollowLibrary } from './library/audit.js';
 import { packLibrary } from './library/pack.js';
 import type { VerifyOptions } from './options.js';
 import type { RunContext } from './progress.js';
@@ -36,7 +37,7 @@ export async function verify(capsule: Capsule, given: VerifyOptions, context: Ru
   if (!recorded)
     throw usageError('the capsule recorded a passing run; there is no failure to verify a fix for');
   return withSession(capsule, given, context, async (session, options) => {
-    const findings: Findings = { attempts: [], testsChanged: [] };
+    const findings: Findings = { recorded, attempts: [], testsChanged: [] };
     const verification = { session, capsule, options, recorded, findings };
     const { verdict, ...report } = await reportOn(session, capsule, findings, () => decide(verification));
     return { verdict, outcome: outcomeOf(verdict), ...report };
@@ -45,6 +46,8 @@ export async function verify(capsule: Capsule, given: VerifyOptions, context: Ru
 
 async function decide(verification: Verification): Promise<Verdict> {
   const { session, capsule, options, recorded, findings } = verification;
+  const atOnce = widthFor(session, attemptsOf(session), recorded);
+  await startSparesAsLastTime(session, capsule, atOnce);
   const candidate = await readCandidate(session, capsule, options.fix);
   const { subject, whyNot } = await (options.base === undefined
     ? startAtCapture(session, capsule, placesOf(candidate))
@@ -62,10 +65,9 @@ async function decide(verification: Verification): Promise<Verdict> {
   if (first === 'flaky') return first;
   if (first !== 'reproduced') throw whyNot(first, baseline.attempts);
 
-  const atOnce = Math.min(attemptsOf(session), widthFor(session));
-  const { verdict, setting } = await withSpares(session, baseline.setting, atOnce, () =>
-    tryFix(verification, baseline, candidate),
-  );
+  // Most fixes need the baseline's very layers.
+  await startSpares(session, capsule, (await launchOf(session, baseline.setting)).fork, atOnce);
+  const { verdict, setting } = await tryFix(verification, baseline, candidate);
   if (verdict !== 'not-reproduced') return verdict;
 
   const controlled = await withControlRuns(session, baseline, { ...search, count: attemptsOf(session) });
@@ -117,6 +119,10 @@ async function tryFix(
   if (verdict === 'inconclusive' || !pass) throw cutShort(attempts);
   if (verdict !== 'not-reproduced') return { verdict, setting };
 
+  if (candidate.kind === 'package') {
+    const unfixed = { setting: baseline.setting, reading: failure };
+    await refuseHollowLibrary(session, candidate.library, unfixed, { setting, reading: pass.reading });
+  }
   const audit = audited(pass.reading);
   const relapse = await proveNotHollow(session, { ...fix, audit, setting, failure, attempts, named });
   if (relapse) findings.attempts = [...attempts, relapse];

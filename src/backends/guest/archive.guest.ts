@@ -47,13 +47,15 @@ export function unpack(source: Readable, into: string): Promise<void> {
   });
 }
 
-export async function pack(paths: string[], target: Writable): Promise<void> {
+export async function pack(paths: string[], changedSinceMs: number, target: Writable): Promise<void> {
   const names = paths.filter((path) => existsSync(path)).map((path) => relative('/', path));
   if (names.length === 0) {
     target.write(Buffer.alloc(1024));
     return;
   }
-  for await (const chunk of create({ cwd: '/', filter: asPlainEntry }, names)) {
+  const filter: typeof asPlainEntry = (path, stat) =>
+    asPlainEntry(path, stat) && !('isFile' in stat && stat.isFile() && stat.ctimeMs < changedSinceMs);
+  for await (const chunk of create({ cwd: '/', filter }, names)) {
     await new Promise((resolve, reject) =>
       target.write(chunk, (error) => (error ? reject(error) : resolve(null))),
     );

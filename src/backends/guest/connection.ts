@@ -5,6 +5,7 @@ import type {
   AttachedMachine,
   Command,
   CommandResult,
+  DownloadOptions,
   ForkSpec,
   NetworkPolicy,
   Terminal,
@@ -79,8 +80,8 @@ export class GuestConnection implements AttachedMachine {
     }
   }
 
-  download(paths: string[]): Readable {
-    const channel = this.open({ op: 'pack', paths });
+  download(paths: string[], options?: DownloadOptions): Readable {
+    const channel = this.open({ op: 'pack', paths, ...options });
     const archive = new PassThrough().once('close', () => channel.destroy());
     channel.pipe(archive, { end: false });
     this.within(transferMs, channel).then(

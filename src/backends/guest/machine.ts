@@ -49,7 +49,7 @@ export async function startMachine(
     id: connection.id,
     run: (command) => unlessAborted(connection.run(command)),
     upload: (upload) => unlessAborted(connection.upload(upload)),
-    download: (paths) => connection.download(paths),
+    download: (paths, options) => connection.download(paths, options),
     refusedHosts: () => connection.refusedHosts(),
     async commit(key, record) {
       try {

@@ -1,4 +1,4 @@
-import type { CommandResult, TerminalSize } from '../backend.js';
+import type { CommandResult, DownloadOptions, TerminalSize } from '../backend.js';
 
 export type Limit = NonNullable<CommandResult['exceeded']>;
 
@@ -42,7 +42,7 @@ export type HostRequest =
   | { op: 'remove'; paths: string[] }
   | { op: 'write'; path: string; mode?: number }
   | { op: 'unpack'; into: string }
-  | { op: 'pack'; paths: string[] }
+  | ({ op: 'pack'; paths: string[] } & DownloadOptions)
   | { op: 'kill-all'; exceeded: Limit }
   | { op: 'keep'; idleMs: number }
   | { op: 'until-idle' }

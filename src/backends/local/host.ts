@@ -31,7 +31,11 @@ export function describeHost(): GuestSystem {
     arch,
     description,
     cpus,
-    capacity: Math.max(1, Math.min(cpus, Math.floor(totalmem() / memoryForEachMachine))),
+    // One more than the cores, so that three attempts on two leave none idle.
+    capacity: Math.max(
+      1,
+      Math.min(cpus + Math.min(1, cpus - 1), Math.floor(totalmem() / memoryForEachMachine)),
+    ),
     runsHostPrograms: true,
     forksCheaply: true,
     caveats: [],

@@ -5,6 +5,7 @@ import type { Session } from '../session.js';
 import { startStep } from '../steps.js';
 import { type Attempt, runAttempt } from './attempt.js';
 import { conditionsFor } from './conditions.js';
+import { speaksOfTime } from './series.js';
 import { type Setting, settingKey, withDownloads } from './setting.js';
 
 /** The setting with the compile caches that an earlier run of it left, if any. */
@@ -26,7 +27,7 @@ export async function runAndKeepCompileCache(
   let file: string | undefined;
   const afterwards = async (machine: Machine, attempt: Attempt): Promise<void> => {
     if (setting.compileCache || spec.paths.length === 0 || mayDependOnSpeed(attempt)) return;
-    file = await unlessItFails(spool(session, machine, spec.paths));
+    file = await unlessItFails(spool(session, machine, spec.paths, { onlyChanged: true }));
   };
   const attempt = await runAttempt(session, setting, { label, afterwards });
   if (!file) return { attempt, setting };
@@ -72,10 +73,8 @@ export async function withFreshDownloads(session: Session, setting: Setting): Pr
 }
 
 /** A warm cache would cure a test that is merely too slow, and any patch would get the credit. */
-function mayDependOnSpeed({ report }: Attempt): boolean {
-  return (
-    report.timedOut || report.keyLines.some((line) => /time(d[ -]?)?out|deadline|too (slow|long)/i.test(line))
-  );
+function mayDependOnSpeed({ report, reading }: Attempt): boolean {
+  return report.timedOut || speaksOfTime(reading);
 }
 
 function compileCacheSpec(setting: Setting): CacheSpec {

@@ -17,13 +17,13 @@ interface Series {
 
 /**
  * Runs attempts side by side. Crowding can make one time out or fail in another way, so such a one is
- * run again alone. It cannot make the captured failure appear, so one that shows it always counts.
+ * run again alone. One that shows the captured failure always counts.
  */
 export async function runSeries(session: Session, setting: Setting, series: Series): Promise<Attempt[]> {
   const { label, count, failure, alongside } = series;
   if (count <= 0) return [];
   startStep(session, `run the ${label}${count > 1 ? ` (${count} times)` : ''}`);
-  const width = Math.min(alongside ? count + 1 : count, widthFor(session));
+  const width = widthFor(session, alongside ? count + 1 : count, failure);
   const start = (): Promise<Attempt> => runAttempt(session, setting, { label, live: width === 1 });
   const attempts = await sideBySide(width, count, start, width > 1 ? alongside : undefined);
   if (width === 1) return attempts;
@@ -42,9 +42,17 @@ export async function runSeries(session: Session, setting: Setting, series: Seri
   return settled;
 }
 
-/** An allowed host is a service that attempts would share, so then they take turns. */
-export function widthFor({ options, system }: Session): number {
-  return options.allowHost?.length ? 1 : Math.max(1, system.capacity);
+/**
+ * How many of `runs` go at once, in even rounds. They take turns when they would share the service at an
+ * allowed host, and when crowding could itself bring the failure about.
+ */
+export function widthFor({ options, system }: Session, runs: number, failure: Reading | null): number {
+  if (options.allowHost?.length || (failure && speaksOfTime(failure))) return 1;
+  return Math.ceil(runs / Math.ceil(runs / system.capacity));
+}
+
+export function speaksOfTime({ keyLines }: Reading): boolean {
+  return keyLines.some((line) => /time(d[ -]?)?out|deadline|too (slow|long)/i.test(line));
 }
 
 function stands(attempt: Attempt, failure: Reading | null, failsAlone: Reading[]): boolean {

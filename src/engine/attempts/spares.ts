@@ -1,45 +1,57 @@
+import { LRUCache } from 'lru-cache';
 import type { Machine } from '../../backends/backend.js';
+import type { Capsule } from '../../capsule/schema.js';
 import { keyOf } from '../../support/hash.js';
 import type { Session } from '../session.js';
-import { type Launch, launchOf, type Setting } from './setting.js';
+import type { Launch } from './setting.js';
 
-const EMPTY_ARCHIVE = Buffer.alloc(1024);
+// A spare is a machine that starts while twin is still finding out what to run on it. Nothing has run on
+// it, and it serves only a request for its very layers and rules, so a wrong guess costs only its start.
 
-/**
- * Starts `count` machines for a setting while `work` is still finding out what to run on them. Most fixes
- * need the baseline's very layers. Nothing has run on a spare, so it is as good as a fork made later.
- */
-export async function withSpares<T>(
+type Fork = Launch['fork'];
+
+const lastForks = new LRUCache<string, Fork>({ max: 20 });
+
+/** Guesses that the fix needs what this process's last verify of the capsule did. */
+export async function startSparesAsLastTime(
   session: Session,
-  setting: Setting,
+  capsule: Capsule,
   count: number,
-  work: () => Promise<T>,
-): Promise<T> {
-  if (!session.system.forksCheaply) return work();
-  const { fork } = await launchOf(session, setting);
-  const spares = Array.from({ length: count }, () => startSpare(session, fork).catch(() => null));
-  session.spares.set(keyOf(fork), spares);
-  try {
-    return await work();
-  } finally {
-    await Promise.all(spares.splice(0).map(async (spare) => (await spare)?.stop()));
-  }
+): Promise<void> {
+  const fork = session.options.cache === false ? undefined : lastForks.get(lastForkKey(session, capsule));
+  if (fork) await startSpares(session, capsule, { ...fork, runId: session.context.runId }, count);
+}
+
+/** Leaves the session with `count` spares of this fork, and no others. */
+export async function startSpares(
+  session: Session,
+  capsule: Capsule,
+  fork: Fork,
+  count: number,
+): Promise<void> {
+  if (!session.system.forksCheaply) return;
+  lastForks.set(lastForkKey(session, capsule), fork);
+  const key = keyOf(fork);
+  if (session.spares.key !== key) await stopSpares(session);
+  session.spares.key = key;
+  const { machines } = session.spares;
+  while (machines.length < count) machines.push(newFork(session, fork).catch(() => null));
+}
+
+export async function stopSpares({ spares }: Session): Promise<void> {
+  await Promise.all(spares.machines.splice(0).map(async (spare) => (await spare)?.stop()));
 }
 
 /** A spare that was started for exactly this, else a new machine. */
-export async function machineFor(session: Session, fork: Launch['fork']): Promise<Machine> {
-  const spare = await session.spares.get(keyOf(fork))?.shift();
-  return spare ?? session.backend.fork({ ...fork, signal: session.signal });
+export async function machineFor(session: Session, fork: Fork): Promise<Machine> {
+  const { key, machines } = session.spares;
+  return (key === keyOf(fork) ? await machines.shift() : null) ?? newFork(session, fork);
 }
 
-async function startSpare({ backend, signal }: Session, fork: Launch['fork']): Promise<Machine> {
-  const machine = await backend.fork({ ...fork, signal });
-  try {
-    // The first archive makes the machine load its unpacker.
-    await machine.upload({ archive: { into: '/tmp', tar: EMPTY_ARCHIVE } });
-    return machine;
-  } catch (error) {
-    await machine.stop();
-    throw error;
-  }
+function newFork({ backend, signal }: Session, fork: Fork): Promise<Machine> {
+  return backend.fork({ ...fork, signal });
+}
+
+function lastForkKey({ system, options }: Session, { createdAt, command }: Capsule): string {
+  return keyOf(system.id, createdAt, command.argv, options.allowHost);
 }

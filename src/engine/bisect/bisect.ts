@@ -156,7 +156,7 @@ async function atOwnTime(trials: Trials, ends: Ends, good: Side): Promise<Ends> 
 }
 
 async function search(
-  { session, options }: Bisection,
+  { session, options, failure }: Bisection,
   trials: Trials,
   ends: Ends,
   good: Side,
@@ -167,7 +167,7 @@ async function search(
     labelOf(chosen),
   ];
   const cheap = items.filter((item) => !item.needsInstall).length;
-  const width = Math.min(widthFor(session), session.system.cpus);
+  const width = widthFor(session, session.system.cpus, failure);
   const set = await minimalFailingSet({
     items,
     cheap,

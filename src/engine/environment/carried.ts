@@ -1,7 +1,7 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
-import { type Machine, offline } from '../../backends/backend.js';
+import { type DownloadOptions, type Machine, offline } from '../../backends/backend.js';
 import { TwinError } from '../../support/errors.js';
 import { shellWord } from '../../support/shell.js';
 import type { Session } from '../session.js';
@@ -33,9 +33,14 @@ export async function findCarried(
 }
 
 /** Saves the folders as an archive, which the host passes on and never opens. */
-export async function spool(session: Session, machine: Machine, paths: string[]): Promise<string> {
+export async function spool(
+  session: Session,
+  machine: Machine,
+  paths: string[],
+  options?: DownloadOptions,
+): Promise<string> {
   const file = session.store.scratchPath();
-  await pipeline(machine.download(await expanded(machine, paths)), limited, createWriteStream(file));
+  await pipeline(machine.download(await expanded(machine, paths), options), limited, createWriteStream(file));
   return file;
 }
 

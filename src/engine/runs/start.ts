@@ -8,7 +8,7 @@ import { RunLog } from './log.js';
 import { thisProcess } from './owner.js';
 import { RECORD_FORMAT, type RunRecord, runPath, writeRecord } from './record.js';
 
-const CANCEL_POLL_MS = 200;
+const POLL_MS = 200;
 
 export interface RunControls {
   /** Stops the run and its machines. The run then rejects. */
@@ -65,23 +65,31 @@ async function carryOut<Report>(
   const stopper = new AbortController();
   const { signal } = stopper;
   const cancel = (): void => stopper.abort();
-  const watcher = setInterval(() => isCancelling(record.id) && cancel(), CANCEL_POLL_MS);
   const update = (changes: Partial<RunRecord>): void => writeRecord(Object.assign(record, changes));
   let open = true;
   let recordingError: unknown;
 
-  // Called from stream handlers, where a throw (a full disk, say) would take the whole process down.
-  const emit = (progress: Progress): void => {
-    if (!open) return;
+  let { step } = record;
+  // For timers and stream handlers, where a throw (a full disk, say) would take the whole process down.
+  const orCancel = (recording: () => void): void => {
     try {
-      log.add(progress);
-      if (progress.type === 'step-started') update({ step: progress.title });
-      options.onProgress?.(progress);
+      if (open) recording();
     } catch (error) {
       recordingError ??= error;
       cancel();
     }
   };
+  const emit = (progress: Progress): void =>
+    orCancel(() => {
+      log.add(progress);
+      if (progress.type === 'step-started') step = progress.title;
+      options.onProgress?.(progress);
+    });
+  // A warm run takes several steps in a few milliseconds, which are not each worth a write.
+  const watcher = setInterval(() => {
+    if (isCancelling(record.id)) cancel();
+    if (step !== record.step) orCancel(() => update({ step }));
+  }, POLL_MS);
 
   setMaxListeners(0, signal);
   options.signal?.addEventListener('abort', cancel);
@@ -89,7 +97,8 @@ async function carryOut<Report>(
     if (options.signal?.aborted) cancel();
     if (options.admit) {
       await options.admit(signal);
-      update({ status: 'running', step: 'start' });
+      step = 'start';
+      update({ status: 'running', step });
     }
     signal.throwIfAborted();
     const report = await work({ runId: record.id, signal, emit });

@@ -1,7 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { PassThrough, type Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
+import { PassThrough } from 'node:stream';
 import type { Upload } from '../../backends/backend.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { keepOnly } from './edit-tree.js';
@@ -13,7 +12,7 @@ const MAX_SMALL_PATHS = 200;
 const MAX_SMALL_BYTES = 4 * 1024 * 1024;
 
 export function treeUpload(tree: Tree, crlf: boolean): Upload {
-  return { archive: { into: guestPaths.repo, tar: archive(tree, crlf) } };
+  return { archive: { into: guestPaths.repo, tar: tree.store.stream(archiveArguments(tree, crlf)) } };
 }
 
 /** A `.git` with that one commit: no history, remotes or hooks. */
@@ -63,8 +62,7 @@ export function differenceBetween(from: Tree, to: Tree, crlf: boolean): Differen
       const gone = changed.filter((path) => !to.has(path));
       const remove = withEmptiedFolders(gone, to).map((path) => `${guestPaths.repo}/${path}`);
       if (written.length === 0 && !rewritesAll) return { remove };
-      if (isSmall)
-        return { remove, archive: { into: guestPaths.repo, tar: await buffer(archive(to, crlf, written)) } };
+      if (isSmall) return { remove, ...(await smallUpload(to, crlf, written)) };
       const part = rewritesAll ? to : await keepOnly(to, [...written, ...to.paths.filter(isAttributes)]);
       return { remove, ...treeUpload(part, crlf) };
     },
@@ -83,7 +81,26 @@ function foldersAbove(path: string): string[] {
   return parts.slice(1).map((_, at) => parts.slice(0, at + 1).join('/'));
 }
 
-function archive(tree: Tree, crlf: boolean, paths: string[] = []): Readable {
+/** Plain files go one by one, which spares each fork the loading of its unpacker. */
+async function smallUpload(tree: Tree, crlf: boolean, paths: string[]): Promise<Upload> {
+  const tar = await tree.store.bytes(archiveArguments(tree, crlf, paths));
+  if (!paths.every((path) => tree.entries.get(path)?.mode.startsWith('100')))
+    return { archive: { into: guestPaths.repo, tar } };
+  const { Parser } = await import('tar');
+  const files: Promise<NonNullable<Upload['files']>[number]>[] = [];
+  const parser = new Parser({
+    strict: true,
+    filter: (path) => !path.endsWith('/'),
+    onReadEntry(entry) {
+      const path = `${guestPaths.repo}/${entry.path}`;
+      files.push(entry.concat().then((content) => ({ path, content, mode: entry.mode })));
+    },
+  });
+  await new Promise((resolve, reject) => parser.on('end', resolve).on('error', reject).end(tar));
+  return { files: await Promise.all(files) };
+}
+
+function archiveArguments(tree: Tree, crlf: boolean, paths: string[] = []): string[] {
   const settings = ['-c', `core.autocrlf=${crlf}`, '-c', 'core.eol=lf', '-c', 'tar.umask=022'];
-  return tree.store.stream([...settings, 'archive', '--format=tar', tree.id, '--', ...paths]);
+  return [...settings, 'archive', '--format=tar', tree.id, '--', ...paths];
 }

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { captureIn, makeBugRepo, mended, reportOf } from '../../support/bug.js';
+import { callToEnd, stdioClient } from '../../support/mcp.js';
 import { patchFor, scratch, twin } from '../../support/twin.js';
 
 let cwd: string;
@@ -71,4 +72,18 @@ test('past its limit the cache drops the least recently used, and prune spares w
   const run = join(env.TWIN_HOME, 'runs', runId);
   expect(existsSync(run) && readdirSync(run).filter((name) => name.endsWith('.patch'))).toHaveLength(1);
   expect((await replay('first')).verdict).toBe('reproduced');
+});
+
+test('a server that starts machines as it did last time still judges each fix on its own layers', async () => {
+  const client = await stdioClient({ cwd });
+  const outcomeOf = async (files, args) => {
+    const text = readFileSync(await patchFor(cwd, files), 'utf8');
+    return (await callToEnd(client, 'verify_fix', { capsule, patch: text, attempts: 1, ...args })).data
+      .outcome;
+  };
+  const fromSetup = { 'day.js': "module.exports = require('./built');\n", 'source.txt': mended };
+  expect(await outcomeOf({ 'day.js': mended })).toBe('fixed');
+  expect(await outcomeOf({ 'README.md': 'Other words.\n' })).toBe('still-failing');
+  expect(await outcomeOf(fromSetup, { setup: 'cp source.txt built.js || true' })).toBe('fixed');
+  expect(await outcomeOf(fromSetup)).toBe('different-failure');
 });

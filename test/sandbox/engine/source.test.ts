@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import {
   buggy,
@@ -123,4 +124,17 @@ test('a missing commit is named, with where twin looked', async () => {
   const { exitCode, stderr } = await twin(['replay', edited(capsule, { commit })], { cwd: repo });
   expect(stderr).toContain(`commit ${commit} was not found (in ${repo}: no such commit)`);
   expect(exitCode).toBe(1);
+});
+
+test.each([
+  ['plain files', 'true'],
+  ['files and a link', 'ln -s empty link'],
+])("the reporter's changes to %s arrive with their bytes and modes", async (_kind, more) => {
+  const project = await makeRepo({ '.gitattributes': '*.bat eol=crlf\n', empty: 'full\n', tool: '' });
+  const change = `: > empty; chmod +x tool; mkdir 'é b'; printf 'a\\r\\n' > 'é b/${'long'.repeat(40)}.bat'; ${more}; git add -A`;
+  await execa('sh', ['-ec', change], { cwd: project });
+  const look = 'test -x tool && echo "Error: $(cat empty */*.bat | od -An -tu1) $(readlink link)" && exit 3';
+  const report = await replay(await captureIn(project, { argv: ['sh', '-c', look] }), project);
+  expect(report).toMatchObject({ verdict: 'reproduced', attempts: [{ exitCode: 3 }] });
+  expect(report.attempts[0].keyLines.join()).toMatch(more === 'true' ? /97 +13 +10$/ : /97 +13 +10 empty$/);
 });

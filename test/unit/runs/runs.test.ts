@@ -27,6 +27,7 @@ describe('a record', () => {
       emit({ type: 'step-started', title: 'install' });
       emit({ type: 'output', text: 'no line end' });
       emit({ type: 'step-finished', step: step('install', { durationMs: 12 }) });
+      await vi.waitUntil(async () => (await readRecord(runId)).step !== 'start', { timeout: 30_000 });
       return { during: await readRecord(runId) };
     });
     await finished;
