@@ -126,7 +126,7 @@ async function localPackages(project: Project): Promise<string[]> {
   const members = new Map(
     workspaces.map(({ folder, manifest }) => [textOf(manifest.name), posix.join(home, folder)]),
   );
-  const isMember = (path: string): boolean => [...members.values()].includes(path);
+  const memberFolders = new Set(members.values());
   const found = new Set<string>();
   const addSpecs = (folder: string, specs: string[]): void => {
     for (const spec of specs) {
@@ -138,7 +138,7 @@ async function localPackages(project: Project): Promise<string[]> {
       const target = posix.join(folder, path, '.').replace(/\/$/, '');
       // A link shows the whole tree later on; a copy has to be made from the real files.
       const isLink = protocol === 'link' || protocol === 'portal' || dialect === 'npm';
-      if (!(isLink && isMember(target))) found.add(target);
+      if (!(isLink && memberFolders.has(target))) found.add(target);
     }
   };
   addSpecs(
@@ -146,8 +146,9 @@ async function localPackages(project: Project): Promise<string[]> {
     requests.overrides.map(({ spec }) => spec),
   );
   for (const { folder, manifest } of workspaces) {
-    addSpecs(posix.join(home, folder), Object.values(projectSpecs(manifest)));
-    for (const name of Object.keys(projectSpecs(manifest))) {
+    const specs = projectSpecs(manifest);
+    addSpecs(posix.join(home, folder), Object.values(specs));
+    for (const name of Object.keys(specs)) {
       const member = members.get(name);
       if (member && isInjected(project, manifest, name)) found.add(member);
     }

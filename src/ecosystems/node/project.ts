@@ -89,8 +89,8 @@ export function needsResolving({ lockfile, requests, workspaces }: Project): boo
     return Object.entries(own(requests.workspaces, folder) ?? {}).some(([name, declared]) => {
       const spec = overridden(requests.overrides, chain, name, declared);
       if (!lock) return !local.has(name);
-      if (local.has(name) || !registryRequest(name, spec)) return false;
-      return !lock.covers(folder, name, spec) && !lock.covers(folder, name, declared);
+      const isCovered = lock.covers(folder, name, spec) || lock.covers(folder, name, declared);
+      return !isCovered && !local.has(name) && registryRequest(name, spec) !== null;
     });
   });
   const unapplied = requests.overrides.some(({ name, spec, when, under }) => {
