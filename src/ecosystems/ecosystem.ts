@@ -114,8 +114,6 @@ export interface Step {
   beforeInputs?: boolean;
   /** It reads `replacement`, so the packed file is put in place before it. */
   usesReplacement?: true;
-  /** For `project` steps: the ending of files that it may list but never opens, so that an edit to one cannot matter. */
-  neverOpens?: string;
   /** Written first, by absolute path. */
   files?: Record<string, string>;
   /** Runs with `sh -ec`, never under the captured variables. */

@@ -11,7 +11,6 @@ import type { Job } from './machine/job.js';
 import { repositoryPath } from './manifests/locations.js';
 import type { Local } from './needs.js';
 import { places } from './places.js';
-import { installsPlainly } from './plain-install.js';
 import type { Project } from './project.js';
 import { isRelease } from './requirement.js';
 
@@ -105,8 +104,7 @@ export function localsStep(locals: Local[], indexes: string[]): Step {
       `${versions}${uvInstall(indexes, ['--no-deps', '--no-sources', ...options, ...target])}`;
     return `${tools} ${install('--no-build-isolation')} || ${install()}`;
   });
-  const step = withScratch('python-project', 'install the Python project', lines);
-  return locals.every(installsPlainly) ? { ...step, neverOpens: '.py' } : step;
+  return withScratch('python-project', 'install the Python project', lines);
 }
 
 /** Builds the package in the step's folder. `version` is for backends that would read it from git tags. */

@@ -7,10 +7,11 @@ import { guestPaths } from '../../support/guest-paths.js';
 import { networkPolicy, type Session } from '../session.js';
 import type { Snapshot } from '../source/snapshot.js';
 import { orFailStep, recordStep, startStep } from '../steps.js';
-import { type Replacement, recipeFor, type Stage } from './recipe.js';
+import { type Recipe, type Replacement, recipeFor, type Stage, type Top } from './recipe.js';
 import { runStep } from './run-step.js';
-import { type Stack, stackLayer } from './stack.js';
+import { findOnStack, type LayerInputs, type Stack, stackLayer } from './stack.js';
 import { supplyToolchains, type Toolchains, toolchainEnv, toolchainStack } from './toolchains.js';
+import { areUntouched, watchFiles } from './untouched.js';
 
 /** What to rebuild: whose versions, on which state of the project. */
 export interface Subject {
@@ -83,12 +84,14 @@ export async function buildPlanned(
   let stack = toolchainStack(session, toolchains);
   for (const stage of recipe.dependencies) stack = await buildStage(session, stack, stage, stepEnv);
   const dependenciesId = stack.id;
-  for (const stage of recipe.source) stack = await buildStage(session, stack, stage, stepEnv);
+  stack = await buildStage(session, stack, recipe.checkout, stepEnv);
+  const top = await topFor(session, stack, recipe, stepEnv);
+  if (top.stage) stack = await buildStage(session, stack, top.stage, stepEnv);
   return {
     subject,
     stack,
     dependenciesId,
-    uploads: await recipe.forkUploads(),
+    uploads: await top.forkUploads(),
     env,
     toolchains,
     compileCaches: plans.flatMap((plan) => plan.compileCaches),
@@ -123,26 +126,45 @@ async function plansFor(session: Session, subject: Subject): Promise<InstallPlan
   return plans;
 }
 
+async function topFor(
+  session: Session,
+  below: Stack,
+  { top, reusable }: Recipe,
+  env: Record<string, string>,
+): Promise<Top> {
+  const found = reusable && (await findOnStack(session, below, layerOf(reusable.stage, env)));
+  return found && areUntouched(reusable.edited, reusable.tree, found.record.data?.untouched) ? reusable : top;
+}
+
+function layerOf({ content, steps, network }: Stage, env: Record<string, string>): LayerInputs {
+  return { inputs: [content, steps, steps.length > 0 ? env : null], network };
+}
+
 async function buildStage(
   session: Session,
   below: Stack,
   stage: Stage,
   env: Record<string, string>,
 ): Promise<Stack> {
-  const { steps } = stage;
+  const { steps, watched } = stage;
   session.signal.throwIfAborted();
   const started = performance.now();
   const { stack, record, state } = await orFailStep(session, stage, () =>
     stackLayer(session, below, {
       title: steps[0]?.title ?? stage.title,
-      inputs: [stage.content, steps, steps.length > 0 ? env : null],
-      network: stage.network,
+      ...layerOf(stage, env),
       async fill(machine) {
         if (steps[0]?.title !== stage.title) startStep(session, stage.title);
         for (const upload of await stage.uploads()) await machine.upload(upload);
         const notes: string[] = [];
-        for (const step of steps) notes.push(...(await runStep(session, machine, step, env)));
-        return { notes };
+        const runSteps = async (): Promise<void> => {
+          for (const step of steps) notes.push(...(await runStep(session, machine, step, env)));
+        };
+        if (!watched) return runSteps().then(() => ({ notes }));
+        return {
+          notes,
+          data: { untouched: await watchFiles(machine, session.system.arch, watched, runSteps) },
+        };
       },
     }),
   );

@@ -6,7 +6,7 @@ import { TwinError } from '../../support/errors.js';
 import { shellWord } from '../../support/shell.js';
 import type { Session } from '../session.js';
 import type { Environment } from './build.js';
-import { findOnStack, type Stack, stackLayer } from './stack.js';
+import { findOnStack, type LayerInputs, type Stack, stackLayer } from './stack.js';
 
 const MAX_CARRIED_BYTES = 4 * 1024 ** 3;
 
@@ -80,7 +80,7 @@ async function copy(session: Session, on: Environment, carried: Carried): Promis
   return keepSpooled(session, on, carried, file);
 }
 
-function layerInputs({ title, origin, paths }: CacheSpec): { inputs: unknown; network: typeof offline } {
+function layerInputs({ title, origin, paths }: CacheSpec): LayerInputs {
   return { inputs: [title, origin, paths], network: offline };
 }
 

@@ -4,7 +4,9 @@ import type { InstallPlan, Step } from '../../ecosystems/ecosystem.js';
 import { keepOnly } from '../source/edit-tree.js';
 import type { Snapshot } from '../source/snapshot.js';
 import { differenceBetween, gitFolderUpload, treeUpload } from '../source/transfer.js';
+import type { Tree } from '../source/tree.js';
 import type { StepName } from '../steps.js';
+import { contentEdits } from './untouched.js';
 
 /** One layer of a recipe: files are uploaded, then steps run. */
 export interface Stage extends StepName {
@@ -13,6 +15,8 @@ export interface Stage extends StepName {
   uploads(): Promise<Upload[]>;
   steps: Step[];
   network: NetworkPolicy;
+  /** The tree whose files are watched while the steps run. */
+  watched?: Tree;
 }
 
 /** A fixed library, to install in place of every copy. */
@@ -39,16 +43,24 @@ interface RecipeInput {
   networkFor(source: Snapshot): NetworkPolicy;
 }
 
-interface Recipe {
-  dependencies: Stage[];
-  source: Stage[];
+/** What goes above the checkout. */
+export interface Top {
+  stage?: Stage;
   /** What each fork still needs: a difference too small to be worth a layer. */
   forkUploads(): Promise<Upload[]>;
 }
 
+export interface Recipe {
+  dependencies: Stage[];
+  checkout: Stage;
+  top: Top;
+  /** The baseline's project layer, which serves instead if its steps touched none of the edited files. */
+  reusable?: Required<Top> & { tree: Tree; edited: string[] };
+}
+
 export function recipeFor(input: RecipeInput): Recipe {
   const { plans, snapshot, unfixed, anchor, crlf, setup } = input;
-  const projectSteps = [
+  const steps = [
     ...plans.flatMap((plan) => plan.project),
     ...(setup ? [{ id: 'setup', title: `set up (${setup})`, script: setup }] : []),
   ];
@@ -56,35 +68,32 @@ export function recipeFor(input: RecipeInput): Recipe {
     plans.flatMap((plan) => dependenciesStages(plan, input)),
     input,
   );
-  const source = [checkoutStage(input)];
+  const below = { dependencies, checkout: checkoutStage(input) };
+  const isNear = ({ tree }: Snapshot): boolean => differenceBetween(tree, snapshot.tree, crlf).isSmall;
   const uploadsBetween = async (from: Snapshot, to: Snapshot): Promise<Upload[]> => {
     const difference = differenceBetween(from.tree, to.tree, crlf);
     return difference.isEmpty ? [] : [await difference.upload()];
   };
-  if (projectSteps.length === 0 && differenceBetween(anchor.tree, snapshot.tree, crlf).isSmall)
-    return { dependencies, source, forkUploads: () => uploadsBetween(anchor, snapshot) };
-  const written = unfixed && mayShareProjectLayer(projectSteps, unfixed, input) ? unfixed : snapshot;
-  source.push({
-    id: 'write-changes',
-    title: 'write the changed files',
-    content: written.tree.id,
-    uploads: () => uploadsBetween(anchor, written),
-    steps: projectSteps,
-    network: projectSteps.length > 0 ? input.networkFor(written) : offline,
+  if (steps.length === 0 && isNear(anchor))
+    return { ...below, top: { forkUploads: () => uploadsBetween(anchor, snapshot) } };
+  // The user's own set-up command is promised to run again after every fix.
+  const mayServeFixes = steps.length > 0 && !setup;
+  const topOn = (written: Snapshot): Required<Top> => ({
+    stage: {
+      id: 'write-changes',
+      title: 'write the changed files',
+      content: written.tree.id,
+      uploads: () => uploadsBetween(anchor, written),
+      steps,
+      network: steps.length > 0 ? input.networkFor(written) : offline,
+      watched: mayServeFixes && !unfixed ? written.tree : undefined,
+    },
+    forkUploads: () => uploadsBetween(written, snapshot),
   });
-  return { dependencies, source, forkUploads: () => uploadsBetween(written, snapshot) };
-}
-
-/** The baseline's layer serves a fix that only changes the content of files which no step opens. */
-function mayShareProjectLayer(steps: Step[], unfixed: Snapshot, { snapshot, crlf }: RecipeInput): boolean {
-  const isUnopened = (path: string): boolean =>
-    [unfixed, snapshot].every(({ tree }) => tree.entries.get(path)?.mode.startsWith('100')) &&
-    steps.every(({ neverOpens }) => neverOpens !== undefined && path.endsWith(neverOpens));
-  return (
-    steps.length > 0 &&
-    unfixed.tree.pathsChangedIn(snapshot.tree).every(isUnopened) &&
-    differenceBetween(unfixed.tree, snapshot.tree, crlf).isSmall
-  );
+  const recipe = { ...below, top: topOn(snapshot) };
+  if (!mayServeFixes || !unfixed || !isNear(unfixed)) return recipe;
+  const edited = contentEdits(unfixed.tree, snapshot.tree);
+  return edited ? { ...recipe, reusable: { ...topOn(unfixed), tree: unfixed.tree, edited } } : recipe;
 }
 
 /** A layer for each step, so that other pins share the install beneath them. */

@@ -14,11 +14,14 @@ export interface Stack {
   id: string;
 }
 
-interface LayerSpec {
-  title: string;
+export interface LayerInputs {
   /** Everything that goes into the layer, apart from the stack beneath and the network. */
   inputs: unknown;
   network: NetworkPolicy;
+}
+
+interface LayerSpec extends LayerInputs {
+  title: string;
   fill(machine: Machine): Promise<Partial<LayerRecord>>;
 }
 
@@ -48,7 +51,7 @@ export async function stackLayer(session: Session, below: Stack, spec: LayerSpec
 export async function findOnStack(
   session: Session,
   below: Stack,
-  spec: Pick<LayerSpec, 'inputs' | 'network'>,
+  spec: LayerInputs,
 ): Promise<Stacked | null> {
   const key = layerKey(below, spec);
   const seen = session.layersSeen.has(key);
@@ -82,7 +85,7 @@ async function build(session: Session, below: Stack, spec: LayerSpec): Promise<S
   }
 }
 
-function layerKey(below: Stack, { inputs, network }: Pick<LayerSpec, 'inputs' | 'network'>): string {
+function layerKey(below: Stack, { inputs, network }: LayerInputs): string {
   return keyOf(below.id, inputs, network);
 }
 
