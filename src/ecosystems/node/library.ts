@@ -10,15 +10,15 @@ import { defaults } from './defaults.js';
 import { inBuildEnvironment } from './install.js';
 import { inBuildOrder } from './lifecycle.js';
 import { readManifest } from './locate.js';
-import { type Manifest, own, parseManifest, textsOf } from './manifest.js';
+import { type Manifest, parseManifest, textsOf } from './manifest.js';
 import { plan } from './plan.js';
 import { type Dialect, loadProject, type Project } from './project.js';
 import { readSetup } from './setup.js';
+import { buildScriptOf, lacksEntry } from './workspace-builds.js';
 
 /** Today's build tools rarely start on an older Node, whatever the library itself supports. */
 const BUILD_NODES = '>=20';
 const USUAL_NODE = '22';
-const BUILD_SCRIPTS = ['build', 'compile', 'prepublishOnly'];
 const PACK: Record<Dialect, string> = {
   npm: `npm pack --pack-destination ${guestPaths.library}`,
   pnpm: `pnpm pack --pack-destination ${guestPaths.library}`,
@@ -92,12 +92,6 @@ async function toBuild(project: Project, folder: string): Promise<{ path: string
   if (!member) return [{ path: folder, manifest }];
   const scripts = textsOf(manifest.scripts);
   const buildsItself = buildScriptOf(manifest) ?? scripts.prepack ?? scripts.prepare;
-  const main = textOf(manifest.main);
-  const lacksMain = main && !files.paths.some((path) => path.startsWith(posix.join(folder, main)));
-  if (!buildsItself && lacksMain) return [{ path: home, manifest: project.root }];
+  if (!buildsItself && lacksEntry(project, member)) return [{ path: home, manifest: project.root }];
   return inBuildOrder(workspaces, [member]).map((each) => ({ ...each, path: posix.join(home, each.folder) }));
-}
-
-function buildScriptOf({ scripts }: Manifest): string | undefined {
-  return BUILD_SCRIPTS.find((name) => own(textsOf(scripts), name));
 }

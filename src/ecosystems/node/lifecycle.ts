@@ -20,13 +20,11 @@ const NO_EFFECT =
 
 /** The project's own install scripts, which need its source. `bins` are its workspaces' programs. */
 export function lifecycleSteps(project: Project, bins: string[]): Step[] {
-  const runs = ignoresScripts(project)
-    ? []
-    : inBuildOrder(project.workspaces).flatMap((workspace) =>
-        commandsOf(project, workspace).map(
-          (command) => `(cd ${shellWord(`./${workspace.folder}`)}; ${command})`,
-        ),
-      );
+  const runs = inBuildOrder(project.workspaces).flatMap((workspace) =>
+    installCommands(project, workspace).map(
+      (command) => `(cd ${shellWord(`./${workspace.folder}`)}; ${command})`,
+    ),
+  );
   const step = { id: 'node-scripts', cwd: project.folder };
   if (runs.length > 0) {
     const chmod = makeExecutable(bins);
@@ -49,10 +47,10 @@ export function ignoresScripts({ npmrc, settings, dialect }: Project): boolean {
   return dialect !== 'berry' && (npmrc['ignore-scripts'] ?? settings.ignoreScripts) === 'true';
 }
 
-function commandsOf(
-  { files, folder: home, manager, dialect }: Project,
-  { folder, manifest }: Workspace,
-): string[] {
+/** What an install runs in a workspace's folder. */
+export function installCommands(project: Project, { folder, manifest }: Workspace): string[] {
+  if (ignoresScripts(project)) return [];
+  const { files, folder: home, manager, dialect } = project;
   const scripts = textsOf(manifest.scripts);
   const matters = (name: string): boolean =>
     Boolean(scripts[name]?.trim()) && !NO_EFFECT.test(scripts[name]?.trim() ?? '');

@@ -11,6 +11,7 @@ import { pinStep, type Trees } from './pin/step.js';
 import { loadProject, needsResolving, type Project } from './project.js';
 import { managerEnv } from './settings.js';
 import { readSetup, toolchainsFor } from './setup.js';
+import { unbuiltNotes } from './workspace-builds.js';
 
 /** Where `npx`, `pnpm dlx` and `bunx` keep what they fetch. */
 const DOWNLOAD_CACHES = [
@@ -42,7 +43,8 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     ...(await Promise.all(setup.folders.map((folder) => readManifest(capturedFiles, folder)))),
     ...pairs.flatMap(({ captured }) => captured.workspaces.map(({ manifest }) => manifest)),
   ];
-  const toolchains = toolchainsFor(toolsAmong(wordsReached(argv, manifests)), setup, capsule);
+  const words = wordsReached(argv, manifests);
+  const toolchains = toolchainsFor(toolsAmong(words), setup, capsule);
   const caches = await Promise.all(
     pairs.map(({ project, captured }) => compileCaches(project, captured, argv)),
   );
@@ -59,7 +61,7 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     ),
     compileCaches: [...new Set(caches.flat())],
     downloadCaches: DOWNLOAD_CACHES,
-    notes: setup.notes,
+    notes: [...setup.notes, ...pairs.flatMap(({ captured }) => unbuiltNotes(captured, words))],
   };
 }
 

@@ -130,6 +130,39 @@ describe('the project layer', () => {
   });
 });
 
+describe('a workspace that is loaded from build output', () => {
+  const notesWith = async ({ root, core, files }) => {
+    const plan = await planFor({
+      'package.json': { workspaces: ['packages/*'], scripts: { test: 'vitest', ...root } },
+      'packages/app/package.json': { name: 'app', main: 'dist/app.js', dependencies: { core: '*' } },
+      'packages/core/package.json': {
+        name: 'core',
+        exports: { '.': { types: './core.d.ts', import: './dist/core.js' } },
+        scripts: { build: 'tsc', ...core },
+      },
+      ...files,
+    });
+    return plan.notes;
+  };
+  const advice = 'Git does not hold the built files of core. If the command needs them, pass --setup';
+
+  test.for([
+    [{}, "'(cd packages/core && npm run build)'"],
+    [{ root: { build: 'turbo build' } }, "'npm run build'"],
+  ])('gets a note with the command that builds it: %j', async ([project, command]) => {
+    expect(await notesWith(project)).toEqual([`${advice} ${command}.`]);
+  });
+
+  test.for([
+    { root: { pretest: 'npm run build' } },
+    { root: { postinstall: 'make' } },
+    { core: { prepare: 'tsc' } },
+    { files: { 'packages/core/dist/core.js': '' } },
+  ])('gets none when it will be there: %j', async (project) => {
+    expect(await notesWith(project)).toEqual([]);
+  });
+});
+
 describe('what is installed', () => {
   const runtimes = { node: '26.7.0', bun: '1.3.14', deno: '2.9.5', python: '3.14.7' };
   const tools = { npm: '12.0.2', pnpm: '10.20.0', yarn: '1.22.22' };
