@@ -2,12 +2,15 @@ import { posix } from 'node:path';
 import type { Capsule } from '../../capsule/schema.js';
 import type { ProjectFiles } from '../ecosystem.js';
 import { ancestorsOf, programName } from '../paths.js';
+import { reachedPart } from './recipes.js';
 
 /** The signs that a command runs one build tool. */
 export interface BuildTool {
   /** Matches shell text that runs it. */
   call: RegExp;
   manifests: string[];
+  /** A call counts only in those of a Makefile's rules, or a package.json's scripts, that the command reaches. */
+  mustBeReached?: boolean;
 }
 
 export interface CommandLine {
@@ -39,7 +42,7 @@ export async function findUsage(command: CommandLine, files: ProjectFiles, tool:
   const cwd = posix.normalize(command.cwd || '.');
   const line = command.argv.join(' ').replaceAll('\\', '/');
   const direct = tool.call.test(line);
-  const text = direct ? line : await scriptsOf(command.argv, cwd, files);
+  const text = direct ? line : await scriptsOf({ ...command, cwd }, files, tool);
   const called = tool.call.test(text);
   const hasManifest = (folder: string): boolean =>
     tool.manifests.some((name) => files.has(posix.join(folder, name)));
@@ -64,7 +67,7 @@ export function callOf(programs: string, rest = String.raw`(?:\s|$)`): RegExp {
   return new RegExp(String.raw`(?:^|[\s"'(;&|/@=])(?:${programs})(?:\.exe|\.cmd|\.bat)?${rest}`);
 }
 
-async function scriptsOf(argv: string[], cwd: string, files: ProjectFiles): Promise<string> {
+async function scriptsOf({ argv, cwd }: CommandLine, files: ProjectFiles, tool: BuildTool): Promise<string> {
   const words = argv.flatMap((word) => word.replaceAll('\\', '/').split(/\s+/)).slice(0, 64);
   const recipes = RUNNER_FILES.flatMap(([runner, names]) =>
     words.some((word) => runner.test(programName(word))) ? names : [],
@@ -73,7 +76,12 @@ async function scriptsOf(argv: string[], cwd: string, files: ProjectFiles): Prom
   const paths = [...recipes, ...scripts]
     .map((path) => posix.join(cwd, path))
     .filter((path) => files.has(path));
-  const texts = await Promise.all(paths.map((path) => files.read(path)));
+  const texts = await Promise.all(
+    paths.map(async (path) => {
+      const text = (await files.read(path)) ?? '';
+      return tool.mustBeReached ? reachedPart(posix.basename(path), text, words) : text;
+    }),
+  );
   return texts.join('\n').replace(/^[ \t]*#.*/gm, '');
 }
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type CommandLine, callOf, findUsage } from '../builds/usage.js';
+import { type CommandLine, callOf, findUsage, type Usage } from '../builds/usage.js';
 import type { ProjectFiles } from '../ecosystem.js';
 import { ancestorsOf } from '../paths.js';
 
@@ -36,6 +36,7 @@ export async function findJavaBuilds(command: CommandLine, files: ProjectFiles):
   const jdk = {
     call: callOf(String.raw`javac?|jshell|\$[({]?JAVAC?[)}]?`, String.raw`"?(?:\s|$)`),
     manifests: [],
+    mustBeReached: true,
   };
   return (await findUsage(command, files, jdk)).called ? [] : null;
 }
@@ -46,10 +47,11 @@ async function buildsOf(
   files: ProjectFiles,
 ): Promise<JavaBuild[]> {
   const { program, manifests } = buildTools[tool];
-  const wrapped = await findUsage(command, files, { call: callOf(`${program}w`), manifests });
-  const usage = wrapped.called
-    ? wrapped
-    : await findUsage(command, files, { call: callOf(program), manifests });
+  // A React Native app's `npm test` must not wait for the Android build of another script.
+  const usageOf = (name: string): Promise<Usage> =>
+    findUsage(command, files, { call: callOf(name), manifests, mustBeReached: true });
+  const wrapped = await usageOf(`${program}w`);
+  const usage = wrapped.called ? wrapped : await usageOf(program);
   if (!usage.called) return [];
   const folders = usage.folders.length > 0 ? usage.folders : [command.cwd || '.'];
   return Promise.all(

@@ -33,6 +33,39 @@ test.for([
   expect(await languagesOf(capsuleOf(command, { cwd }))).toEqual(languages);
 });
 
+const mixed = {
+  'package.json': JSON.stringify({
+    keywords: ['java'],
+    scripts: {
+      test: 'jest',
+      android: 'cd android && ./gradlew assembleRelease',
+      precheck: 'npm run android',
+      check: 'jest',
+      all: 'run-s e2e:*',
+      'e2e:app': 'yarn android',
+    },
+  }),
+  Makefile:
+    '.PHONY: all unit apk\r\nall: unit \\\r\n  apk\r\nunit:\r\n\tjest\r\napk:\r\n\r\n\tcd android && ./gradlew build',
+  'android/build.gradle': '',
+  'android/gradlew': '',
+};
+
+test.for([
+  ['npm test', false],
+  ['npm run android', true],
+  ['npm run check', true],
+  ['npm run all', true],
+  ['make unit', false],
+  ['make apk', true],
+  ['make -j2', true],
+])('`%s` reaches the Gradle build of another script or rule: %s', async ([command, reaches]) => {
+  const plan = await planOf(javaEcosystem, capsuleOf(command), mixed);
+  expect(plan?.dependencies.at(-1).title).toBe(
+    reaches ? 'install dependencies (gradle test) in android' : undefined,
+  );
+});
+
 test('a manifest means nothing when the reporter does not have its language', async () => {
   expect(await languagesOf(capsuleOf('./run', { cwd: 'server', runtimes: {} }))).toEqual([]);
 });
