@@ -31,15 +31,6 @@ export function stageVariant(name, { files = {}, without = [], ...keys }) {
   return stageBuild(folder);
 }
 
-/** The same staged case with an edited capsule. */
-export function withCapsule(staged, edit) {
-  const data = JSON.parse(readFileSync(staged.capsule, 'utf8'));
-  edit(data);
-  const capsule = join(scratch(), 'capsule.json');
-  writeFileSync(capsule, JSON.stringify(data));
-  return { ...staged, capsule };
-}
-
 /** Verifies a fix, given as the name of the case's patch or as files to write. */
 export async function expectOutcome(staged, fix, outcome) {
   const patch = typeof fix === 'string' ? staged.patch(fix) : await patchFor(staged.repo, fix);

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { execa } from 'execa';
 import semver from 'semver';
@@ -90,6 +90,15 @@ export async function stageCase(folder, { good = false, toolchains = hostToolcha
   const { failure } = JSON.parse(readFileSync(capsule, 'utf8')).command;
   expect(failure?.outputTail ?? 'the command passed').toContain(spec.failureContains);
   return { spec, repo, capsule, goodCapsule, patch: (name) => join(folder, `${name}.patch`) };
+}
+
+/** The same staged case with an edited capsule. */
+export function withCapsule(staged, edit) {
+  const data = JSON.parse(readFileSync(staged.capsule, 'utf8'));
+  edit(data);
+  const capsule = join(scratch(), 'capsule.json');
+  writeFileSync(capsule, JSON.stringify(data));
+  return { ...staged, capsule };
 }
 
 /** The JSON report of a command on a staged case. */

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect } from 'vitest';
@@ -71,14 +70,4 @@ export function packagesIn(report) {
       .slice(1)
       .map((entry) => entry.split('=')),
   );
-}
-
-/** A copy of a staged case with its capsule changed in place by `edit`. */
-export function withCapsule(staged, edit) {
-  const capsule = JSON.parse(readFileSync(staged.capsule, 'utf8'));
-  edit(capsule);
-  return {
-    ...staged,
-    capsule: join(writeFiles(scratch(), { 'edited.json': JSON.stringify(capsule) }), 'edited.json'),
-  };
 }

@@ -5,11 +5,23 @@ import { filesNamed } from '../builds/usage.js';
 import type { ProjectFiles, Step } from '../ecosystem.js';
 import { ancestorsOf, programName } from '../paths.js';
 import type { JavaBuild, Wrapper } from './builds.js';
+import { OWN } from './paths.js';
 import { launcherOf, PLACEHOLDER_TEST, QUICK_START, rehearsalStep } from './rehearsal.js';
 
 const SELECTION = /^(?:-P|--activate-profiles|-pl|--projects)$/;
 /** Checks that the placeholders would fail before the later plugins are fetched. */
 const SKIPPED_CHECKS = ['checkstyle.skip', 'rat.skip', 'license.skip', 'spotless.check.skip', 'fmt.skip'];
+
+export const MAVEN_REPOSITORY = `${guestPaths.home}/.m2/repository`;
+/**
+ * Leaves only links to the installed modules in the local repository. That folder is carried from the baseline
+ * to each fix as a download cache, and would bring the unfixed modules along.
+ */
+const MOVE_INSTALLED = `cd ${MAVEN_REPOSITORY}
+grep -rl --include=_remote.repositories '>=$' . | while read -r record; do
+  folder=\${record%/*}; mkdir -p "${OWN}/modules/\${folder%/*}"
+  mv "$folder" "${OWN}/modules/$folder"; ln -s "${OWN}/modules/$folder" "$folder"
+done`;
 
 /** Maven's launcher and its wrapper both read this file as they start. */
 export function mavenSettings(jvmOptions: string): Record<string, string> {
@@ -85,7 +97,7 @@ export async function siblingsStep(build: JavaBuild, argv: string[], files: Proj
   );
   if (siblings.length === 0) return [];
   const list = shellWord(siblings.map(({ name }) => `:${name}`).join(','));
-  const script = `${launcherOf({ ...build, folder: root }, 'mvn')} -B install -DskipTests --also-make --projects ${list}`;
+  const script = `${launcherOf({ ...build, folder: root }, 'mvn')} -B install -DskipTests --also-make --projects ${list}\n${MOVE_INSTALLED}`;
   return [{ id: 'install-modules', title: 'install sibling modules (mvn install)', cwd: root, script }];
 }
 

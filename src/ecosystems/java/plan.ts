@@ -5,7 +5,7 @@ import { shellCommand } from '../../support/shell.js';
 import type { InstallPlan, PlanInput, Step } from '../ecosystem.js';
 import { declaredJava, findJavaBuilds, type JavaBuild, releaseOf } from './builds.js';
 import { GRADLE_HOME, gradleInputs, gradleSettings, gradleStep, toolchainJdk } from './gradle.js';
-import { mavenInputs, mavenSettings, mavenStep, siblingsStep } from './maven.js';
+import { MAVEN_REPOSITORY, mavenInputs, mavenSettings, mavenStep, siblingsStep } from './maven.js';
 import { OWN } from './paths.js';
 
 const NETWORK_PROGRAM = `${OWN}/network.cjs`;
@@ -50,7 +50,7 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     },
     compileCaches: [],
     downloadCaches: [
-      ...(maven.length > 0 ? [`${guestPaths.home}/.m2/repository`] : []),
+      ...(maven.length > 0 ? [MAVEN_REPOSITORY] : []),
       ...(gradle.length > 0 ? [`${GRADLE_HOME}/caches/modules-2`] : []),
     ],
     notes: [],

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { goEcosystem } from '../../../src/ecosystems/go/index.js';
 import { configuredRegistries } from '../../../src/support/network/configured-registries.js';
-import { caseFile, expectOutcome, expectReplay, stageVariant, withCapsule } from '../../support/builds.js';
+import { caseFile, expectOutcome, expectReplay, stageVariant } from '../../support/builds.js';
+import { withCapsule } from '../../support/cases.js';
 
 const name = 'go-humanize-zeros';
 const library = 'github.com/dustin/go-humanize';

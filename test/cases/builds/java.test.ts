@@ -1,10 +1,13 @@
 import { expect, test } from 'vitest';
-import { caseFile, expectOutcome, expectReplay, stageVariant, withCapsule } from '../../support/builds.js';
+import { caseFile, expectOutcome, expectReplay, stageVariant } from '../../support/builds.js';
+import { withCapsule } from '../../support/cases.js';
 
 const maven = 'maven-managed-version';
 const gradle = 'gradle-constraint';
 const SOURCE = 'src/main/java/Offsets.java';
 const TEST = 'src/test/java/OffsetsTest.java';
+/** A plugin that no rehearsal asks for. */
+const CLEAN = 'org.apache.maven.plugins:maven-clean-plugin:3.3.2:clean';
 const repaired = caseFile(maven, SOURCE).replace(
   'NumberUtils.createNumber(text).intValue()',
   'Integer.decode(text)',
@@ -44,10 +47,14 @@ test("Maven's wrapper, and a module that takes its sibling from the local reposi
     command: ['./mvnw', '-B', 'test', '-pl', 'app'],
   });
   await expectOutcome(staged, { [`core/${SOURCE}`]: repaired }, 'fixed');
+  // The baseline's downloads are carried to the fix, and its build of the sibling must not be.
+  const argv = ['./mvnw', '-B', CLEAN, 'test', '-pl', 'app'];
+  const fetching = withCapsule(staged, (capsule) => Object.assign(capsule.command, { argv }));
+  await expectOutcome(fetching, { [`core/${SOURCE}`]: repaired }, 'fixed');
 });
 
 test('what Maven fetches only when the command runs', async () => {
-  const command = ['mvn', '-B', 'org.apache.maven.plugins:maven-clean-plugin:3.3.2:clean', 'test'];
+  const command = ['mvn', '-B', CLEAN, 'test'];
   const staged = await stageVariant(maven, { command });
   await expectOutcome(staged, { [SOURCE]: repaired }, 'fixed');
   await expectOutcome(staged, { [TEST]: disabled }, 'inconclusive');
@@ -62,6 +69,19 @@ test("Gradle's wrapper runs the supplied release", async () => {
   );
   await expectOutcome(wrapped, { [SOURCE]: repaired }, 'fixed');
   await expectOutcome(wrapped, { [TEST]: disabled }, 'inconclusive');
+});
+
+test('Gradle names the passing test when asked, so a filtered one is missed', async () => {
+  const other = caseFile(gradle, TEST)
+    .replace('OffsetsTest', 'DecimalTest')
+    .replace('"+0xF"', '"15"')
+    .replace('readsHexadecimalWithAPlusSign', 'readsDecimal');
+  const staged = await stageVariant(gradle, { files: { 'src/test/java/DecimalTest.java': other } });
+  await expectOutcome(staged, { [SOURCE]: repaired }, 'fixed');
+  // The fix leaves the test as it is, so only the names show that it no longer runs.
+  const build = `${caseFile(gradle, 'build.gradle')}test { include '**/Dec*' }\n`;
+  const { reason } = await expectOutcome(staged, { 'build.gradle': build }, 'inconclusive');
+  expect(reason.message).toContain('readsHexadecimalWithAPlusSign');
 });
 
 test('a Gradle build that compiles with a second JDK', async () => {

@@ -1,7 +1,8 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { rustEcosystem } from '../../../src/ecosystems/rust/index.js';
 import { configuredRegistries } from '../../../src/support/network/configured-registries.js';
-import { caseFile, expectOutcome, expectReplay, stageVariant, withCapsule } from '../../support/builds.js';
+import { caseFile, expectOutcome, expectReplay, stageVariant } from '../../support/builds.js';
+import { withCapsule } from '../../support/cases.js';
 import { twin } from '../../support/twin.js';
 
 const name = 'rust-ignored-lockfile';

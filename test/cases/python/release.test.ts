@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { reportOn } from '../../support/cases.js';
-import { packagesIn, pythonToolchains, stagePython, verifyWith, withCapsule } from '../../support/python.js';
+import { reportOn, withCapsule } from '../../support/cases.js';
+import { packagesIn, pythonToolchains, stagePython, verifyWith } from '../../support/python.js';
 import { scratch, writeFiles } from '../../support/twin.js';
 
 const install = (versions) =>
