@@ -4,37 +4,21 @@ import { publicRegistries } from '../../support/network/registries.js';
 import type { InstallPlan, PlanInput, Step } from '../ecosystem.js';
 import { programName } from '../paths.js';
 import { commandInvocation } from './command.js';
+import { condaNotes } from './conda-packages.js';
 import { declaredPython } from './defaults.js';
 import type { Indexes } from './machine/job.js';
 import { ARCHIVE } from './manifests/locations.js';
 import { readNeeds } from './needs.js';
 import { places } from './places.js';
-import { lockfileOf, projectOf } from './project.js';
+import { projectOf } from './project.js';
+import { refusalStep } from './refusal.js';
 import { normaliseName } from './requirement.js';
-import {
-  aliasStep,
-  buildToolsStep,
-  environmentStep,
-  jobStep,
-  localsStep,
-  poetryStep,
-  refusalStep,
-  toxStep,
-} from './steps.js';
+import { runnersFor } from './runners.js';
+import { aliasStep, buildToolsStep, environmentStep, jobStep, localsStep } from './steps.js';
 import { pinTask, resolveTask, type Situation } from './tasks.js';
 
 /** The uv that resolves and installs for twin. The installer program is written against its messages. */
 export const RESOLVER_VERSION = '0.14.0';
-/** Files of other managers. twin replays their projects from the pins, but cannot tell what a change asks. */
-const UNREAD_FILES = [
-  'Pipfile',
-  'Pipfile.lock',
-  'pdm.lock',
-  'pixi.toml',
-  'pixi.lock',
-  'pylock.toml',
-  'conda-lock.yml',
-];
 
 export async function plan(input: PlanInput): Promise<InstallPlan | null> {
   const { capsule, capturedFiles, registries } = input;
@@ -44,15 +28,16 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
   const installed = entries && new Map(entries.map(([name, version]) => [normaliseName(name), version]));
   const situation = { input, project, installed, ...(await readNeeds(project, capsule, input, installed)) };
   const program = programName(commandInvocation(capsule.command.argv)[0] ?? '');
-  const uses = (tool: string): boolean => project.manager === tool || program === tool;
-  const hasUv = uses('uv') || program === 'uvx' || (project.record !== undefined && 'uv' in capsule.tools);
+  const used = [project.manager, program];
+  const runners = runnersFor(capsule, { used, installed, indexes: registries.python });
+  const hasUv =
+    used.includes('uv') || program === 'uvx' || (project.record !== undefined && 'uv' in capsule.tools);
   const { locals } = situation.after;
   const install = await installSteps(situation);
   const steps = [
-    await refusal(situation, program),
+    await refusalStep(situation, program),
     environmentStep(),
-    uses('poetry') && !installed?.has('poetry') && poetryStep(capsule.tools.poetry, registries.python),
-    (uses('tox') || capsule.tools.tox !== undefined) && toxStep(capsule.tools.tox, registries.python),
+    ...runners.steps,
     locals.length > 0 && buildToolsStep(locals, registries.python),
     ...install.dependencies,
     aliasStep(project, capsule.command),
@@ -74,14 +59,18 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
       VIRTUAL_ENV: places.environment,
       ...indexVariables(registries.python),
       ...(hasUv && UV_VARIABLES),
+      ...runners.env,
     },
     // Python checks a .pyc by the time and size of its source, which a fix may leave the same.
     compileCaches: [],
     // For `uvx` and scripts that list their own packages. uv would also keep a stale build of the project there.
     downloadCaches: hasUv && locals.length === 0 ? [`${guestPaths.home}/.cache/uv`] : [],
-    notes: situation.ignored.map(
-      (id) => `The fix changes ${id}, which the reporter does not seem to have installed.`,
-    ),
+    notes: [
+      ...situation.ignored.map(
+        (id) => `The fix changes ${id}, which the reporter does not seem to have installed.`,
+      ),
+      ...(await condaNotes(situation)),
+    ],
   };
 }
 
@@ -133,22 +122,6 @@ function filesUnder({ input }: Situation, machinePath: string): string[] {
   const target = posix.relative(guestPaths.repo, posix.resolve('/', machinePath)) || '.';
   return input.files.paths.filter(
     (path) => ARCHIVE.test(path) && (path === target || posix.dirname(path) === target),
-  );
-}
-
-async function refusal({ input, project }: Situation, program: string): Promise<Step | null> {
-  if (input.capsule.runtimes.python?.startsWith('2.')) return refusalStep('twin cannot replay Python 2.');
-  const differs = async (name: string, part = (text: string): string => text): Promise<boolean> => {
-    const path = posix.join(project.folder, name);
-    return part((await input.files.read(path)) ?? '') !== part((await input.capturedFiles.read(path)) ?? '');
-  };
-  const toxDependencies = (text: string): string => String(text.match(/^deps *=.*(?:\r?\n[ \t].*)*/gm));
-  const changed =
-    program === 'tox' && (await differs('tox.ini', toxDependencies)) ? ['the deps of tox.ini'] : [];
-  for (const name of lockfileOf(project) ? [] : UNREAD_FILES) if (await differs(name)) changed.push(name);
-  if (changed.length === 0) return null;
-  return refusalStep(
-    `The fix changes ${changed.join(' and ')}, which twin does not read, so it cannot tell which packages the fix installs.`,
   );
 }
 

@@ -4,6 +4,7 @@ import type { Capsule, PackageManager } from '../../capsule/schema.js';
 import type { ProjectFiles } from '../ecosystem.js';
 import { ancestorsOf, programName } from '../paths.js';
 import { commandInvocation, optionValues, runsOtherLanguage } from './command.js';
+import { CONDA_FILES } from './manifests/conda.js';
 import { repositoryPath } from './manifests/locations.js';
 import { isProject, readPackage } from './manifests/package.js';
 import { requirementsFilesIn } from './manifests/requirements-file.js';
@@ -96,7 +97,7 @@ export function workspaceMembership(pyproject: Table, root: string): (folder: st
 
 async function holdsProject(files: ProjectFiles, folder: string): Promise<boolean> {
   const has = (name: string): boolean => files.has(posix.join(folder, name));
-  if (has('Pipfile') || has('environment.yml') || requirementsFilesIn(files.paths, folder).length > 0)
+  if (['Pipfile', ...CONDA_FILES].some(has) || requirementsFilesIn(files.paths, folder).length > 0)
     return true;
   return ['pyproject.toml', 'setup.py', 'setup.cfg'].some(has) && isProject(await readPackage(files, folder));
 }

@@ -3,7 +3,7 @@ import type { Capsule } from '../../capsule/schema.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { guestProgram } from '../../support/package.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
-import { NOTE_MARKER, type Step } from '../ecosystem.js';
+import type { Step } from '../ecosystem.js';
 import { programName } from '../paths.js';
 import { isInterpreter, wordsOf } from './command.js';
 import { indexOptions } from './index-options.js';
@@ -12,23 +12,10 @@ import { repositoryPath } from './manifests/locations.js';
 import type { Local } from './needs.js';
 import { places } from './places.js';
 import type { Project } from './project.js';
-import { isRelease } from './requirement.js';
+import { uvInstall, withScratch } from './uv-script.js';
 
 /** The Windows launcher, without its choice of version. */
 const PY_LAUNCHER = `#!/bin/sh\ncase "$1" in -[23]*|-V:*) shift;; esac\nexec ${places.python} "$@"\n`;
-
-/**
- * Runs tox's commands in the environment that is there, where tox would build another. The plugin links to
- * `sys.executable`, and a Python that is started through a link from elsewhere does not find its environment.
- */
-const TOX_LAUNCHER = `#!/bin/sh
-exec ${places.python} -c "
-import runpy, sys
-sys.path[0] = '${places.root}/tox'
-sys.executable = '${places.launchers}/py'
-runpy.run_module('tox', run_name='__main__')
-" --current-env "$@"
-`;
 
 /** How build backends are told the version that they would read from git tags, which a machine lacks. */
 const VERSION_VARIABLES = [
@@ -53,32 +40,6 @@ export function jobStep(id: string, title: string, job: Job): Step {
   return {
     ...withScratch(id, title, [`${guestPaths.node} ${places.installer} ${file}`]),
     files: { [file]: JSON.stringify(job) },
-  };
-}
-
-/** Poetry gets an environment of its own, as its installer gives it. */
-export function poetryStep(version: string | undefined, indexes: string[]): Step {
-  const home = `${places.root}/poetry`;
-  const install = (wanted: string): string =>
-    uvInstall(indexes, ['--compile-bytecode', wanted], `${home}/bin/python`);
-  const fallback = `${NOTE_MARKER}Poetry ${version} does not install on this Python, so another version is used.`;
-  return withScratch('python-poetry', `install poetry ${version ?? ''}`.trim(), [
-    `python -m venv --without-pip ${home}`,
-    version && isRelease('poetry', version)
-      ? `${install(`poetry==${version}`)} || { ${install('poetry')}; echo ${shellWord(fallback)}; }`
-      : install('poetry'),
-    `ln -s ${home}/bin/poetry ${places.launchers}/poetry`,
-  ]);
-}
-
-export function toxStep(version: string | undefined, indexes: string[]): Step {
-  const wanted = version && isRelease('tox', version) ? `tox==${version}` : 'tox';
-  return {
-    ...withScratch('python-tox', `install tox ${version ?? ''}`.trim(), [
-      uvInstall(indexes, ['--compile-bytecode', `--target=${places.root}/tox`, wanted, 'tox-current-env']),
-      `chmod +x ${places.launchers}/tox`,
-    ]),
-    files: { [`${places.launchers}/tox`]: TOX_LAUNCHER },
   };
 }
 
@@ -157,28 +118,6 @@ export function aliasStep(project: Project, { argv, cwd }: Capsule['command']): 
     : null;
 }
 
-export function refusalStep(reason: string): Step {
-  return {
-    id: 'python-refusal',
-    title: 'plan the Python install',
-    script: `echo ${shellWord(reason)}\nexit 1`,
-  };
-}
-
 function versionAssignments(version: string | undefined): string {
   return version ? VERSION_VARIABLES.map((name) => `${name}=${shellWord(version)} `).join('') : '';
-}
-
-function uvInstall(indexes: string[], args: string[], python: string = places.python): string {
-  const options = ['--no-config', `--python=${python}`, '--index-strategy=unsafe-best-match'];
-  return shellCommand([places.uv, 'pip', 'install', ...options, ...indexOptions(indexes), ...args]);
-}
-
-function withScratch(id: string, title: string, lines: string[]): Step {
-  return {
-    id,
-    title,
-    script: [`mkdir -p ${places.scratch}`, ...lines, `rm -rf ${places.scratch}`].join('\n'),
-    env: { UV_CACHE_DIR: `${places.scratch}/uv`, UV_NO_PROGRESS: '1', UV_HTTP_TIMEOUT: '300' },
-  };
 }

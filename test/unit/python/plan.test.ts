@@ -143,6 +143,37 @@ describe('what a fix excludes', () => {
   });
 });
 
+describe('a conda environment', () => {
+  const file = (...specs) => ({
+    'environment.yml': `dependencies: [python=3.12, ${specs.map((spec) => `"${spec}"`)}]`,
+  });
+  const packageManagers = [{ name: 'conda', ecosystem: 'python', directory: '.' }];
+  const planWith = (...specs) => planOf(file('idna', 'graphviz'), { packageManagers, fix: file(...specs) });
+
+  test.each([
+    [['idna>=3.5', 'graphviz'], false],
+    [['idna', 'graphviz', 'six'], false],
+    [['idna', 'graphviz>=9'], true],
+    [['idna=3.3|3.5', 'graphviz'], true],
+  ])('a fix to %j is refused: %s', async (specs, isRefused) => {
+    expect((await planWith(...specs)).dependencies[0].id === 'python-refusal').toBe(isRefused);
+  });
+
+  test('the notes name what the index may not stand in for', async () => {
+    const { notes } = await planWith('idna', 'graphviz', 'six');
+    expect(notes.map((note) => note.split(': ').at(-1))).toEqual(['graphviz.', 'six.']);
+  });
+});
+
+test.each([
+  ['hatch', '[tool.hatch.envs.default]\ndependencies = ["pytest<8"]\n'],
+  ['pdm', '[tool.pdm.dev-dependencies]\ntest = ["pytest<8"]\n'],
+])("a fix to %s's own list of packages is refused", async (tool, table) => {
+  const fix = { 'pyproject.toml': project + table };
+  const plan = await planOf({ 'pyproject.toml': project }, { argv: [tool, 'run', 'pytest'], fix });
+  expect(plan.dependencies[0].id).toBe('python-refusal');
+});
+
 test('what only Linux needs is added for a capsule from Windows', async () => {
   const os = { ...capsuleOf().os, platform: 'win32' };
   const files = { 'requirements.txt': 'uvloop; sys_platform != "win32"\npywin32' };

@@ -94,7 +94,9 @@ async function toolVersions(
   distributions: Distribution[],
   host: HostProject,
 ): Promise<Record<string, string>> {
-  const used = ['uv', 'poetry', 'tox'].filter((tool) => tool === manager || tool === programName(program));
+  const used = ['uv', 'poetry', 'pipenv', 'pdm', 'hatch', 'tox'].filter(
+    (tool) => tool === manager || tool === programName(program),
+  );
   const entries = used.map(async (tool) => {
     // Poetry is slow to start, and signs what it installs.
     const signed =
@@ -102,7 +104,9 @@ async function toolVersions(
     const output = signed
       ? signed.installer
       : await host.run([tool === programName(program) ? program : tool, '--version']);
-    const version = /^(?:uv |Poetry (?:\(?version )?)?(\d+\.\d+[\w.]*)/m.exec(output ?? '')?.[1];
+    const version = /^(?:uv |Poetry (?:\(?version )?|\w+, version )?(\d+\.\d+[\w.]*)/m.exec(
+      output ?? '',
+    )?.[1];
     return version ? [[tool, version]] : [];
   });
   return Object.fromEntries((await Promise.all(entries)).flat());

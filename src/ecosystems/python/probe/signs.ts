@@ -4,7 +4,7 @@ import { fromRoot, hostFiles } from './host-files.js';
 import { interpreterOfProgram } from './launchers.js';
 import { innerInvocation } from './wrappers.js';
 
-const MANIFEST = /(?:^|\/)(?:Pipfile|environment\.yml|pyproject\.toml|setup\.(?:py|cfg))$|\.txt$/;
+const MANIFEST = /(?:^|\/)(?:Pipfile|environment\.ya?ml|pyproject\.toml|setup\.(?:py|cfg))$|\.txt$/;
 
 export interface Signs {
   /** The Python command that the reporter's command runs, if any. */
