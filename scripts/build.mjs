@@ -29,6 +29,9 @@ const leaveOut = (filter) => ({
   },
 });
 
+// zod's messages in other languages, which are half of its size.
+const noLocales = leaveOut(/^\.\.\/locales\/index\.js$/);
+
 await rm(join(root, 'dist'), { recursive: true, force: true });
 const results = await Promise.all([
   build({
@@ -41,7 +44,7 @@ const results = await Promise.all([
     // Native, or large and loaded on use. A bundled CommonJS package gives `import()` its default alone.
     external: ['@lydell/node-pty', 'undici', 'yaml', '@kubernetes/client-node'],
     // dockerode loads these at once, for BuildKit and its own SSH client. twin uses neither.
-    plugins: [leaveOut(/^(@grpc\/.*|protobufjs|ssh2)$/)],
+    plugins: [noLocales, leaveOut(/^(@grpc\/.*|protobufjs|ssh2)$/)],
     banner: {
       js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
     },
@@ -53,6 +56,7 @@ const results = await Promise.all([
     outdir: 'dist/guest',
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
+    plugins: [noLocales],
     define: { 'import.meta.url': '__filename' },
   }),
   // The script and the style of the browser terminal's page.

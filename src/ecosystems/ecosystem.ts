@@ -91,7 +91,7 @@ export interface InstallPlan {
   inputs: string[];
   /** Keyed by the inputs and by these steps, so anything here that varies needlessly costs an install. */
   dependencies: Step[];
-  /** Sees the whole tree and runs again for each fix: leave it empty where possible. */
+  /** Sees the whole tree and runs again for a fix to any file that it opens: leave it empty where possible. */
   project: Step[];
   /** Folders that go before the toolchains on the `PATH`, and variables, for steps and attempts alike. */
   path: string[];

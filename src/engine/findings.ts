@@ -16,8 +16,8 @@ export interface Findings
   /** Null for a capsule that recorded a pass. */
   recorded: Reading | null;
   attempts: Attempt[];
-  /** The reporter's tree, once it is known. */
-  tree?: Tree;
+  /** Started as soon as the reporter's tree is known, since it searches all of it. */
+  gaps?: Promise<string[]>;
   keptMachineId?: string;
 }
 
@@ -40,7 +40,7 @@ export async function reportOn(
       throw error;
     },
   );
-  const { recorded: failure, attempts, tree, keptMachineId, baseline = null, ...details } = findings;
+  const { recorded: failure, attempts, gaps, keptMachineId, baseline = null, ...details } = findings;
   return {
     ...ending,
     runId: session.context.runId,
@@ -55,7 +55,7 @@ export async function reportOn(
     baseline,
     steps: session.steps,
     attempts: attempts.map((attempt) => attempt.report),
-    notes: await notesOn(session, capsule, failure, tree),
+    notes: notesOn(session, failure, await (gaps ?? findGaps(session, capsule))),
     ...(capsule.origin === 'sandbox' && { reconstructed: true }),
     ...details,
   };
@@ -70,20 +70,21 @@ export function changesBetween(failure: Reading, attempts: Attempt[]): Report['c
   return { nowPassing, newlyFailing, changedValues };
 }
 
-export async function notesOn(
-  session: Session,
-  capsule: Capsule,
-  failure: Reading | null,
-  tree: Tree | undefined,
-): Promise<string[]> {
-  const refused = [...session.refusedHosts];
-  const gaps = await gapNotes({
+/** Notes on what twin could not copy. The promise may be awaited late. */
+export function findGaps(session: Session, capsule: Capsule, tree?: Tree): Promise<string[]> {
+  const gaps = gapNotes({
     capsule,
     system: session.system,
     supplied: Object.keys(session.options.env ?? {}),
     mentioned: async (names) => (tree ? namesMentionedIn(tree, names) : new Set()),
     paths: tree?.paths ?? [],
   });
+  gaps.catch(() => {});
+  return gaps;
+}
+
+export function notesOn(session: Session, failure: Reading | null, gaps: string[]): string[] {
+  const refused = [...session.refusedHosts];
   return [
     ...session.notes,
     ...(failure?.failures.length === 0

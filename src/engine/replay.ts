@@ -3,7 +3,7 @@ import { compareReadings, type Reading } from '../failure/index.js';
 import type { Attempt } from './attempts/attempt.js';
 import { findFailure } from './attempts/baseline.js';
 import { launchOf, type Setting, settingFor } from './attempts/setting.js';
-import { capturedFailure, changesBetween, type Findings, reportOn } from './findings.js';
+import { capturedFailure, changesBetween, type Findings, findGaps, reportOn } from './findings.js';
 import { Inconclusive } from './inconclusive.js';
 import type { ReplayOptions } from './options.js';
 import type { RunContext } from './progress.js';
@@ -36,7 +36,7 @@ async function decide(
   findings.commit = anchor.commit;
   const { snapshot, isIncomplete } =
     ref === undefined ? await reporterState(session, capsule, anchor) : wholeTree(session, capsule, anchor);
-  findings.tree = snapshot.tree;
+  findings.gaps = findGaps(session, capsule, snapshot.tree);
   const captured = ref === undefined ? snapshot : await pinReference(session, capsule, snapshot);
   const failure = findings.recorded;
   const start = await settingFor(session, { capsule, snapshot, captured, anchor });

@@ -7,7 +7,7 @@ import { withFreshDownloads } from './attempts/caches.js';
 import { runSeries, widthFor } from './attempts/series.js';
 import { launchOf, type Setting, settingFor, settingOn } from './attempts/setting.js';
 import { startSpares, startSparesAsLastTime } from './attempts/spares.js';
-import { capturedFailure, changesBetween, type Findings, reportOn } from './findings.js';
+import { capturedFailure, changesBetween, type Findings, findGaps, reportOn } from './findings.js';
 import { refuseHollowLibrary } from './library/audit.js';
 import { packLibrary } from './library/pack.js';
 import type { VerifyOptions } from './options.js';
@@ -52,7 +52,7 @@ async function decide(verification: Verification): Promise<Verdict> {
   const { subject, whyNot } = await (options.base === undefined
     ? startAtCapture(session, capsule, placesOf(candidate))
     : startAtBase(session, capsule, options.base, placesOf(candidate)));
-  findings.tree = subject.snapshot.tree;
+  findings.gaps = findGaps(session, capsule, subject.snapshot.tree);
   findings.commit = (candidate.kind === 'tree' ? candidate.snapshot : subject.anchor).commit;
   if (candidate.kind === 'tree') {
     const distance = await checkKinship(subject.anchor, candidate.snapshot, 'the fix');

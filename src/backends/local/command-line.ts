@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { guestPaths } from '../../support/guest-paths.js';
 import { listFolder } from '../../support/json-file.js';
+import { ownProcessLimit } from '../../support/processes.js';
 import type { SuppliedLayer } from '../backend.js';
 import { runtimeFolder } from '../guest/protocol.js';
 import { agentCommand } from '../guest/runtime.js';
 import { type Limits, megabyte } from '../limits.js';
 import { privateFiles, privateFolders, programMounts } from './host-view.js';
-import { ownProcessLimit } from './processes.js';
 import { hostname } from './system-folder.js';
 import { machineOwner } from './user.js';
 

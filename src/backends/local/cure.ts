@@ -1,6 +1,6 @@
 import { TwinError } from '../../support/errors.js';
 import { printable } from '../../support/printable.js';
-import { readProcFile } from './processes.js';
+import { readProcFile } from '../../support/processes.js';
 
 const otherBackend = 'Or use `--backend docker`.';
 

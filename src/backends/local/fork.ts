@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasErrorCode, TwinError } from '../../support/errors.js';
+import { kill, markOf, type ProcessMark } from '../../support/processes.js';
 import type { ForkSpec, GuestSystem, Machine } from '../backend.js';
 import { GuestConnection } from '../guest/connection.js';
 import { newMachineId, type Sandbox, startMachine } from '../guest/machine.js';
@@ -9,7 +10,6 @@ import type { Mounter, Plan } from './command-line.js';
 import { diagnose, kernelSettings } from './cure.js';
 import { checkedZone, someCpus } from './host.js';
 import { killMachine, launch } from './launch.js';
-import { kill, markOf, type ProcessMark } from './processes.js';
 import { withListener } from './socket.js';
 import type { Store } from './store.js';
 import { readableSupply } from './supplies.js';

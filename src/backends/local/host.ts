@@ -4,11 +4,11 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import { TwinError } from '../../support/errors.js';
 import { systemPath } from '../../support/guest-paths.js';
 import { keyOf } from '../../support/hash.js';
+import { readProcFile } from '../../support/processes.js';
 import type { GuestSystem } from '../backend.js';
 import { cpusIn } from '../cpu-list.js';
 import { megabyte } from '../limits.js';
 import { noSandbox } from './cure.js';
-import { readProcFile } from './processes.js';
 import { machineOwner } from './user.js';
 
 const memoryForEachMachine = 1024 * megabyte;

@@ -3,6 +3,7 @@ import { hasErrorCode } from '../../support/errors.js';
 import { keyOf } from '../../support/hash.js';
 import { cachePath } from '../../support/home.js';
 import { readJson, writeJson } from '../../support/json-file.js';
+import { isRunning, thisBoot } from '../../support/processes.js';
 import {
   type AttachedMachine,
   type Backend,
@@ -18,7 +19,6 @@ import type { Mounter } from './command-line.js';
 import { diskFull, forkOn, type Host } from './fork.js';
 import { describeHost, findBubblewrap } from './host.js';
 import { killMachine } from './launch.js';
-import { isRunning, thisBoot } from './processes.js';
 import { connectTo } from './socket.js';
 import { remainsKey, Store } from './store.js';
 import { systemFolder } from './system-folder.js';

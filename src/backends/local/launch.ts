@@ -7,10 +7,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { TwinError } from '../../support/errors.js';
 import { systemPath } from '../../support/guest-paths.js';
 import { onlyStdio } from '../../support/only-stdio.js';
+import { isRunning, kill, markOf, type ProcessMark, readProcFile } from '../../support/processes.js';
 import type { GuestSystem } from '../backend.js';
 import { joinStreams } from '../guest/join-streams.js';
 import { commandLine, fds, type Plan } from './command-line.js';
-import { isRunning, kill, markOf, type ProcessMark, readProcFile } from './processes.js';
 import { seccompFilter } from './seccomp.js';
 
 const maxComplaintLength = 4000;

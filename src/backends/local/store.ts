@@ -12,8 +12,8 @@ import { basename, join } from 'node:path';
 import { TwinError } from '../../support/errors.js';
 import { sha256 } from '../../support/hash.js';
 import { listFolder, readJson, writeJson } from '../../support/json-file.js';
+import { isHidden, isRunning, kill, type ProcessMark, thisBoot } from '../../support/processes.js';
 import type { CachedLayer, LayerRecord } from '../backend.js';
-import { isHidden, isRunning, kill, type ProcessMark, thisBoot } from './processes.js';
 import { folderBytes, tidyLater } from './tidy.js';
 import { machineOwner } from './user.js';
 

@@ -1,4 +1,4 @@
-import { readProcFile } from './processes.js';
+import { readProcFile } from '../../support/processes.js';
 
 /**
  * The host user that machines run as when twin is root, from a range that neither distributions nor

@@ -1,8 +1,8 @@
 import { statfsSync } from 'node:fs';
 import { listFolder } from '../../support/json-file.js';
+import { isRunning, kill, type ProcessMark, readProcFile, statusOf } from '../../support/processes.js';
 import type { Limit } from '../guest/protocol.js';
 import { type Limits, megabyte } from '../limits.js';
-import { isRunning, kill, type ProcessMark, readProcFile, statusOf } from './processes.js';
 import { folderBytes } from './tidy.js';
 
 const tickMs = 200;

@@ -5,7 +5,7 @@ import { printable } from '../../support/printable.js';
 import { findFailure } from '../attempts/baseline.js';
 import { widthFor } from '../attempts/series.js';
 import { settingFor } from '../attempts/setting.js';
-import { capturedFailure, notesOn } from '../findings.js';
+import { capturedFailure, findGaps, notesOn } from '../findings.js';
 import { Inconclusive } from '../inconclusive.js';
 import type { BisectOptions } from '../options.js';
 import type { RunContext } from '../progress.js';
@@ -69,7 +69,7 @@ export async function bisect(
       runId: context.runId,
       backend: session.backend.name,
       steps: session.steps,
-      notes: await notesOn(session, capsule, failure, tree),
+      notes: notesOn(session, failure, await findGaps(session, capsule, tree)),
     };
   });
 }

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { lstat, realpath, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { execa } from 'execa';
 import { keyOf } from '../../support/hash.js';
 import type { Fix } from '../options.js';
+import { askGit } from '../source/git.js';
 
 const GIT_TIMEOUT_MS = 10_000;
 
@@ -82,12 +82,7 @@ async function isNestedClone(path: string): Promise<boolean> {
 }
 
 async function git(cwd: string, ...args: string[]): Promise<string | null> {
-  const settings = ['--no-optional-locks', '-c', 'core.fsmonitor=false'];
-  const { failed, stdout } = await execa('git', [...settings, ...args], {
-    cwd,
-    reject: false,
-    stdin: 'ignore',
-    timeout: GIT_TIMEOUT_MS,
-  });
-  return failed ? null : stdout;
+  // Node reports a missing folder as a missing git.
+  const settings = ['-C', cwd, '--no-optional-locks', '-c', 'core.fsmonitor=false'];
+  return (await askGit([...settings, ...args], { timeoutMs: GIT_TIMEOUT_MS }))?.replace(/\n$/, '') ?? null;
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isHidden, isRunning, markOf } from '../../backends/local/processes.js';
+import { isHidden, isRunning, markOf } from '../../support/processes.js';
 import { isPidInUse } from '../../support/work-folder.js';
 
 export const ownerSchema = z.object({

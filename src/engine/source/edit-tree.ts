@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import type { EmbeddedFile } from '../../capsule/schema.js';
-import type { GitOptions, ObjectStore } from './object-store.js';
+import type { GitOptions } from './git.js';
+import type { ObjectStore } from './object-store.js';
 import { Tree } from './tree.js';
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';

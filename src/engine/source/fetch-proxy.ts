@@ -1,7 +1,6 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream';
+import { listenOn } from '../../support/listen.js';
 import { connectAllowed } from '../../support/network/connect.js';
 import type { AccessPolicy } from '../../support/network/policy.js';
 
@@ -24,9 +23,9 @@ export async function withFetchProxy<T>(policy: AccessPolicy, use: (url: string)
       client.end('HTTP/1.1 403 Forbidden\r\n\r\n');
     }
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const port = await listenOn(server, '127.0.0.1', 0);
   try {
-    return await use(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+    return await use(`http://127.0.0.1:${port}`);
   } catch (error) {
     throw refusal ?? error;
   } finally {

@@ -1,8 +1,8 @@
 import { copyFile, realpath, stat, utimes, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { simpleGit } from 'simple-git';
 import { hasErrorCode } from '../../support/errors.js';
-import { type ObjectStore, runGit, unlessGitRefuses, userGitEnv } from './object-store.js';
+import { askGit, runGit, userGitEnv } from './git.js';
+import type { ObjectStore } from './object-store.js';
 import { Tree } from './tree.js';
 
 /** A repository on the host. It is the user's own, so git runs there with their settings. */
@@ -17,8 +17,7 @@ export async function findClone(folder: string): Promise<Clone | null> {
   const cwd = await realpath(folder).catch(() => null);
   if (cwd === null || !(await stat(cwd)).isDirectory()) return null;
   const args = ['rev-parse', '--git-path', 'objects', '--git-path', 'index', '--show-cdup'];
-  const output = await unlessGitRefuses(runGit(args, { cwd, env: userGitEnv() }));
-  const [objects, index, up = ''] = output?.toString().split('\n') ?? [];
+  const [objects, index, up = ''] = (await askGit(args, { cwd }))?.split('\n') ?? [];
   if (!objects || !index) return null;
   return { root: resolve(cwd, up), objects: resolve(cwd, objects), index: resolve(cwd, index) };
 }
@@ -26,13 +25,13 @@ export async function findClone(folder: string): Promise<Clone | null> {
 /** The commit that a name or hash stands for, if the clone holds it. */
 export async function resolveIn(clone: Clone, ref: string): Promise<string | null> {
   const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`];
-  const env = { ...userGitEnv(), GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
-  return (await unlessGitRefuses(runGit(args, { cwd: clone.root, env })))?.toString().trim() ?? null;
+  const env = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
+  return (await askGit(args, { cwd: clone.root, env }))?.trim() ?? null;
 }
 
 /** How many commits each side has that the other lacks, or null when the clone cannot tell. */
 export async function distanceIn(clone: Clone, from: string, to: string): Promise<[number, number] | null> {
-  const git = simpleGit(clone.root);
+  const git = (await import('simple-git')).simpleGit(clone.root);
   try {
     if ((await git.raw('merge-base', from, to)).trim() === '') return null;
     const [behind, ahead] = (await git.raw('rev-list', '--left-right', '--count', `${from}...${to}`)).split(

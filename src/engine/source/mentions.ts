@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { keyOf } from '../../support/hash.js';
-import { unlessGitRefuses } from './object-store.js';
+import { unlessGitRefuses } from './git.js';
 import type { Tree } from './tree.js';
 
 const SEARCH_TIMEOUT_MS = 10_000;

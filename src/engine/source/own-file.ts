@@ -4,8 +4,8 @@ import { dirname, join, resolve } from 'node:path';
 import type { Capsule } from '../../capsule/schema.js';
 import { hasErrorCode } from '../../support/errors.js';
 import type { AnyOptions } from '../options.js';
+import { askGit } from './git.js';
 import { findClone, resolveIn } from './local-clone.js';
-import { runGit, unlessGitRefuses, userGitEnv } from './object-store.js';
 
 interface OwnFile {
   text: string | null;
@@ -45,16 +45,15 @@ async function isPartOfFix(root: string, name: string, { fix, cwd = root }: AnyO
     : Promise.all([clone.root, rootAround(fix.kind === 'worktree' ? fix.folder : fix.path)]));
   if (own === null || own !== fixed) return false;
   const outside = fix.kind === 'ref' ? ['ls-files', '--others', name] : ['check-ignore', name];
-  return !(await git(root, outside));
+  return !(await askGit(outside, { cwd: root }));
 }
 
 /** Only a commit of the clone's own history counts, since a capsule can name any. */
 async function textAt(root: string, name: string, ref: string | null | undefined): Promise<string | null> {
-  if (!ref || (await git(root, ['merge-base', '--is-ancestor', '--end-of-options', ref, 'HEAD'])) === null)
+  if (
+    !ref ||
+    (await askGit(['merge-base', '--is-ancestor', '--end-of-options', ref, 'HEAD'], { cwd: root })) === null
+  )
     return null;
-  return git(root, ['cat-file', 'blob', `${ref}:${name}`]);
-}
-
-async function git(cwd: string, args: string[]): Promise<string | null> {
-  return (await unlessGitRefuses(runGit(args, { cwd, env: userGitEnv() })))?.toString() ?? null;
+  return askGit(['cat-file', 'blob', `${ref}:${name}`], { cwd: root });
 }

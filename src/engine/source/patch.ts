@@ -1,7 +1,7 @@
 import { TwinError } from '../../support/errors.js';
 import { MAX_PATCH_BYTES } from '../option-limits.js';
 import { applyPatch } from './edit-tree.js';
-import { unlessGitRefuses } from './object-store.js';
+import { unlessGitRefuses } from './git.js';
 import { type Outline, outlineOf } from './patch-outline.js';
 import { gitOptionsFor, type Placement, pathAt, placementsOf } from './patch-placement.js';
 import type { Tree } from './tree.js';

@@ -5,7 +5,8 @@ import { keyOf } from '../../support/hash.js';
 import { caBundle } from '../../support/network/ca-bundle.js';
 import type { AccessPolicy } from '../../support/network/policy.js';
 import { withFetchProxy } from './fetch-proxy.js';
-import { GitError, ObjectStore, runGit, userGitEnv } from './object-store.js';
+import { GitError, runGit, userGitEnv } from './git.js';
+import { ObjectStore } from './object-store.js';
 
 const FETCH_TIMEOUT_MS = 15 * 60_000;
 

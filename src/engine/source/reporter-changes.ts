@@ -1,7 +1,7 @@
 import type { Capsule } from '../../capsule/schema.js';
 import { applyPatch, holdsPatch, writeEmbedded } from './edit-tree.js';
+import { GitError, unlessGitRefuses } from './git.js';
 import type { SourceContext } from './locate.js';
-import { GitError, unlessGitRefuses } from './object-store.js';
 import { splitByFile } from './patch.js';
 import { type Snapshot, withLinkedTree } from './snapshot.js';
 import type { Tree } from './tree.js';

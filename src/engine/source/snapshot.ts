@@ -2,10 +2,10 @@ import { resolve } from 'node:path';
 import type { Capsule } from '../../capsule/schema.js';
 import { TwinError, usageError } from '../../support/errors.js';
 import { commitTree, EMPTY_TREE, writeEmbedded } from './edit-tree.js';
+import { unlessGitRefuses } from './git.js';
 import { findClone, readWorkTree, resolveIn } from './local-clone.js';
 import { type Located, locate, type Place, type SourceContext } from './locate.js';
 import { withoutNpmLogins } from './npm-logins.js';
-import { unlessGitRefuses } from './object-store.js';
 import { fillSubmodules, type Parent } from './submodules.js';
 import { Tree } from './tree.js';
 

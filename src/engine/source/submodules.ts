@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, TwinError } from '../../support/errors.js';
 import { editTree } from './edit-tree.js';
+import { unlessGitRefuses } from './git.js';
 import { type Clone, findClone, readWorkTree } from './local-clone.js';
 import { type Located, locate, type Place, type SourceContext } from './locate.js';
-import { unlessGitRefuses } from './object-store.js';
 import { submoduleUrl } from './remote-url.js';
 import { SUBMODULE_MODE, type Tree } from './tree.js';
 

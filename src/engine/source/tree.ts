@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { ProjectFiles } from '../../ecosystems/ecosystem.js';
 import { TwinError } from '../../support/errors.js';
-import { GitError, type ObjectStore } from './object-store.js';
+import { GitError } from './git.js';
+import type { ObjectStore } from './object-store.js';
 
 const MAX_TREE_FILES = 500_000;
 const MAX_TREE_BYTES = 8 * 1024 ** 3;

@@ -1,5 +1,5 @@
 import { readFileSync, readlinkSync } from 'node:fs';
-import { hasErrorCode } from '../../support/errors.js';
+import { hasErrorCode } from './errors.js';
 
 /** Names one process for good, where a bare id would be used again. */
 export interface ProcessMark {
