@@ -141,6 +141,8 @@ export interface Machine {
 export interface DownloadOptions {
   /** Leaves out files that the machine has not changed since it started. */
   onlyChanged?: boolean;
+  /** The modification time that every entry gets. */
+  modifiedMs?: number;
 }
 
 /** One of any number of connections to a kept machine. It holds the process open only while in use. */

@@ -94,5 +94,8 @@ export function setupFailed(
 }
 
 export function machineLost(error: TwinError): Inconclusive {
-  return new Inconclusive('machine-lost', `${explain(error).replace(/\.?$/, '.')} Run again.`);
+  return new Inconclusive(
+    'machine-lost',
+    error.hint ? explain(error) : `${explain(error).replace(/\.?$/, '.')} Run again.`,
+  );
 }

@@ -57,7 +57,7 @@ async function answer(request: HostRequest, channel: Channel, host: Multiplexer)
     case 'unpack':
       return archives().unpack(channel, request.into);
     case 'pack':
-      return archives().pack(request.paths, request.onlyChanged ? performance.timeOrigin : 0, channel);
+      return archives().pack(request.paths, request, channel);
     case 'kill-all':
       return killAll(request.exceeded);
     case 'keep':

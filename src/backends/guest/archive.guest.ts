@@ -3,6 +3,7 @@ import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { create, UnpackSync } from 'tar';
+import type { DownloadOptions } from '../backend.js';
 import { makeFolder } from './inside/files.js';
 import { asPlainEntry } from './plain-entry.js';
 
@@ -47,15 +48,21 @@ export function unpack(source: Readable, into: string): Promise<void> {
   });
 }
 
-export async function pack(paths: string[], changedSinceMs: number, target: Writable): Promise<void> {
+export async function pack(
+  paths: string[],
+  { onlyChanged, modifiedMs }: DownloadOptions,
+  target: Writable,
+): Promise<void> {
   const names = paths.filter((path) => existsSync(path)).map((path) => relative('/', path));
   if (names.length === 0) {
     target.write(Buffer.alloc(1024));
     return;
   }
+  const changedSinceMs = onlyChanged ? performance.timeOrigin : 0;
+  const mtime = modifiedMs === undefined ? undefined : new Date(modifiedMs);
   const filter: typeof asPlainEntry = (path, stat) =>
     asPlainEntry(path, stat) && !('isFile' in stat && stat.isFile() && stat.ctimeMs < changedSinceMs);
-  for await (const chunk of create({ cwd: '/', filter }, names)) {
+  for await (const chunk of create({ cwd: '/', filter, mtime }, names)) {
     await new Promise((resolve, reject) =>
       target.write(chunk, (error) => (error ? reject(error) : resolve(null))),
     );

@@ -22,7 +22,11 @@ const compileStandardLibrary: Step = {
     [`${SCRATCH}/go.mod`]: 'module scratch\n',
     [`${SCRATCH}/scratch_test.go`]: 'package scratch\nimport "testing"\nfunc TestNothing(*testing.T) {}\n',
   },
-  script: `cd ${SCRATCH}; go test; rm -r ${SCRATCH}`,
+  script: [
+    `cd ${SCRATCH}; go test; rm -r ${SCRATCH}`,
+    // Dated ahead, as carried entries are, so that Go neither renews nor expires them.
+    `find ${BUILD_CACHE} -type f -exec touch -t 210001010000 {} +`,
+  ].join('\n'),
 };
 
 export async function plan(input: PlanInput): Promise<InstallPlan | null> {

@@ -8,6 +8,9 @@ import { conditionsFor } from './conditions.js';
 import { speaksOfTime } from './series.js';
 import { type Setting, settingKey, withDownloads } from './setting.js';
 
+// Go renews the date of each entry that it reads, unless that is recent. On a fork, that copies the file.
+const NEW_ENTRIES = { onlyChanged: true, modifiedMs: Date.UTC(2100, 0) };
+
 /** The setting with the compile caches that an earlier run of it left, if any. */
 export async function withKnownCompileCache(session: Session, setting: Setting): Promise<Setting> {
   if (setting.compileCache || setting.environment.compileCaches.length === 0) return setting;
@@ -27,7 +30,7 @@ export async function runAndKeepCompileCache(
   let file: string | undefined;
   const afterwards = async (machine: Machine, attempt: Attempt): Promise<void> => {
     if (setting.compileCache || spec.paths.length === 0 || mayDependOnSpeed(attempt)) return;
-    file = await unlessItFails(spool(session, machine, spec.paths, { onlyChanged: true }));
+    file = await unlessItFails(spool(session, machine, spec.paths, NEW_ENTRIES));
   };
   const attempt = await runAttempt(session, setting, { label, afterwards });
   if (!file) return { attempt, setting };

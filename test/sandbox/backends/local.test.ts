@@ -156,9 +156,10 @@ describe('the cache', () => {
     const machine = await fork(backend, { layers: [built(key)] });
     await sh(machine, 'echo new > edited; echo new > added');
     const other = await fork(backend);
-    const tar = machine.download(['/tmp/twin/repo'], { onlyChanged: true });
+    const tar = machine.download(['/tmp/twin/repo'], { onlyChanged: true, modifiedMs: 4e12 });
     await other.upload({ archive: { into: '/', tar } });
     expect((await sh(other, 'grep -r . | sort')).output).toBe('added:new\nedited:new\n');
+    expect((await sh(other, 'stat -c %Y added')).output).toBe('4000000000\n');
     await Promise.all([machine.stop(), other.stop()]);
     await backend.removeLayer(key);
   });
