@@ -1,4 +1,4 @@
-# Any project can copy this file to its own .github/ISSUE_TEMPLATE/.
+# Any project can copy this file to its own .github/ISSUE_TEMPLATE/. In step 1, fill in the URL that you got twin from.
 name: A command fails for me
 description: Report a failure with a capsule, so that we can rebuild your environment.
 body:
@@ -15,9 +15,10 @@ body:
         ### Make a capsule
         A capsule is one small file that records a failing command and the environment it ran in. twin makes it, needs no account and uploads nothing.
 
-        1. **Install the project's dependencies first**, as you usually do. The capsule records what is installed.
-        2. **Capture the smallest command that fails**, one test file for example: `twin capture -- <command>`
-        3. **Read it before you post it**: `twin inspect twin-capsule.json`, or open the file. twin removes the secrets that it recognises, but the file holds the command's output and your uncommitted changes.
+        1. **Install twin** from its git repository, as it is on no registry. With git and Node 20.18 or later: `npm install -g --allow-git=root git+<twin's https:// clone URL>`
+        2. **Install the project's dependencies first**, as you usually do. The capsule records what is installed.
+        3. **Capture the smallest command that fails**, one test file for example: `twin capture -- <command>`
+        4. **Read it before you post it**: `twin inspect twin-capsule.json`, or open the file. twin removes the secrets that it recognises, but the file holds the command's output and your uncommitted changes.
   - type: textarea
     id: capsule
     attributes:

@@ -1,6 +1,7 @@
 import { shortLine } from '../report/capsule-summary.js';
 import { isVerdictComment } from '../report/verdict-comment.js';
 import { TwinError } from '../support/errors.js';
+import { capsuleRequest } from './capsule-request.js';
 import { type Lead, leadsIn } from './leads.js';
 import type { FindOptions, FoundCapsule } from './open-capsule.js';
 import { commentsOn, descriptionOf, type Post } from './posts.js';
@@ -10,13 +11,6 @@ import { type Issue, issueName } from './server.js';
 const MAX_READ = 10;
 const MAX_LISTED = 5;
 const COLLABORATORS = ['OWNER', 'MEMBER', 'COLLABORATOR'];
-
-const CAPSULE_REQUEST = `Could you send a capsule of this failure? It lets us rebuild your environment and check a fix in it.
-
-1. Install the project's dependencies as you usually do.
-2. Run the smallest command that fails through twin: \`twin capture -- <command>\`
-3. Read \`twin-capsule.json\` before you post it. twin removes the secrets that it recognises, but the file holds the command's output and your uncommitted changes.
-4. Attach the file to a comment here. In a private repository, paste its text in a code block.`;
 
 interface Posted {
   post: Post;
@@ -123,6 +117,6 @@ function noCapsule(issue: Issue, wanted: 'pass' | 'fail', posted: Posted[], othe
     );
   }
   const choose = others.length > 0 ? '\nTo use one of those, pass the link to its comment.' : '';
-  const request = wanted === 'fail' ? `\nTo ask for one, post this:\n\n${CAPSULE_REQUEST}` : '';
+  const request = wanted === 'fail' ? `\n${capsuleRequest()}` : '';
   return new TwinError('no-capsule', `${place} has no ${what}.${list}${choose}${request}`);
 }

@@ -4,7 +4,11 @@ import { dirname, join } from 'node:path';
 
 const manifestPath = createRequire(import.meta.url).resolve('twin-mcp/package.json');
 
-export const twinVersion: string = JSON.parse(readFileSync(manifestPath, 'utf8')).version;
+const manifest = JSON.parse(readFileSync(manifestPath, 'utf8'));
+
+export const twinVersion: string = manifest.version;
+/** Where npm can install twin from. An install from a git URL records it; a clone may not know. */
+export const twinGitUrl: string | undefined = manifest.repository?.url;
 
 /** A file of twin's own build: `name.main.ts` becomes `name.js`, and `name.guest.ts` `guest/name.cjs`. */
 export function builtFile(path: string): string {
