@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { shortLine } from '../report/capsule-summary.js';
+import { shortLine } from '../report/text.js';
 import { TwinError } from '../support/errors.js';
 import { type Fetched, guardedFetch } from '../support/network/fetch.js';
 import { twinVersion } from '../support/package.js';

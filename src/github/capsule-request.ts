@@ -1,9 +1,7 @@
-import { twinGitUrl } from '../support/package.js';
-
 const UNKNOWN_URL = "git+<twin's https:// clone URL>";
 
 /** What to post on an issue that has no capsule, after a line for the maintainer. */
-export function capsuleRequest(gitUrl = twinGitUrl): string {
+export function capsuleRequest(gitUrl: string | undefined): string {
   return `To ask for one, ${gitUrl ? '' : 'fill in the URL that you got twin from and '}post this:
 
 Could you send a capsule of this failure? It lets us rebuild your environment and check a fix in it.

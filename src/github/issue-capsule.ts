@@ -1,6 +1,7 @@
-import { shortLine } from '../report/capsule-summary.js';
+import { shortLine } from '../report/text.js';
 import { isVerdictComment } from '../report/verdict-comment.js';
 import { TwinError } from '../support/errors.js';
+import { twinGitUrl } from '../support/package.js';
 import { capsuleRequest } from './capsule-request.js';
 import { type Lead, leadsIn } from './leads.js';
 import type { FindOptions, FoundCapsule } from './open-capsule.js';
@@ -117,6 +118,6 @@ function noCapsule(issue: Issue, wanted: 'pass' | 'fail', posted: Posted[], othe
     );
   }
   const choose = others.length > 0 ? '\nTo use one of those, pass the link to its comment.' : '';
-  const request = wanted === 'fail' ? `\n${capsuleRequest()}` : '';
+  const request = wanted === 'fail' ? `\n${capsuleRequest(twinGitUrl)}` : '';
   return new TwinError('no-capsule', `${place} has no ${what}.${list}${choose}${request}`);
 }

@@ -1,5 +1,5 @@
 import type { Difference } from '../capsule/compare.js';
-import { shortLine } from './capsule-summary.js';
+import { shortLine } from './text.js';
 
 const MAX_VALUE = 100;
 

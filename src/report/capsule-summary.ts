@@ -1,12 +1,11 @@
 import type { Capsule, EmbeddedFile } from '../capsule/schema.js';
 import { listSome } from '../support/list-some.js';
 import { shellCommand } from '../support/shell.js';
-import { oneLine, seconds } from './text.js';
+import { oneLine, seconds, shortLine } from './text.js';
 
 type Row = [label: string, value: string | string[] | null | undefined | false];
 
 const LABEL_WIDTH = 12;
-const MAX_LINE = 300;
 const MAX_KEY_LINES = 20;
 
 const origins = {
@@ -34,15 +33,10 @@ export function formatCapsuleSummary(capsule: Capsule, { full = false } = {}): s
     .join('\n\n');
 }
 
-export function shortLine(text: string, limit = MAX_LINE): string {
-  const line = oneLine(text);
-  return line.length > limit ? `${line.slice(0, limit)}…` : line;
-}
-
 function formatRow([label, value]: Row, full: boolean): string[] {
   if (!value) return [];
   return [value].flat().map((line, index) => {
-    const text = shortLine(line, full ? Number.POSITIVE_INFINITY : MAX_LINE);
+    const text = full ? oneLine(line) : shortLine(line);
     return `  ${(index === 0 ? shortLine(label, 40) : '').padEnd(LABEL_WIDTH - 1)} ${text}`;
   });
 }

@@ -14,6 +14,11 @@ export function oneLine(text: string): string {
     .join(' ');
 }
 
+export function shortLine(text: string, limit = 300): string {
+  const line = oneLine(text);
+  return line.length > limit ? `${line.slice(0, limit)}…` : line;
+}
+
 /** A stranger's text as lines that all start with `prefix`. */
 export function indented(text: string, prefix: string): string[] {
   const body = printable(text).trimEnd();

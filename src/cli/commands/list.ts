@@ -16,18 +16,13 @@ export function listCommand(): Command {
         ...machines.map(({ id, runId, state }) => [id, runId, state]),
       ];
       if (json) printJson(machines);
-      else if (machines.length > 0)
-        print(
-          rows
-            .map((row) =>
-              row
-                .map((cell) => cell.padEnd(10))
-                .join('')
-                .trimEnd(),
-            )
-            .join('\n'),
-        );
+      else if (machines.length > 0) print(rows.map(lineOf).join('\n'));
       else if (unreachable.length === 0) print('No twin machines running.');
       await printNotices(unreachable);
     });
+}
+
+function lineOf(cells: string[]): string {
+  const padded = cells.map((cell) => cell.padEnd(10));
+  return padded.join('').trimEnd();
 }

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
+import { capsuleRequest } from '../../../src/github/capsule-request.js';
 import { leadsIn } from '../../../src/github/leads.js';
 import { findCapsule } from '../../../src/github/open-capsule.js';
 import { issueAt } from '../../../src/github/server.js';
@@ -53,6 +54,13 @@ test('with no capsule, the error holds a request that is ready to post', async (
   expect(text).toMatch(
     /post this:\n\nCould you send a capsule[\s\S]*twin capture -- <command>[\s\S]*code block\.$/,
   );
+});
+
+test('the request says where to get twin, or asks the maintainer to', () => {
+  const url = 'git+https://git.example.com/tools/twin.git';
+  expect(capsuleRequest(url)).toMatch(/^To ask for one, post this:/);
+  expect(capsuleRequest(url)).toContain(`\`npm install -g --allow-git=root ${url}\``);
+  expect(capsuleRequest(undefined)).toMatch(/^To ask for one, fill in the URL/);
 });
 
 test('a private issue needs the token, which goes to the API alone', async () => {

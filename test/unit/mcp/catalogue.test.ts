@@ -50,11 +50,9 @@ test('schemas/ and docs/reference/ are what `npm run generate` writes', () => {
   expect({ stale, leftOver }, 'Run `npm run generate`.').toEqual({ stale: [], leftOver: [] });
 });
 
-test('server.json describes this package', () => {
-  const { name, version, mcpName } = JSON.parse(read('package.json'));
-  expect(JSON.parse(read('server.json'))).toMatchObject({
-    name: mcpName,
-    version,
-    packages: [{ identifier: name, version }],
-  });
+test('server.json describes this package, and sends no client to a registry before it has an owner', () => {
+  const { version, mcpName } = JSON.parse(read('package.json'));
+  const server = JSON.parse(read('server.json'));
+  expect(server).toMatchObject({ name: mcpName, version });
+  expect('packages' in server).toBe(!mcpName.startsWith('invalid.'));
 });
