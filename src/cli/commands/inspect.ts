@@ -4,6 +4,7 @@ import { print, printJson } from '../output.js';
 
 export function inspectCommand(): Command {
   return new Command('inspect')
+    .summary('show a capsule, or compare two')
     .description('Show a capsule, or each fact that differs between two.')
     .argument('<capsule>', CAPSULE_HELP)
     .argument('[other]', 'a second capsule to compare it with')
