@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
 import { guestPaths } from '../../support/guest-paths.js';
+import { textOf } from '../../support/shapes.js';
+import type { ProjectFiles } from '../ecosystem.js';
 import { textsOf } from './manifest.js';
 import type { Project } from './project.js';
 
@@ -7,11 +9,14 @@ import type { Project } from './project.js';
 const JEST_TRANSFORMS = '/tmp/jest_0/jest-transform-cache-*';
 const SETTINGS_FILE =
   /(?:^|\/)(?:\.babelrc|\.swcrc|\.browserslistrc|(?:babel|jest|webpack)\.config)(?:\.\w+)?$/;
+/** Transformers for swc and esbuild read these, and leave them out of their keys. */
+const TYPESCRIPT_SETTINGS = /(?:^|\/)[jt]sconfig[^/]*\.json$/;
 // jest's key does not cover the project's own transformers and plugins, nor other files that one reads.
 const OWN_TRANSFORMER =
-  /\b(?:transform|presets?|plugins|projects)\b[^\]}]{0,2000}["'](?:\.\.?\/|<rootDir>)|(?:require\(|from )["']\./;
+  /\b(?:transform|presets?|plugins|projects|extends)\b[^\]}]{0,2000}["'`](?:\.\.?\/|<rootDir>)|(?:require(?:\.resolve)?\(|import\(|from )["'`]\./;
+const COMPUTES_PATHS = /__dirname|import\.meta|process\.cwd|readFile|path\.(?:join|resolve)/;
 const READS_OTHER_FILES =
-  /macro|preval|codegen|inline-|dotenv|graphql|ts-jest|jest-preset|vue|svelte|react-app|expo\b|next\//;
+  /macro|preval|codegen|inline-|dotenv|graphql|ts-jest|jest-preset|vue|svelte|react-app|expo\b|next\/|module-resolver/;
 
 /** Caches that the baseline may fill for a fix, because a hit is what compiling again would give. */
 export async function compileCaches(project: Project, captured: Project, argv: string[]): Promise<string[]> {
@@ -31,16 +36,41 @@ export async function compileCaches(project: Project, captured: Project, argv: s
     (command) => command.includes('jest') && / (?:-c|--config|--transform)\b/.test(command),
   );
   if (caches.length === 0 || hasOtherSettings) return [];
-  const [now, before] = await Promise.all([transformSettings(project), transformSettings(captured)]);
-  const isSound = now === before && !OWN_TRANSFORMER.test(now) && !READS_OTHER_FILES.test(now);
-  return isSound ? caches : [];
+  const [now, before, typesNow, typesBefore] = await Promise.all([
+    transformSettings(project),
+    transformSettings(captured),
+    textOfFiles(project.files, TYPESCRIPT_SETTINGS),
+    textOfFiles(captured.files, TYPESCRIPT_SETTINGS),
+  ]);
+  const reachesSource =
+    [OWN_TRANSFORMER, COMPUTES_PATHS, READS_OTHER_FILES].some((sign) => sign.test(now)) ||
+    namesOwnPackage(now, project);
+  return now === before && typesNow === typesBefore && !reachesSource ? caches : [];
 }
 
 async function transformSettings({ files, workspaces }: Project): Promise<string> {
-  const paths = files.paths.filter((path) => SETTINGS_FILE.test(path));
-  const texts = await Promise.all(paths.map((path) => files.read(path)));
   const fields = workspaces.map(({ manifest }) =>
     JSON.stringify([manifest.jest, manifest.babel, manifest.browserslist]),
   );
-  return [...texts, ...fields].join('\n');
+  return [await textOfFiles(files, SETTINGS_FILE), ...fields].join('\n');
+}
+
+async function textOfFiles(files: ProjectFiles, pattern: RegExp): Promise<string> {
+  const paths = files.paths.filter((path) => pattern.test(path));
+  return (await Promise.all(paths.map((path) => files.read(path)))).join('\n');
+}
+
+/** A plugin from a workspace or a linked folder is the project's source too. */
+function namesOwnPackage(settings: string, { workspaces, requests }: Project): boolean {
+  const members = workspaces.slice(1).flatMap(({ manifest }) => textOf(manifest.name) ?? []);
+  const linked = Object.values(requests.workspaces).flatMap((specs) =>
+    Object.keys(specs).filter((name) => /^(?:file:|link:|portal:|\.)/.test(specs[name] ?? '')),
+  );
+  // Babel lets `@a/babel-plugin-b` be written `@a/b`, and `@a/babel-plugin` just `@a`.
+  const spellings = [...members, ...linked].flatMap((name) => [
+    name,
+    name.replace(/babel-(?:plugin|preset)-|\/babel-(?:plugin|preset)$/, ''),
+  ]);
+  const quoted = new Set(settings.match(/(?<=["'`:])(?:@[\w.-]+\/)?[\w.@-]+/g));
+  return spellings.some((spelling) => quoted.has(spelling));
 }

@@ -216,15 +216,25 @@ describe('what is installed', () => {
   });
 });
 
+const STOCK = { presets: ['@babel/preset-env'] };
+
 test.for([
-  ['stock settings', { presets: ['@babel/preset-env'] }, undefined, true],
+  ['stock settings', STOCK, undefined, true],
   ["a plugin of the project's own", { plugins: ['./inline.js'] }, undefined, false],
-  ['settings that the fix changes', { presets: ['@babel/preset-env'] }, { '.babelrc': {} }, false],
+  ['a plugin at a computed path', "plugins: [__dirname + '/plugin']", undefined, false],
+  ['a plugin in a workspace, by its short name', { plugins: ['@own/strip'] }, undefined, false],
+  ['a plugin in a linked folder', { plugins: ['module:linked/babel'] }, undefined, false],
+  ['settings that extend another file', { extends: './base.json' }, undefined, false],
+  ['settings that the fix changes', STOCK, { '.babelrc': {} }, false],
+  ['TypeScript settings that the fix changes', STOCK, { 'tsconfig.json': { compilerOptions: {} } }, false],
 ])("jest's transforms are carried to a fix only when sound: %s", async ([, babel, fix, carried]) => {
-  const plan = await planFor(
-    { 'package.json': { devDependencies: { jest: '29' } }, '.babelrc': babel },
-    { fix },
-  );
+  const files = {
+    'package.json': { workspaces: ['strip'], devDependencies: { jest: '29', linked: 'link:tools' } },
+    'strip/package.json': { name: '@own/babel-plugin-strip' },
+    'tsconfig.json': {},
+    '.babelrc': babel,
+  };
+  const plan = await planFor(files, { fix });
   expect(plan.compileCaches.some((path) => path.includes('jest'))).toBe(carried);
 });
 
