@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { licencesOf } from './licences.mjs';
+import { asFunction, precompile } from './precompile.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const sources = await readdir(join(root, 'src'), { recursive: true });
@@ -21,13 +22,23 @@ const common = {
   logLevel: 'warning',
   metafile: true,
 };
-const leaveOut = (filter) => ({
+const singleFile = {
+  ...common,
+  outExtension: { '.js': '.cjs' },
+  format: 'cjs',
+  define: { 'import.meta.url': '__filename' },
+};
+const leaveOut = (filter, applies = () => true) => ({
   name: 'leave-out',
   setup(bundle) {
-    bundle.onResolve({ filter }, ({ path }) => ({ path, namespace: 'left-out' }));
+    bundle.onResolve({ filter }, (use) => (applies(use) ? { path: use.path, namespace: 'left-out' } : null));
     bundle.onLoad({ filter, namespace: 'left-out' }, () => ({ contents: 'module.exports = {};' }));
   },
 });
+// Single files only probe, so they need nothing else that an ecosystem loads on use.
+const probesOnly = leaveOut(/\/(plan|defaults|library|download|python-index)\.js$/, ({ importer }) =>
+  /ecosystems.\w+.index\.ts$/.test(importer),
+);
 
 // zod's messages in other languages, which are half of its size.
 const noLocales = leaveOut(/^\.\.\/locales\/index\.js$/);
@@ -51,13 +62,20 @@ const results = await Promise.all([
   }),
   // Programs that run inside a machine are single files.
   build({
-    ...common,
+    ...singleFile,
     entryPoints: entriesEndingIn('.guest.ts'),
     outdir: 'dist/guest',
-    outExtension: { '.js': '.cjs' },
-    format: 'cjs',
-    plugins: [noLocales],
-    define: { 'import.meta.url': '__filename' },
+    plugins: [noLocales, probesOnly],
+  }),
+  // So is a capture on the host, for a quick start.
+  build({
+    ...singleFile,
+    ...asFunction,
+    entryPoints: ['src/cli/host-capture.ts'],
+    outdir: 'dist',
+    // Native, or of use to few projects.
+    external: ['@lydell/node-pty', 'yaml', 'picomatch', 'ignore'],
+    plugins: [probesOnly, leaveOut(/\/sandbox-capture\.js$/)],
   }),
   // The script and the style of the browser terminal's page.
   build({
@@ -69,5 +87,6 @@ const results = await Promise.all([
     minify: true,
   }),
 ]);
+precompile(join(root, 'dist/host-capture.cjs'));
 await writeFile(join(root, 'dist/THIRD-PARTY-LICENSES.txt'), `${await licencesOf(root, results)}\n`);
 await chmod(join(root, 'dist/twin.js'), 0o755);

@@ -1,4 +1,5 @@
 import type { Command, Option } from 'commander';
+import { commands } from '../../src/cli/commands/index.js';
 import { createProgram } from '../../src/cli/program.js';
 import { page, prose, table } from './markdown.js';
 
@@ -15,7 +16,7 @@ export function commandLinePage(): string {
       ],
     ),
     'An error is a sentence and a next step. `TWIN_DEBUG=1` adds its stack trace.',
-    ...createProgram().commands.flatMap((command) => commandBlocks(command, 'twin')),
+    ...createProgram(commands).commands.flatMap((command) => commandBlocks(command, 'twin')),
   ]);
 }
 

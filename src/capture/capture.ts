@@ -9,8 +9,10 @@ import { checkDestination } from './destination.js';
 import { checkEnvOptions, normaliseEnv, recordEnv } from './environment.js';
 import { describeLocale, describeOs } from './host.js';
 import { type CaptureOptions, type CaptureResult, DEFAULT_CAPSULE_FILE } from './options.js';
+import { probeToolchains } from './probes.js';
 import { createRecorder } from './recorder.js';
-import { findProgram, runCommand } from './run/index.js';
+import { runCommand } from './run/index.js';
+import { findProgram } from './run/program.js';
 import { readDotenvValues } from './source/dotenv.js';
 import { recordSource, warnOfRedactedFiles } from './source/index.js';
 import { findProject, pathInProject } from './source/project.js';
@@ -24,7 +26,7 @@ export async function capture(options: CaptureOptions): Promise<CaptureResult> {
   const cwd = await existingFolder(options.cwd);
   const out = resolve(cwd, options.out ?? DEFAULT_CAPSULE_FILE);
   checkEnvOptions(options);
-  const program = await findProgram(argv, cwd, env);
+  const program = findProgram(argv, cwd, env);
   await checkDestination(out, origin);
 
   const project = await findProject(cwd, env);
@@ -42,15 +44,11 @@ export async function capture(options: CaptureOptions): Promise<CaptureResult> {
   signal?.throwIfAborted();
   const startedAt = new Date();
   const recorder = createRecorder(redactor);
-  const [run, { probeToolchains }] = await Promise.all([
-    runCommand({ program, argv, cwd, env, signal, attached: origin === 'shell', recorder }),
-    // Loaded while the command runs, where it costs the reporter no time.
-    import('./probes.js'),
-  ]);
+  const run = await runCommand({ program, argv, cwd, env, signal, attached: origin === 'shell', recorder });
   const variables = recordEnv(env, { ...options, platform }, redactor);
-  const [installed, suggestions] = await Promise.all([
-    probeToolchains({ root, cwd, argv, env, platform }),
+  const [suggestions, installed] = await Promise.all([
     run.exitCode === 0 ? [] : suggestVariables(project, variables),
+    probeToolchains({ root, cwd, argv, env, platform }),
   ]);
   signal?.throwIfAborted();
 

@@ -2,16 +2,14 @@
 import { guestPaths } from '../support/guest-paths.js';
 import { describeLocale, describeOs } from './host.js';
 import { probeToolchains } from './probes.js';
-import { findProgram } from './run/index.js';
+import { locateProgram } from './run/program.js';
 
 const { env, platform } = process;
 const [root, cwd, argv] = [guestPaths.repo, process.cwd(), process.argv.slice(2)];
+const hasProgram = locateProgram(argv[0] ?? '', cwd, env) !== null;
 
 Promise.all([
   describeOs(root),
   describeLocale(env, platform),
   probeToolchains({ root, cwd, argv, env, platform }),
-  findProgram(argv, cwd, env).then(Boolean, () => false),
-]).then(([os, locale, installed, hasProgram]) =>
-  console.log(JSON.stringify({ os, locale, ...installed, hasProgram })),
-);
+]).then(([os, locale, installed]) => console.log(JSON.stringify({ os, locale, ...installed, hasProgram })));

@@ -1,6 +1,6 @@
 import { access, constants, lstat, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { capsuleTooLarge, MAX_CAPSULE_BYTES } from '../capsule/format.js';
+import { CAPSULE_FORMAT, capsuleTooLarge, MAX_CAPSULE_BYTES } from '../capsule/format.js';
 import type { Capsule } from '../capsule/schema.js';
 import { messageOf, TwinError, usageError } from '../support/errors.js';
 
@@ -42,8 +42,10 @@ async function isFreeOrCapsule(path: string): Promise<boolean> {
   const existing = await lstat(path).catch(() => null);
   if (!existing) return true;
   if (!existing.isFile() || existing.size > MAX_CAPSULE_BYTES) return false;
-  const { parseCapsule } = await import('../capsule/parse.js');
-  return readFile(path)
-    .then((bytes) => Boolean(parseCapsule(bytes)))
-    .catch(() => false);
+  try {
+    const { twin, createdAt, command } = JSON.parse(new TextDecoder().decode(await readFile(path)));
+    return twin === CAPSULE_FORMAT && typeof createdAt === 'string' && Array.isArray(command.argv);
+  } catch {
+    return false;
+  }
 }

@@ -1,11 +1,11 @@
-import { readFile, realpath } from 'node:fs/promises';
+import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import which from 'which';
 import type { HostProject, Probe } from '../ecosystems/ecosystem.js';
 import { ecosystems } from '../ecosystems/index.js';
 import { messageOf } from '../support/errors.js';
 import { ask } from './ask.js';
 import { probeOtherTools } from './other-tools.js';
+import { locateProgram } from './run/program.js';
 
 /** On a busy computer a cold interpreter takes many seconds, and without its answer no package is recorded. */
 const PROBE_TIMEOUT_MS = 45_000;
@@ -49,10 +49,11 @@ function hostProject(project: Omit<HostProject, 'run'>): HostProject {
   return {
     ...project,
     async run(argv, options = {}) {
-      const known = argv.join(' ') === 'npm --version' ? await readNpmVersion(project.env) : null;
+      const cwd = options.cwd ?? project.cwd;
+      const known = knownVersion(argv, cwd, project.env);
       if (known) return known;
       const { exitCode, stdout, stderr } = await ask(argv, {
-        cwd: options.cwd ?? project.cwd,
+        cwd,
         // NODE_OPTIONS could preload the project's code, or wait for a debugger.
         env: { ...project.env, NODE_OPTIONS: undefined, FORCE_COLOR: undefined, ...offline, ...options.env },
         timeoutMs: PROBE_TIMEOUT_MS,
@@ -62,12 +63,18 @@ function hostProject(project: Omit<HostProject, 'run'>): HostProject {
   };
 }
 
-/** Starting npm takes as long as the rest of a capture. Null behind a shim, which may choose another npm. */
-async function readNpmVersion(env: HostProject['env']): Promise<string | null> {
+/**
+ * The versions of npm, whose start takes as long as a whole capture, and of the Node that twin runs on.
+ * Null behind a shim, which may choose another.
+ */
+function knownVersion([name = '', ...args]: string[], cwd: string, env: HostProject['env']): string | null {
+  const path = /^(node|npm)$/.test(name) && args.join(' ') === '--version' && locateProgram(name, cwd, env);
+  if (!path) return null;
   try {
-    const script = await realpath(await which('npm', { path: env.PATH }));
-    if (!script.endsWith('/bin/npm-cli.js')) return null;
-    return JSON.parse(await readFile(join(script, '../../package.json'), 'utf8')).version;
+    const program = realpathSync.native(path);
+    if (name === 'node' && program === process.execPath) return process.version;
+    if (!program.endsWith('/bin/npm-cli.js')) return null;
+    return JSON.parse(readFileSync(join(program, '../../package.json'), 'utf8')).version;
   } catch {
     return null;
   }

@@ -1,9 +1,13 @@
 import { Command } from 'commander';
 import { twinVersion } from '../support/package.js';
 import { printable } from '../support/printable.js';
-import { commands } from './commands/index.js';
+import { withErrorBoundary } from './boundary.js';
 
-export function createProgram(): Command {
+export function runProgram(commands: (() => Command)[]): Promise<void> {
+  return withErrorBoundary(() => createProgram(commands).parseAsync());
+}
+
+export function createProgram(commands: (() => Command)[]): Command {
   const program = new Command('twin')
     .description(
       'Capture a failing command, rebuild its environment in a sandbox, and get a verdict on a fix.',

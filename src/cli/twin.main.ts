@@ -1,5 +1,7 @@
 #!/usr/bin/env node
-import { withErrorBoundary } from './boundary.js';
-import { createProgram } from './program.js';
+import { runPrecompiled } from './precompiled.js';
 
-await withErrorBoundary(() => createProgram().parseAsync());
+// Loading and compiling the split bundle's modules would be half of a capture's time.
+const isHostCapture = process.argv[2] === 'capture' && !process.argv.includes('--sandbox');
+if (isHostCapture) runPrecompiled(new URL('host-capture.cjs', import.meta.url));
+else await import('./all-commands.js');

@@ -25,6 +25,7 @@ interface FileDiff {
   bytes: Buffer;
 }
 
+/** The work tree's changes from `commit`, and none without one. */
 export async function recordChanges(
   project: Project,
   { commit, out, includedPaths }: { commit: string | null; out: string; includedPaths: string[] },

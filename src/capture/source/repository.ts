@@ -13,6 +13,7 @@ const MAX_UNTRACKED = 200;
 interface Status {
   head: string | null;
   branch: string | null;
+  hasChanges: boolean;
   untracked: string[];
   changedSubmodules: string[];
 }
@@ -28,10 +29,13 @@ export async function recordRepository(
   ]);
   const origin = /^remote\.origin\.url (.+)/m.exec(settings.text)?.[1];
   const remote = origin ? redactor.text(withoutCredentials(origin)) : null;
-  const crlf = await checksOutCrlf(project, settings.text);
-  const base = await findBase(project, { ...status, remote });
+  const [crlf, base] = await Promise.all([
+    checksOutCrlf(project, settings.text),
+    findBase(project, { ...status, remote }),
+  ]);
   const includedPaths = included.map(({ path }) => path);
-  const changes = await recordChanges(project, { commit: base.commit, out, includedPaths }, redactor);
+  const since = status.hasChanges || base.commit !== status.head ? base.commit : null;
+  const changes = await recordChanges(project, { commit: since, out, includedPaths }, redactor);
   const untracked = await withoutCapsules(project, status.untracked, out);
   const files = [...included, ...changes.files];
   const repo = {
@@ -77,6 +81,7 @@ async function readStatus({ git }: Project): Promise<Status> {
   return {
     head: matching(/^# branch\.oid ([0-9a-f]+)$/)[0] ?? null,
     branch: matching(/^# branch\.head (?!\(detached\)$)(.+)/)[0] ?? null,
+    hasChanges: entries.some((entry) => /^[1u] /.test(entry)),
     untracked: matching(/^\? (.+)/s),
     changedSubmodules: matching(/^1 .. S.M. (?:\S+ ){5}(.+)/s),
   };

@@ -11,6 +11,7 @@ export interface Installed {
 
 const PNP_FILES = ['.pnp.data.json', '.pnp.cjs', '.pnp.js'];
 const PNP_REFERENCE = /\["([^"\s]+)", ?"(?:virtual:\w+#)?(?:npm:|patch:[^"]*?::version=)([\w.+-]+)/g;
+const LEADING_TEXT_FIELDS = /^\{(?:\s*"\w+": ?"[^"\\]*",){2,4}/;
 
 export function plugAndPlayFile(folder: string): string | undefined {
   return PNP_FILES.map((name) => join(folder, name)).find(existsSync);
@@ -30,9 +31,8 @@ export function readInstalled(root: string, folders: string[]): Installed {
   const seen = new Set<string>();
   const pending = new Set(folders.map((folder) => join(folder, 'node_modules')));
   for (const modules of pending) {
-    for (const entry of packagesIn(modules)) {
-      const folder = realFolder(entry);
-      const manifest = folder && !seen.has(folder) && manifestIn(folder);
+    for (const folder of packagesIn(modules)) {
+      const manifest = !seen.has(folder) && identityIn(folder);
       if (!manifest) continue;
       seen.add(folder);
       const [name, version] = [textOf(manifest.name), textOf(manifest.version)];
@@ -41,11 +41,11 @@ export function readInstalled(root: string, folders: string[]): Installed {
         if (name && version) add(name, version);
         pending.add(holder);
       } else if (isOutside(root, folder)) {
-        linked.add(name ?? basename(entry));
+        linked.add(name ?? basename(folder));
         continue;
       }
-      const nested = join(folder, 'node_modules');
-      if (!holder || !hasBundle(manifest)) pending.add(nested);
+      const nested = `${folder}${sep}node_modules`;
+      if (existsSync(nested) && !(holder && hasBundle(manifest))) pending.add(nested);
     }
   }
   const sorted = [...found].sort(([a], [b]) => (a < b ? -1 : 1));
@@ -55,12 +55,24 @@ export function readInstalled(root: string, folders: string[]): Installed {
   };
 }
 
-function packagesIn(modules: string): string[] {
-  return namesIn(modules).flatMap((name) =>
-    name.startsWith('@')
-      ? namesIn(join(modules, name)).map((inner) => join(modules, name, inner))
-      : join(modules, name),
-  );
+/** Real paths. This runs for every installed package, so only links are resolved, and nothing is normalised. */
+function packagesIn(modules: string, inScope = false): string[] {
+  const real = realFolder(modules);
+  const entries = (real && unlessMissing(() => readdirSync(real, { withFileTypes: true }))) || [];
+  return entries.flatMap((entry) => {
+    const path = `${real}${sep}${entry.name}`;
+    if (entry.name.startsWith('.')) return [];
+    if (entry.name.startsWith('@') && !inScope) return packagesIn(path, true);
+    return entry.isDirectory() ? path : (realFolder(path) ?? []);
+  });
+}
+
+/** Most manifests give their name and version first, and parsing the rest would be most of the walk's time. */
+function identityIn(folder: string): Manifest | null {
+  const text = unlessMissing(() => readFileSync(`${folder}${sep}package.json`, 'utf8')) ?? '';
+  const start = text.includes('"bundle') ? undefined : LEADING_TEXT_FIELDS.exec(text)?.[0];
+  const leading = start === undefined ? null : parseManifest(`${start.slice(0, -1)}}`);
+  return leading?.name && leading.version ? leading : parseManifest(text);
 }
 
 export function manifestIn(folder: string): Manifest | null {
@@ -87,10 +99,6 @@ function hasBundle(manifest: Manifest): boolean {
 function isOutside(root: string, folder: string): boolean {
   const path = relative(realFolder(root) ?? root, folder);
   return path.split(sep)[0] === '..' || isAbsolute(path);
-}
-
-function namesIn(folder: string): string[] {
-  return (unlessMissing(() => readdirSync(folder)) ?? []).filter((name) => !name.startsWith('.'));
 }
 
 function unlessMissing<T>(read: () => T): T | null {

@@ -1,0 +1,4 @@
+import { commands } from './commands/index.js';
+import { runProgram } from './program.js';
+
+await runProgram(commands);

@@ -1,0 +1,5 @@
+// `twin capture` without `--sandbox`, which the build makes into one file.
+import { captureCommand } from './commands/capture.js';
+import { runProgram } from './program.js';
+
+void runProgram([captureCommand]);
