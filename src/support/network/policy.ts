@@ -1,4 +1,5 @@
 import { lookup } from 'node:dns/promises';
+import { networkInterfaces } from 'node:os';
 import { TwinError } from '../errors.js';
 import { canonicalHost, isPublicAddress, parseEndpoint, portOf } from './address.js';
 import { authorityOf } from './host.js';
@@ -11,7 +12,7 @@ export interface AccessPolicy {
   allowedHosts: string[];
 }
 
-export type Resolution = { allowed: true; addresses: string[] } | { allowed: false; reason: string };
+type Resolution = { allowed: true; addresses: string[] } | { allowed: false; reason: string };
 
 /** The addresses that may be connected to. Use these and never the name, whose next answer may differ. */
 export async function resolveAllowed(name: string, port: number, policy: AccessPolicy): Promise<Resolution> {
@@ -25,11 +26,13 @@ export async function resolveAllowed(name: string, port: number, policy: AccessP
     return { allowed: false, reason: 'it is neither a configured registry nor an allowed host' };
   }
   const addresses = await addressesOf(host);
-  const inner = addresses.filter((address) => !isPublicAddress(address));
+  const own = Object.values(networkInterfaces()).flatMap((all = []) => all.flatMap(({ cidr }) => cidr ?? []));
+  const inner = addresses.filter((address) => !isPublicAddress(address, own));
   const excepted = inner.length > 0 ? await registryAddresses(policy, port) : [];
   const usable = addresses.filter((address) => !inner.includes(address) || excepted.includes(address));
   if (usable.length > 0) return { allowed: true, addresses: usable };
-  return { allowed: false, reason: `${inner[0]} is a loopback, private, link-local or reserved address` };
+  // A machine is told the reason, and must not learn what the names of the user's network stand for.
+  return { allowed: false, reason: 'it is a loopback, private, link-local or reserved address' };
 }
 
 /** Whether the user chose this very host, as a registry or an allowed host. */

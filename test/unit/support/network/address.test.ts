@@ -19,6 +19,13 @@ test.each(words('8.8.8.8 172.32.0.1 2606:4700::1 ::ffff:8.8.8.8 64:ff9b::808:808
   (address) => expect(isPublicAddress(address)).toBe(true),
 );
 
+test("this computer's own addresses and their neighbours are not public", () => {
+  const own = ['127.0.0.1/8', '8.8.4.4/24', '2606:4700:1:2::7/128', 'fe80::1/64', '10.8.0.2/0'];
+  const asked = words(`8.8.4.4 8.8.4.9 ::ffff:8.8.4.4 64:ff9b::808:404 2606:4700:1:2::7 2606:4700:1:2::8
+    8.8.8.8 2606:4700:1:3::7`);
+  expect(asked.filter((address) => isPublicAddress(address, own))).toEqual(['8.8.8.8', '2606:4700:1:3::7']);
+});
+
 test('a host has one spelling, and nothing else passes for a host', () => {
   expect(words('Example.COM. 0x7f.1 [::FFFF:7f00:1] 0:0::1').map(canonicalHost)).toEqual(
     words('example.com 127.0.0.1 127.0.0.1 ::1'),
