@@ -84,21 +84,27 @@ export class PrivateRegistries {
     return login ? { login, isPage: false } : null;
   }
 
+  /** An answer is held in memory until the machine has taken it, and counts towards the limit for so long. */
+  answer(url: URL, read: PrivateRead, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const gone = new AbortController();
+    const closed = new Promise((resolve) => response.once('close', resolve)).then(() => gone.abort());
+    const request = { accept: incoming.headers.accept ?? '*/*', signal: gone.signal };
+    return this.limit(async () => {
+      await this.relay(url, read, request, response);
+      await closed;
+    });
+  }
+
   /** The host follows redirects itself, since files often lie in a store that the machine may not reach. */
-  async answer(
+  private async relay(
     url: URL,
-    read: PrivateRead,
-    incoming: IncomingMessage,
+    { login, isPage }: PrivateRead,
+    { accept, signal }: { accept: string; signal: AbortSignal },
     response: ServerResponse,
   ): Promise<void> {
-    const { login, isPage } = read;
-    const gone = new AbortController();
-    response.once('close', () => gone.abort());
-    const headers = { accept: incoming.headers.accept ?? '*/*', authorization: login.authorization };
+    const headers = { accept, authorization: login.authorization };
     const policy = { ...this.policy, publicAddresses: true };
-    const fetched = await this.limit(() =>
-      guardedFetch(url, { ...LIMITS, policy, headers, signal: gone.signal }),
-    );
+    const fetched = await guardedFetch(url, { ...LIMITS, policy, headers, signal });
     if (!fetched.ok) return void response.writeHead(fetched.status).end();
     if (isPage && login.kind === 'python') {
       // The page's links are relative to where it was found.

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
+import { Duplex } from 'node:stream';
 import { fetch, ProxyAgent } from 'undici';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { offline } from '../../../src/backends/backend.js';
@@ -45,7 +46,7 @@ async function behindProxy(isSecure, proxyTunnel) {
     proxyTunnel,
   });
   onTestFinished(() => dispatcher.destroy().then(() => void proxy.close()));
-  return { token, seen, send: (method, path) => fetch(url + path, { method, dispatcher }) };
+  return { token, seen, gateway, url, send: (method, path) => fetch(url + path, { method, dispatcher }) };
 }
 
 describe.each([
@@ -79,4 +80,20 @@ describe.each([
     expect(await echo.text()).toBe('you are Bearer redacted');
     expect(JSON.stringify([...echo.headers])).not.toMatch(new RegExp(`${token}|session`));
   });
+});
+
+test('answers that a machine does not take hold back its further reads', async () => {
+  const { gateway, url, seen } = await behindProxy(false, false);
+  let answered = 0;
+  const clients = Array.from({ length: 20 }, () => {
+    const client = new Duplex({ read() {}, write: () => answered++ });
+    client.push(`GET ${url}npm/dates HTTP/1.1\r\nHost: registry\r\n\r\n`);
+    gateway.accept(client);
+    onTestFinished(() => void client.destroy());
+    return client;
+  });
+  await expect.poll(() => answered, { timeout: 30_000 }).toBe(8);
+  clients[0].destroy();
+  await expect.poll(() => answered, { timeout: 30_000 }).toBe(9);
+  expect(seen).toHaveLength(9);
 });
