@@ -9,6 +9,7 @@ import {
   corrupt,
   type DownloadContext,
   download,
+  jsonFrom,
   npmVersions,
   unpack,
   unpackNpmPackage,
@@ -73,8 +74,8 @@ async function fromFirstSource<T>(use: (source: NodeSource) => Promise<T>): Prom
 
 const official: NodeSource = {
   async versions(context) {
-    const index = await download(mirrorUrl('index.json'), context);
-    const releases: { version: string; files: string[] }[] = JSON.parse(index.toString());
+    const url = mirrorUrl('index.json');
+    const releases = jsonFrom<{ version: string; files: string[] }[]>(url, await download(url, context));
     const built = releases.filter(({ files }) => files.includes(`linux-${context.arch}`));
     return semver.sort(built.flatMap(({ version }) => semver.valid(version) ?? []));
   },

@@ -81,13 +81,13 @@ export async function guardedFetch(link: string | URL, options: FetchOptions): P
   } catch (error) {
     options.signal?.throwIfAborted();
     if (deadline.aborted) {
-      throw new TwinError('timeout', `${shown(url)} did not arrive within ${options.timeoutMs / 1000} s`, {
+      throw new TwinError('timeout', `${shownUrl(url)} did not arrive within ${options.timeoutMs / 1000} s`, {
         hint: 'Check your connection and try again.',
       });
     }
     const cause = error instanceof TypeError && error.cause ? error.cause : error;
     if (cause instanceof TwinError) throw cause;
-    throw new TwinError('network', `could not download ${shown(url)}: ${messageOf(cause)}`, {
+    throw new TwinError('network', `could not download ${shownUrl(url)}: ${messageOf(cause)}`, {
       hint: 'Check your connection. For a private certificate authority, set NODE_EXTRA_CA_CERTS.',
       cause,
     });
@@ -127,9 +127,10 @@ async function follow(url: URL, options: FetchOptions, redirects: number): Promi
     await dispatcher.destroy();
   }
   const next = webUrl(location, url);
-  if (redirects === MAX_REDIRECTS) throw new TwinError('network', `${shown(url)} redirects too many times`);
+  if (redirects === MAX_REDIRECTS)
+    throw new TwinError('network', `${shownUrl(url)} redirects too many times`);
   if (url.protocol === 'https:' && next.protocol !== 'https:') {
-    throw new TwinError('address-refused', `twin refused a redirect from HTTPS to ${shown(next)}`);
+    throw new TwinError('address-refused', `twin refused a redirect from HTTPS to ${shownUrl(next)}`);
   }
   const kept = Object.entries(headers).filter(
     ([name]) => next.origin === url.origin || HARMLESS_HEADERS.test(name),
@@ -142,7 +143,7 @@ async function follow(url: URL, options: FetchOptions, redirects: number): Promi
 export async function openSocket(url: URL, policy: AccessPolicy, signal?: AbortSignal): Promise<Socket> {
   const socket = await connectAllowed(url.hostname, portOf(url), policy, { signal, protocol: url.protocol });
   const seconds = stallSeconds();
-  const silence = new TwinError('timeout', `${shown(url)} sent nothing for ${seconds} s`, {
+  const silence = new TwinError('timeout', `${shownUrl(url)} sent nothing for ${seconds} s`, {
     hint: 'Check the server and your connection, or raise TWIN_STALL_SECONDS.',
   });
   const greeting = setTimeout(() => socket.destroy(silence), seconds * 1000);
@@ -152,7 +153,7 @@ export async function openSocket(url: URL, policy: AccessPolicy, signal?: AbortS
 
 async function readBody(response: Response, url: URL, maxBytes: number): Promise<Buffer> {
   const tooLarge = (): TwinError =>
-    new TwinError('too-large', `${shown(url)} is larger than ${maxBytes.toLocaleString('en-US')} bytes`);
+    new TwinError('too-large', `${shownUrl(url)} is larger than ${maxBytes.toLocaleString('en-US')} bytes`);
   if (Number(response.headers.get('content-length')) > maxBytes) throw tooLarge();
   const chunks: Uint8Array[] = [];
   let size = 0;
@@ -179,7 +180,7 @@ function takeLogin(url: URL): Record<string, string> {
   return { authorization: `Basic ${Buffer.from(login).toString('base64')}` };
 }
 
-// The query may be a signature.
-function shown(url: URL): string {
+/** For messages: without a login, and without the query, which may be a signature. */
+export function shownUrl(url: URL): string {
   return url.origin + url.pathname;
 }

@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import semver from 'semver';
 import { TwinError } from '../errors.js';
-import { fetchFromRegistry } from '../network/fetch.js';
+import { fetchFromRegistry, shownUrl } from '../network/fetch.js';
 import { loginAdvice, type Registries } from '../network/registries.js';
 import { hasIntegrity, isPackageName, type Packument, packumentUrl, tarballUrl } from './packument.js';
 
@@ -44,6 +44,16 @@ export async function download(url: string, context: DownloadContext): Promise<B
   return body;
 }
 
+export function jsonFrom<T>(url: string, body: Buffer): T {
+  try {
+    return JSON.parse(body.toString());
+  } catch {
+    throw new TwinError('download', `${shownUrl(new URL(url))} did not answer with JSON`, {
+      hint: 'Check the registry or mirror that you have configured, and that no login page stands before it.',
+    });
+  }
+}
+
 export function corrupt(what: string): TwinError {
   return new TwinError('checksum', `the download of ${what} does not match its checksum`, {
     hint: 'Try again, and check the mirror if it happens twice.',
@@ -81,12 +91,11 @@ async function fetchPackument(name: string, context: DownloadContext): Promise<P
   const { ok, status, body } = await fetchFromRegistry(url, { ...context, headers });
   if (status === 404) return { versions: {} };
   if (!ok) throw refused(url, status, context);
-  return { versions: {}, ...JSON.parse(body.toString()) };
+  return { versions: {}, ...jsonFrom<Partial<Packument>>(url, body) };
 }
 
 function refused(url: string, status: number, { registries }: DownloadContext): TwinError {
-  const { origin, pathname } = new URL(url);
-  return new TwinError('download', `${origin}${pathname} answered ${status}`, {
+  return new TwinError('download', `${shownUrl(new URL(url))} answered ${status}`, {
     hint: [401, 403].includes(status)
       ? loginAdvice(registries)
       : 'Check the registry or mirror that you have configured.',

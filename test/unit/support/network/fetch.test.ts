@@ -6,6 +6,7 @@ import { caBundle } from '../../../../src/support/network/ca-bundle.js';
 import { fetchFromRegistry, guardedFetch } from '../../../../src/support/network/fetch.js';
 import { resolveAllowed } from '../../../../src/support/network/policy.js';
 import { publicRegistries } from '../../../../src/support/network/registries.js';
+import { npmVersions } from '../../../../src/support/npm/download.js';
 import { loopbackCertificate } from '../../../support/certificate.js';
 import { listen, openPolicy, redirectTo, withoutProxies } from './servers.js';
 
@@ -26,6 +27,13 @@ describe('the address rule', () => {
       expect(sockets).toEqual([]);
     },
   );
+
+  test('does not tell what a refused name stands for', async () => {
+    const { port } = await listen();
+    await expect(get(`http://localhost:${port}/`)).rejects.toThrow(
+      `localhost:${port}: it is a loopback, private, link-local or reserved address`,
+    );
+  });
 
   test("excepts a registry's address on its port only", async () => {
     const [registry, other] = await Promise.all([listen(), listen()]);
@@ -100,6 +108,14 @@ test('a registry is asked again after a server error, but not after a 404', asyn
   const { url } = await listen((_request, response) => response.writeHead(statuses.shift()).end());
   const registries = { ...publicRegistries, npm: url };
   expect(await fetchFromRegistry(url, { registries })).toMatchObject({ ok: false, status: 404 });
+});
+
+test("a login page in place of a package's versions is named as the cause", async () => {
+  const { url } = await listen((_request, response) => response.end('<html>Sign in</html>'));
+  await expect(npmVersions('a', { registries: { ...publicRegistries, npm: url } })).rejects.toMatchObject({
+    code: 'download',
+    message: `${url}a did not answer with JSON`,
+  });
 });
 
 describe('TLS', () => {
