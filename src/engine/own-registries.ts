@@ -3,6 +3,7 @@ import type { Capsule } from '../capsule/schema.js';
 import { configuredRegistries } from '../support/network/configured-registries.js';
 import type { Registries } from '../support/network/registries.js';
 import { registryLogins } from '../support/network/registry-logins.js';
+import { withToolRegistries } from '../support/network/tool-registries.js';
 import type { AnyOptions } from './options.js';
 import { readOwnFile } from './source/own-file.js';
 
@@ -12,7 +13,8 @@ export async function ownRegistries(
   options: AnyOptions,
 ): Promise<{ registries: Registries; notes: string[] }> {
   const folder = await settingsFolder(capsule, options);
-  const registries = await configuredRegistries(folder);
+  const ecosystems = capsule.packageManagers.map(({ ecosystem }) => ecosystem);
+  const registries = await withToolRegistries(await configuredRegistries(folder), ecosystems);
   if (!options.registryAuth) return { registries, notes: [] };
   const [logins, general] = await Promise.all([registryLogins(folder), registryLogins()]);
   if (logins.length === 0)

@@ -121,8 +121,12 @@ function uvFile(env: Env): string {
 }
 
 async function goProxy(env: Env): Promise<string | undefined> {
-  const list =
-    env.GOPROXY || (await readIni(env.GOENV || join(platformSettings(env), 'go/env')))['']?.GOPROXY;
+  const file = env.GOENV || join(platformSettings(env), 'go/env');
+  return firstGoProxy(env.GOPROXY || (await readIni(file))['']?.GOPROXY);
+}
+
+/** Of a `GOPROXY` list, which may also hold `direct` and `off`. */
+export function firstGoProxy(list: string | undefined): string | undefined {
   const first = list?.split(/[,|]/).find((entry) => entry.includes('.') || entry.includes(':'));
   return first && !first.includes('://') ? `https://${first}` : first;
 }

@@ -28,7 +28,7 @@ export function loginAdvice({ auth }: Registries): string {
     : 'A registry asks for a login. Pass --registry-auth to read it with yours, which stays on the host.';
 }
 
-/** Where each ecosystem's packages come from when nothing is configured. */
+/** Where each ecosystem's packages come from when no setting and no installed tool says. */
 export const publicRegistries: Registries = {
   npm: npmDefaultUrl,
   npmScopes: {},
