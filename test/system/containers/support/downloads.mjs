@@ -27,7 +27,7 @@ export const imageFolder = () =>
     const run = execa({ cwd: folder });
     const root = join(folder, 'root');
     const options = ['--variant=extract', `--include=${packages}`];
-    await run('mmdebstrap', [...options, 'bookworm', root, `deb ${await debianMirror()} bookworm main`]);
+    await run('mmdebstrap', [...options, 'bookworm', root, ...(await debianSource())]);
     for (const path of ['usr/local/bin', 'etc/ssl/certs']) mkdirSync(join(root, path), { recursive: true });
     copyFileSync(process.execPath, join(root, 'usr/local/bin/node'));
     copyFileSync('/etc/ssl/certs/ca-certificates.crt', join(root, 'etc/ssl/certs/ca-certificates.crt'));
@@ -80,11 +80,11 @@ export async function clusterPrograms() {
   return join(built, 'env/bin');
 }
 
-async function debianMirror() {
+/** Where apt knows no Debian mirror, mmdebstrap takes its own. */
+async function debianSource() {
   const query = ['indextargets', '--format', '$(REPO_URI)', 'Origin: Debian', 'Label: Debian'];
   const [configured] = (await execa('apt-get', query)).stdout.split('\n');
-  if (!configured) throw new Error('apt knows no Debian mirror. Run `apt-get update`, on Debian.');
-  return configured;
+  return configured ? [`deb ${configured} bookworm main`] : [];
 }
 
 async function builtOnce(inputs, build) {
