@@ -107,6 +107,8 @@ export interface ForkSpec {
   timeZone?: string;
   /** At most this many CPUs are visible. */
   cpus?: number;
+  /** Its commands start services, which may need `twin-unprivileged`. Never for a `build`. */
+  runsServices?: boolean;
   /** Stops the machine. */
   signal?: AbortSignal;
 }

@@ -29,6 +29,7 @@ interface ContainerPlan {
   script: string;
   labels?: Record<string, string>;
   limits?: Limits;
+  capabilities?: string[];
   /** For an engine that cannot give containers its own default limits. */
   modestUlimits?: boolean;
 }
@@ -119,6 +120,7 @@ function settingsFor({ id, image, script, limits, ...plan }: ContainerPlan): Con
       NetworkMode: 'none',
       IpcMode: 'private',
       CapDrop: ['ALL'],
+      CapAdd: plan.capabilities,
       SecurityOpt: ['no-new-privileges'],
       // The agent answers name lookups on port 53.
       Sysctls: { 'net.ipv4.ip_unprivileged_port_start': '0' },

@@ -8,6 +8,7 @@ import { endLeftovers } from '../remote/changes.js';
 import { type Kit, kitFor } from '../remote/kit.js';
 import { ownerIds } from '../remote/owner.js';
 import { remembered } from '../remote/remembered.js';
+import { capabilitiesFor } from '../remote/second-user.js';
 import { layerMissing } from '../remote/supply-archive.js';
 import { type Base, describeBase } from './base.js';
 import { containerName, labels, listContainers, removeContainer, startContainer } from './containers.js';
@@ -20,7 +21,7 @@ export function createDockerBackend(): Backend {
   const engine = remembered(async () => new Engine());
   const layers = remembered(async () => new ImageLayers(await engine()));
   const base = remembered(async () => describeBase(await engine()));
-  const kit = remembered(async () => kitFor((await base()).survey));
+  const kit = remembered(async () => kitFor((await base()).survey, { isContainer: true }));
   return {
     name: 'docker',
     system: async () => (await base()).system,
@@ -52,6 +53,7 @@ async function fork({ engine, layers, base, kit }: Parts, spec: ForkSpec): Promi
     image: image.id,
     script,
     limits: base.limits,
+    capabilities: capabilitiesFor(spec),
     modestUlimits: base.modestUlimits,
     labels: {
       [labels.owner]: ownerIds().own,

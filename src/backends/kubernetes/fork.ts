@@ -8,6 +8,7 @@ import type { GuestPipe } from '../remote/guest-pipe.js';
 import { inTime } from '../remote/in-time.js';
 import type { Kit } from '../remote/kit.js';
 import { ownerIds } from '../remote/owner.js';
+import { capabilitiesFor } from '../remote/second-user.js';
 import { receiveScript, sendFiles } from '../remote/shell-upload.js';
 import type { Base } from './base.js';
 import type { Cluster } from './cluster.js';
@@ -18,7 +19,7 @@ import type { PodSettings } from './settings.js';
 
 const kitMs = 10 * 60_000;
 
-export interface Parts {
+interface Parts {
   cluster: Cluster;
   settings: PodSettings;
   base: Base;
@@ -46,6 +47,7 @@ export async function forkPod(
     owner: ownerIds().own,
     image: base.image,
     arch: base.survey.arch,
+    capabilities: capabilitiesFor(spec),
   };
   await startPod(cluster, plan, settings, spec.signal);
   let pipe: GuestPipe | undefined;

@@ -25,7 +25,7 @@ export function createKubernetesBackend(): Backend {
     await livePods(await cluster());
     return describeBase(await cluster(), settings);
   });
-  const kit = remembered(async () => kitFor((await base()).survey));
+  const kit = remembered(async () => kitFor((await base()).survey, { isContainer: true }));
   return {
     name: 'kubernetes',
     system: async () => systemOf(await base(), settings),

@@ -29,6 +29,7 @@ export function claiming(setUp: string, argv: string[]): string[] {
 export interface PodPlan extends MachineInfo {
   owner: string;
   image: string;
+  capabilities?: string[];
   /** Unset until twin has seen the image on a node. */
   arch?: GuestSystem['arch'];
 }
@@ -75,7 +76,10 @@ export function podFor(plan: PodPlan, { limits, cpus, deadlineHours, runtimeClas
           env: [{ name: 'NODE_OPTIONS', value: '' }],
           workingDir: '/',
           volumeMounts: [{ name: 'shm', mountPath: '/dev/shm' }],
-          securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
+          securityContext: {
+            allowPrivilegeEscalation: false,
+            capabilities: { drop: ['ALL'], add: plan.capabilities },
+          },
           resources: {
             requests: {
               cpu: `${cpus * 125}m`,

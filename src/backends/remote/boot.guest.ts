@@ -36,7 +36,13 @@ function writeSystemFiles(timeZone: string): void {
     () => `127.0.0.1 localhost ${hostname()}\n::1 localhost ip6-localhost ip6-loopback\n`,
   );
   // Java takes the home folder from here, not from HOME.
-  rewrite('/etc/passwd', (users) => users.replace(':/root:', `:${guestPaths.home}:`));
+  rewrite('/etc/passwd', (users) => withSecondUser(users).replace(':/root:', `:${guestPaths.home}:`));
+}
+
+/** PostgreSQL looks up the name of the user that `twin-unprivileged` gives it. */
+function withSecondUser(users: string): string {
+  if (/^[^:\n]*:[^:\n]*:1000:/m.test(users)) return users;
+  return `${users.trimEnd()}\ntwin:x:1000:1000:twin:${guestPaths.home}:/bin/sh\n`;
 }
 
 function rewrite(path: string, edit: (text: string) => string): void {

@@ -13,6 +13,7 @@ import { shellWord } from '../../support/shell.js';
 import type { SuppliedLayer } from '../backend.js';
 import { runtimeFolder } from '../guest/protocol.js';
 import { installedPtyAddon, ptyPackage, runtimeFiles } from '../guest/runtime.js';
+import { switchUserScript } from './second-user.js';
 import type { Survey } from './survey.js';
 
 const nodeVersion = '22.23.3';
@@ -26,9 +27,9 @@ export interface Kit {
 }
 
 /** Downloads what the system lacks, once. */
-export async function kitFor(survey: Survey): Promise<Kit> {
+export async function kitFor(survey: Survey, { isContainer = false } = {}): Promise<Kit> {
   const [runtime, node, libraries, zones, git] = await Promise.all([
-    ownFiles(survey),
+    ownFiles(survey, isContainer),
     survey.node ? [] : ownNode(survey),
     survey.hasCxxLibrary ? [] : cxxLibraries(survey),
     survey.hasZones ? [] : zoneData(survey),
@@ -37,7 +38,7 @@ export async function kitFor(survey: Survey): Promise<Kit> {
   return { files: [...runtime, ...node, ...libraries], folders: [...zones, ...git] };
 }
 
-async function ownFiles(survey: Survey): Promise<SuppliedLayer[]> {
+async function ownFiles(survey: Survey, isContainer: boolean): Promise<SuppliedLayer[]> {
   const contents = new Map<string, string | Buffer>();
   for (const file of runtimeFiles(await ptyAddon(survey))) {
     contents.set(file.name, 'hostPath' in file ? readFileSync(file.hostPath) : await file.content());
@@ -47,6 +48,7 @@ async function ownFiles(survey: Survey): Promise<SuppliedLayer[]> {
   const launcher = (program: string): string => `#!/bin/sh\nexec ${shellWord(program)} "$@"\n`;
   if (survey.node) contents.set('node', launcher(survey.node));
   if (!survey.hasGit) contents.set('bin/git', launcher(`${guestPaths.supplies}/git/bin/git`));
+  if (isContainer) contents.set('bin/twin-unprivileged', switchUserScript);
   const key = keyOf([...contents].map(([name, content]) => [name, sha256(content)]));
   const { path } = await cachedFolder(`runtime-${key}`, async (folder) => {
     for (const [name, content] of contents) {

@@ -10,7 +10,7 @@ const capCodes = ['ConcurrencyLimitExceeded', 'ObjectLimit'];
 const answerMs = 60_000;
 const longestWaitMs = 30_000;
 
-export interface Call {
+interface Call {
   method: 'GET' | 'POST' | 'DELETE';
   /** Without it, the call is about `/sandboxes` as a whole. */
   sandboxId?: string;

@@ -89,6 +89,7 @@ export async function launchOf(session: Session, setting: Setting): Promise<Laun
       runId: session.context.runId,
       timeZone: conditions.timeZone,
       cpus: conditions.cpus,
+      runsServices: Boolean(conditions.before),
     },
     uploads,
     env: { ...env, ...conditions.locales.env, ...conditions.env, ...clock.env },

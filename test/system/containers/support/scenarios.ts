@@ -64,6 +64,16 @@ export function containerScenarios(name, { detour, running }) {
       expect(output).toMatch(/^CapEff:\s0+\nCapBnd:\s0+\nNoNewPrivs:\s1\nSeccomp:\s2\n1\n$/);
     });
 
+    test('only one that runs services has a second user, whose processes it can end', async () => {
+      const backend = await openBackend();
+      const refused = await sh(await fork(backend), 'twin-unprivileged id -u');
+      expect(refused).toMatchObject({ exitCode: 1, output: expect.stringContaining('--before') });
+      const script = `twin-unprivileged sh -c 'id -u; grep CapEff /proc/self/status; sleep 600 & echo $! >/tmp/pid'
+        kill "$(cat /tmp/pid)"`;
+      const served = await sh(await fork(backend, { runsServices: true }), script);
+      expect(served).toMatchObject({ exitCode: 0, output: expect.stringMatching(/^1000\nCapEff:\s0+\n$/) });
+    });
+
     test('brings git, zone data and Node to an image that has none, nor tar or bash', async () => {
       const machine = await fork(await backendWith({ TWIN_IMAGE: images.bare }), {
         timeZone: 'Asia/Kathmandu',
