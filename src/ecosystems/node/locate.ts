@@ -24,11 +24,16 @@ export function isManager(name: string | undefined): name is Manager {
   return name !== undefined && Object.hasOwn(LOCKFILES, name);
 }
 
-/** The folders with a `package.json` from the command's up to the root, nearest first. */
+/** The package folders from the command's up to the root, nearest first. */
 export function packageFolders(tree: Tree, cwd: string, argv: string[]): string[] {
   const sentTo = posix.join(cwd, folderArgument(argv));
-  const isPackage = (folder: string): boolean => tree.has(posix.join(folder, 'package.json'));
-  return ancestorsOf(isPackage(sentTo) ? sentTo : cwd).filter(isPackage);
+  const start = isPackageFolder(tree, sentTo) ? sentTo : cwd;
+  return ancestorsOf(start).filter((folder) => isPackageFolder(tree, folder));
+}
+
+/** The root of a pnpm workspace needs no `package.json`. */
+export function isPackageFolder(tree: Tree, folder: string): boolean {
+  return ['package.json', 'pnpm-workspace.yaml'].some((name) => tree.has(posix.join(folder, name)));
 }
 
 /** Where the reporter would install: the nearest real package, or the workspace that it belongs to. */

@@ -7,6 +7,7 @@ import {
   declaredManager,
   installFolder,
   isManager,
+  isPackageFolder,
   likelyManager,
   type Manager,
   packageFolders,
@@ -78,7 +79,7 @@ async function installPlaces(
     isManager(name) ? { manager: name, directory } : [],
   );
   const recorded = entries.flatMap(({ manager, directory: folder }) =>
-    folder !== undefined && files.has(posix.join(folder, 'package.json')) ? { folder, manager } : [],
+    folder !== undefined && isPackageFolder(files, folder) ? { folder, manager } : [],
   );
   if (recorded.length > 0)
     return [...new Map(recorded.map((place) => [place.folder, place])).values()].slice(0, MAX_INSTALLS);

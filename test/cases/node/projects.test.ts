@@ -118,3 +118,30 @@ test.for([
   });
   expectFixed(await reportOn(staged, 'verify', '--package', `is-promise=${library}`));
 });
+
+test('pnpm workspaces with no root manifest: the noted --setup builds a library again for a fix', async () => {
+  const staged = await stageProject(
+    {
+      'pnpm-workspace.yaml': 'packages: [app, lib]\n',
+      'lib/package.json': json({
+        name: 'lib',
+        main: 'dist/index.js',
+        scripts: { build: 'mkdir -p dist && cp source.js dist/index.js' },
+      }),
+      'lib/source.js': 'module.exports = 41;\n',
+      'app/package.json': json({ name: 'app', dependencies: { lib: 'workspace:*', ms: '2.1.3' } }),
+      'app/check.js': "require('ms');\nrequire('node:assert').strictEqual(require('lib'), 42);\n",
+    },
+    {
+      tools: { pnpm: '10.20.0' },
+      setup: ['pnpm install', 'pnpm -r run build'],
+      cwd: 'app',
+      command: ['node', 'check.js'],
+      failureContains: '41 !== 42',
+    },
+  );
+  const unbuilt = await reportOn(staged, 'replay', '--attempts', '1');
+  expect(unbuilt.verdict, explained(unbuilt)).toBe('different-failure');
+  const [, setup] = /pass --setup '(.*)'/.exec(unbuilt.notes.join('\n'));
+  expectFixed(await verifyFiles(staged, { 'lib/source.js': 'module.exports = 42;\n' }, '--setup', setup));
+});

@@ -216,6 +216,13 @@ describe('what is installed', () => {
   });
 });
 
+test('a pnpm workspace whose root has no package.json is installed from that root', async () => {
+  const files = { 'pnpm-workspace.yaml': 'packages: [app]\n', 'app/package.json': manifest };
+  const { dependencies, inputs } = await planFor(files, { cwd: 'app', argv: ['node', 'a.js'] });
+  expect(dependencies[0]).toMatchObject({ cwd: '.', title: 'install dependencies (pnpm install)' });
+  expect(inputs).toContain('pnpm-workspace.yaml');
+});
+
 const STOCK = { presets: ['@babel/preset-env'] };
 
 test.for([
