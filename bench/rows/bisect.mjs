@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { generateProject, packageName, withRegistry } from '../support/generated.mjs';
+import { flatPackages, generateProject, packageName, withRegistry } from '../support/generated.mjs';
 import { figure } from '../support/table.mjs';
 import { captured, twin } from '../support/workspace.mjs';
 
@@ -9,7 +9,7 @@ const CULPRIT = packageName(137);
 /** Between the two capsules every package differs, and so does the zone. */
 export function bisect() {
   return withRegistry(async (registry) => {
-    const options = await generateProject(registry, PACKAGES, {
+    const options = await generateProject(registry, flatPackages(PACKAGES), {
       'package.js': `require('assert').strictEqual(require('${CULPRIT}').version, '1.0.0');\n`,
       'zone.js': "require('assert').strictEqual(new Date('2024-01-10').getDate(), 10);\n",
     });

@@ -1,11 +1,10 @@
-import { generateProject, withRegistry } from '../support/generated.mjs';
+import { generateProject, groupedPackages, withRegistry } from '../support/generated.mjs';
 import { inTurns, sum, timed } from '../support/measure.mjs';
 import { memoryOf, verifyFix, withServer } from '../support/server.mjs';
 import { compare, figure } from '../support/table.mjs';
 import { captured, settle } from '../support/workspace.mjs';
 
-// npm itself runs out of memory on 5,000 direct dependencies.
-const USUAL = { packages: 100, files: 2000, megabytes: 2 };
+const USUAL = { packages: 500, files: 2000, megabytes: 2 };
 
 /** twin's own time is a verdict's, less the install and the runs of the command. */
 export function scale() {
@@ -30,7 +29,7 @@ async function measure(registry, { packages, files, megabytes }) {
     `src/${n % 100}/${n}.js`,
     `exports.value = ${n};\n`.repeat(50),
   ]);
-  const options = await generateProject(registry, packages, {
+  const options = await generateProject(registry, groupedPackages(packages), {
     ...Object.fromEntries(sources),
     'answer.js': 'module.exports = 41;\n',
     'check.js': `

@@ -4,7 +4,7 @@ import { verifyFix, withServer } from '../support/server.mjs';
 import { compare } from '../support/table.mjs';
 import { newFolder, settle } from '../support/workspace.mjs';
 
-const WARM_ROUNDS = 5;
+const WARM_ROUNDS = 9;
 const OTHER_ZONES = ['America/Los_Angeles', 'America/Mexico_City', 'America/Sao_Paulo'];
 
 export async function warmVerifies(project) {
@@ -34,7 +34,7 @@ export async function coldVerifies(project) {
     withServer((client) => verifier(client, clone, path)(args)).finally(settle);
   // Brings the toolchains, which the other side has too.
   await onNewServer(capsule, { attempts: 1 });
-  const { hand, cold, warm, other } = await inTurns(project.coldRounds, {
+  const { hand, cold, warm, other } = await inTurns(OTHER_ZONES.length, {
     hand: () => byHand(clone).finally(settle),
     cold: () => onNewServer(capsule, { noCache: true }),
     warm: () =>

@@ -10,7 +10,15 @@ import { commitAll, newFolder } from './workspace.mjs';
 
 const RELEASES = { '1.0.0': '2020-01-01T00:00:00Z', '1.1.0': '2021-01-01T00:00:00Z' };
 
+const GROUP_SIZE = 10;
+
 export const packageName = (n) => `@bench/part-${n}`;
+
+export const flatPackages = (count) => Array.from({ length: count }, (_, n) => packageName(n));
+
+/** Direct dependencies that bring `count` packages in all. npm runs out of memory on 5,000 direct ones. */
+export const groupedPackages = (count) =>
+  Array.from({ length: Math.ceil(count / GROUP_SIZE) }, (_, n) => `@bench/group-${n}`);
 
 /** Serves every `@bench` package in two releases. `registry.downloads` counts the tarballs sent. */
 export async function withRegistry(work) {
@@ -19,7 +27,7 @@ export async function withRegistry(work) {
   const tarballOf = (name, version) => {
     const path = `/${name}/-/${name.split('/')[1]}-${version}.tgz`;
     if (!tarballs.has(path)) {
-      write(folder, 'package/package.json', JSON.stringify({ name, version, main: 'package.json' }));
+      write(folder, 'package/package.json', JSON.stringify(manifestOf(name, version)));
       tarballs.set(path, create({ cwd: folder, gzip: true, sync: true }, ['package']).read());
     }
     const integrity = `sha512-${createHash('sha512').update(tarballs.get(path)).digest('base64')}`;
@@ -35,7 +43,7 @@ export async function withRegistry(work) {
     const name = path.slice(1);
     const versions = Object.keys(RELEASES).map((version) => [
       version,
-      { name, version, dist: tarballOf(name, version) },
+      { ...manifestOf(name, version), dist: tarballOf(name, version) },
     ]);
     response.end(JSON.stringify({ name, versions: Object.fromEntries(versions), time: RELEASES }));
   });
@@ -49,11 +57,10 @@ export async function withRegistry(work) {
 }
 
 /** Committed and installed, with each package locked at its first release. Returns options for execa. */
-export async function generateProject(registry, packages, files) {
+export async function generateProject(registry, names, files) {
   const cwd = newFolder('generated');
-  const dependencies = Array.from({ length: packages }, (_, n) => [packageName(n), '^1.0.0']);
   const all = {
-    'package.json': JSON.stringify({ name: 'generated', dependencies: Object.fromEntries(dependencies) }),
+    'package.json': JSON.stringify({ name: 'generated', dependencies: rangesOf(names) }),
     '.npmrc': `@bench:registry=${registry.url}\naudit=false\nomit-lockfile-registry-resolved=true\n`,
     '.gitignore': 'node_modules\n',
     ...files,
@@ -63,6 +70,16 @@ export async function generateProject(registry, packages, files) {
   await execa('npm', ['install', '--before=2020-06-01'], options);
   await commitAll(cwd);
   return options;
+}
+
+function manifestOf(name, version) {
+  const members = name.includes('/group-') ? GROUP_SIZE - 1 : 0;
+  const names = Array.from({ length: members }, (_, n) => `${name.replace('group', 'member')}-${n}`);
+  return { name, version, main: 'package.json', dependencies: rangesOf(names) };
+}
+
+function rangesOf(names) {
+  return Object.fromEntries(names.map((name) => [name, '^1.0.0']));
 }
 
 function write(folder, path, text) {

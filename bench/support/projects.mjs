@@ -16,7 +16,6 @@ export const projects = {
     file: 'src/due-date.js',
     fix: ['new Date(issued)', 'issued'],
     edit: (n) => `export const edit = ${n};`,
-    coldRounds: 3,
   },
   python: {
     title: 'Python',
@@ -32,7 +31,6 @@ export const projects = {
     file: 'src/invoices/__init__.py',
     fix: ['T00:00Z', 'T00:00'],
     edit: (n) => `EDIT = ${n}`,
-    coldRounds: 2,
   },
   go: {
     title: 'Go',
@@ -44,7 +42,6 @@ export const projects = {
     file: 'invoice.go',
     fix: ['.Local()', ''],
     edit: (n) => `var Edit = ${n}`,
-    coldRounds: 1,
   },
 };
 
