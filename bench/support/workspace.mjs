@@ -62,7 +62,7 @@ export async function commitAll(cwd) {
 }
 
 /** For the smallest baselines, where execa's own work would show. */
-export function exited(file, ...args) {
+function exited(file, ...args) {
   return once(spawn(file, args, { stdio: 'ignore', env: {} }), 'exit');
 }
 

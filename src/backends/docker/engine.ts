@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import Docker from 'dockerode';
 import { hasErrorCode, messageOf, TwinError } from '../../support/errors.js';
 import { printable } from '../../support/printable.js';
-import { fieldsOf } from '../guest/protocol.js';
+import { recordOf } from '../../support/shapes.js';
 import { GuestPipe } from '../remote/guest-pipe.js';
 import { inTime } from '../remote/in-time.js';
 import { agentFor } from './dial.js';
@@ -68,7 +68,7 @@ export class Engine {
   }
 
   private explain(doing: string, cause: unknown): TwinError {
-    const { statusCode } = fieldsOf(cause);
+    const { statusCode } = recordOf(cause);
     const said = printable(messageOf(cause))
       .replace(/^\(HTTP code \d+\) [^-]*- /, '')
       .trim();

@@ -6,6 +6,7 @@ import { connect, createServer } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
+import { recordOf } from '../../support/shapes.js';
 import { type Channel, Multiplexer } from './channels.js';
 import { killAll, runCommand } from './inside/commands.js';
 import { archives, removePaths, writeFile } from './inside/files.js';
@@ -13,7 +14,7 @@ import { markUsed, stopWhenIdle, untilIdle } from './inside/idle.js';
 import { serveNetwork } from './inside/network.js';
 import { joinSession } from './inside/session.js';
 import { joinStreams } from './join-streams.js';
-import { agentSocket, fieldsOf, type HostRequest } from './protocol.js';
+import { agentSocket, type HostRequest } from './protocol.js';
 
 const [argument] = process.argv.slice(2);
 let kept = false;
@@ -34,7 +35,7 @@ function serve(stream: Duplex): Multiplexer {
   host.onChannel = (request, channel) => {
     answer(request as HostRequest, channel, host).then(
       (result) => channel.finish(result),
-      (error) => channel.finish({ error: messageOf(error).slice(0, 1000), code: fieldsOf(error).code }),
+      (error) => channel.finish({ error: messageOf(error).slice(0, 1000), code: recordOf(error).code }),
     );
   };
   return host;

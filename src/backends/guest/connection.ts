@@ -1,6 +1,7 @@
 import { type Duplex, PassThrough, Readable } from 'node:stream';
 import { messageOf, TwinError } from '../../support/errors.js';
 import { printable } from '../../support/printable.js';
+import { recordOf } from '../../support/shapes.js';
 import type {
   AttachedMachine,
   Command,
@@ -14,7 +15,7 @@ import type {
 } from '../backend.js';
 import { machineLimits } from '../limits.js';
 import { type Channel, Multiplexer, resultOf } from './channels.js';
-import { fieldsOf, type HostRequest, type Launch, type Limit } from './protocol.js';
+import type { HostRequest, Launch, Limit } from './protocol.js';
 import { runOn } from './run.js';
 import { terminalOn } from './terminal.js';
 import { carryTraffic, type Traffic } from './traffic.js';
@@ -138,7 +139,7 @@ export class GuestConnection implements AttachedMachine {
     const result = await resultOf(channel).catch((cause) => {
       throw this.lost(messageOf(cause));
     });
-    const { error, code } = fieldsOf(result);
+    const { error, code } = recordOf(result);
     if (typeof error !== 'string') return result;
     const full = code === 'ENOSPC' || code === 'EDQUOT';
     throw new TwinError(full ? 'disk-full' : 'machine-error', `machine ${this.id}: ${printable(error)}`, {

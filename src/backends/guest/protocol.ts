@@ -68,10 +68,5 @@ export const agentSocket = '\0twin-agent';
 
 export const runtimeFolder = '/opt/twin/runtime';
 
-/** The fields of something that a machine sent, none of which can be trusted. */
-export function fieldsOf(value: unknown): Record<string, unknown> {
-  return typeof value === 'object' ? { ...value } : {};
-}
-
 /** The extended bundle lies outside `/tmp`, so that no layer holds it. */
 export const caFiles = { hosts: `${runtimeFolder}/ca.pem`, extended: '/dev/shm/twin-ca.pem' };

@@ -1,7 +1,8 @@
+import { recordOf } from '../../support/shapes.js';
 import type { Command, CommandResult } from '../backend.js';
 import type { Channel } from './channels.js';
 import type { GuestConnection } from './connection.js';
-import { type Exit, fieldsOf, type Limit } from './protocol.js';
+import type { Exit, Limit } from './protocol.js';
 
 /** How long the agent has to kill a command before the whole machine is given up. */
 const killMs = 10_000;
@@ -53,7 +54,7 @@ export async function runOn(connection: GuestConnection, command: Command): Prom
     const exit = endedBy ? { exitCode: null, signal: 'SIGKILL' } : exitOf(result);
     if (!exit) throw connection.lost('it sent no exit code');
     const exceeded =
-      limits.find((limit) => limit === (endedBy ?? fieldsOf(result).exceeded)) ??
+      limits.find((limit) => limit === (endedBy ?? recordOf(result).exceeded)) ??
       connection.unreportedLimit ??
       (exit.exitCode === 0 ? undefined : connection.options.limitReached?.());
     const durationMs = Math.round(performance.now() - startedAt);
@@ -70,7 +71,7 @@ export async function runOn(connection: GuestConnection, command: Command): Prom
 }
 
 export function exitOf(result: unknown): Exit | null {
-  const { exitCode, signal } = fieldsOf(result);
+  const { exitCode, signal } = recordOf(result);
   if (typeof signal === 'string' && /^SIG[A-Z0-9]{1,10}$/.test(signal)) return { exitCode: null, signal };
   return typeof exitCode === 'number' && exitCode === (exitCode & 0xff) ? { exitCode, signal: null } : null;
 }

@@ -1,6 +1,7 @@
+import { recordOf } from '../../support/shapes.js';
 import type { NetworkPolicy } from '../backend.js';
 import type { Channel } from './channels.js';
-import { fieldsOf, type NetworkRequest } from './protocol.js';
+import type { NetworkRequest } from './protocol.js';
 
 const maxRefusedHosts = 50;
 const hostPattern = /^[\w.:[\]-]{1,253}$/;
@@ -44,7 +45,7 @@ export async function carryTraffic(policy: NetworkPolicy, preferProxy: boolean):
     request: settings?.networkRequest(policy, preferProxy, registries?.identity?.authority) ?? offlineRequest,
     refusedHosts: () => [...refused],
     accept(request, channel) {
-      const { op, host, port } = fieldsOf(request);
+      const { op, host, port } = recordOf(request);
       if (op === 'proxy' && gateway) gateway.accept(channel);
       else if (typeof host !== 'string' || !hostPattern.test(host)) channel.destroy();
       else if (op === 'tunnel' && gateway && typeof port === 'number') gateway.tunnel(host, port, channel);

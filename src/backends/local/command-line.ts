@@ -33,7 +33,7 @@ export interface Plan {
   keepable: boolean;
 }
 
-export interface CommandLine {
+interface CommandLine {
   argv: string[];
   /** Passed on a descriptor, so that the machine cannot read them in `/proc`. */
   sandboxArguments: string[];

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { TwinError } from '../../support/errors.js';
 import { systemPath } from '../../support/guest-paths.js';
 import { keyOf } from '../../support/hash.js';
 import { readProcFile } from '../../support/processes.js';
@@ -54,11 +53,6 @@ export function findBubblewrap(): string {
     'bubblewrap is not installed',
     'Install it: `sudo apt-get install bubblewrap`, or `dnf`, `pacman` or `zypper` likewise.',
   );
-}
-
-export function checkedZone(name = 'UTC'): string {
-  if (/^[\w+-]+(\/[\w+-]+)*$/.test(name)) return name;
-  throw new TwinError('invalid-zone', `${JSON.stringify(name)} is not the name of a time zone`);
 }
 
 export function someCpus(count: number | undefined): string | undefined {

@@ -30,7 +30,7 @@ interface LayerEntry {
 }
 
 /** A running machine's claim on its own folder and those below it. */
-export interface Lease {
+interface Lease {
   id: string;
   runId: string;
   state: 'running' | 'kept';

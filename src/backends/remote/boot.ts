@@ -2,7 +2,7 @@ import { guestPaths } from '../../support/guest-paths.js';
 import type { ForkSpec } from '../backend.js';
 import type { GuestConnection } from '../guest/connection.js';
 import { runtimeFolder } from '../guest/protocol.js';
-import { checkedZone } from '../local/host.js';
+import { checkedZone } from '../zone.js';
 import type { BootSettings } from './boot-settings.js';
 
 const heartbeatMs = 20_000;

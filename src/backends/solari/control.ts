@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
 import { hasErrorCode, messageOf, TwinError } from '../../support/errors.js';
-import { fieldsOf } from '../guest/protocol.js';
+import { recordOf } from '../../support/shapes.js';
 import { dial, fieldsIn, quoted } from './account.js';
 import type { Sandbox } from './sandboxes.js';
 
@@ -90,9 +90,9 @@ export class Control {
     clearTimeout(timer);
     this.calls.delete(id);
     if (!reply) throw this.lost();
-    if (reply.ok === true) return fieldsOf(reply.result);
+    if (reply.ok === true) return recordOf(reply.result);
     const { account, sandboxId, id: machineId } = this.sandbox;
-    const why = quoted(fieldsOf(reply.error).message ?? reply.error, account, sandboxId);
+    const why = quoted(recordOf(reply.error).message ?? reply.error, account, sandboxId);
     throw new TwinError('machine-error', `Solari refused ${method} on machine ${machineId}: ${why}`);
   }
 

@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { explain, hasErrorCode, TwinError } from '../../support/errors.js';
 import { keyOf } from '../../support/hash.js';
 import { setting } from '../../support/setting.js';
+import { recordOf } from '../../support/shapes.js';
 import type { MachineInfo } from '../backend.js';
-import { fieldsOf } from '../guest/protocol.js';
 import type { Account } from './account.js';
 import { hasEndedScript } from './cell.js';
 import { ask } from './rest.js';
@@ -111,8 +111,8 @@ async function listing(account: Account, machineId?: string): Promise<Sandbox[]>
 
 /** The filter is checked again here, since `twin stop` must never end somebody else's sandbox. */
 function ownSandbox(account: Account, view: unknown): Sandbox | null {
-  const { sandboxId, metadata } = fieldsOf(view);
-  const { twin, machine, run, state } = fieldsOf(metadata);
+  const { sandboxId, metadata } = recordOf(view);
+  const { twin, machine, run, state } = recordOf(metadata);
   const isName = (value: unknown): value is string => typeof value === 'string' && /^\w{1,40}$/.test(value);
   if (twin !== markOf(account) || typeof sandboxId !== 'string' || !isName(machine) || !isName(run))
     return null;

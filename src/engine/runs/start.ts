@@ -21,7 +21,7 @@ interface StartOptions extends RunControls {
   admit?: (signal: AbortSignal) => Promise<void>;
 }
 
-export interface Run<Report> {
+interface Run<Report> {
   id: string;
   /** Settles once the record is final. */
   finished: Promise<Report>;

@@ -9,7 +9,7 @@ import type { Tree } from './tree.js';
 // Trying a diff file by file costs three git processes for each.
 const MAX_PARTS = 300;
 
-export interface Changed {
+interface Changed {
   snapshot: Snapshot;
   /** The files whose part of the diff is not in the snapshot. */
   missing: string[];

@@ -41,7 +41,7 @@ export async function gitFolderUpload({ commit, linked }: Snapshot, crlf: boolea
 }
 
 /** What turns a checkout of `from` into one of `to`. */
-export interface Difference {
+interface Difference {
   isEmpty: boolean;
   /** A small difference is held in memory, so its upload can be sent to many forks. */
   isSmall: boolean;

@@ -9,7 +9,7 @@ export interface Output {
   stream: Readable;
 }
 
-export interface Pipe {
+interface Pipe {
   readFd: number;
   writeFd: number;
 }
