@@ -43,8 +43,7 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     ...(await Promise.all(setup.folders.map((folder) => readManifest(capturedFiles, folder)))),
     ...pairs.flatMap(({ captured }) => captured.workspaces.map(({ manifest }) => manifest)),
   ];
-  const words = wordsReached(argv, manifests);
-  const toolchains = toolchainsFor(toolsAmong(words), setup, capsule);
+  const toolchains = toolchainsFor(toolsAmong(wordsReached(argv, manifests)), setup, capsule);
   const caches = await Promise.all(
     pairs.map(({ project, captured }) => compileCaches(project, captured, argv)),
   );
@@ -61,7 +60,7 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     ),
     compileCaches: [...new Set(caches.flat())],
     downloadCaches: DOWNLOAD_CACHES,
-    notes: [...setup.notes, ...pairs.flatMap(({ captured }) => unbuiltNotes(captured, words))],
+    notes: [...setup.notes, ...pairs.flatMap(({ captured }) => unbuiltNotes(captured))],
   };
 }
 

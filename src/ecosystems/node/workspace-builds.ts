@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { listSome } from '../../support/list-some.js';
 import { isRecord, textOf } from '../../support/shapes.js';
 import { shellWord } from '../../support/shell.js';
+import { wordsReached } from './command.js';
 import { inBuildOrder, installCommands } from './lifecycle.js';
 import { type Manifest, own, projectSpecs, textsOf } from './manifest.js';
 import type { Project, Workspace } from './project.js';
@@ -10,16 +11,14 @@ const BUILD_SCRIPTS = ['build', 'compile', 'prepublishOnly'];
 const ENTRY_ENDINGS = ['', '.js', '.ts', '/index.js', '/index.ts'];
 
 /**
- * Names the workspaces that others load from build output, which git does not hold and nothing here makes.
+ * Names the workspaces that others load from build output, which git does not hold and no install makes.
  * twin does not build them unasked: many test runners are set to read the source, and a build can take minutes.
  */
-export function unbuiltNotes(project: Project, commandWords: string[]): string[] {
+export function unbuiltNotes(project: Project): string[] {
   const { workspaces, manager, root } = project;
   const [home] = workspaces;
-  const isBuiltAnyway =
-    BUILD_SCRIPTS.some((name) => commandWords.includes(name)) ||
-    (home !== undefined && installCommands(project, home).length > 0);
-  if (isBuiltAnyway) return [];
+  const isBuiltOnInstall = wordsReached([], [root]).some((word) => BUILD_SCRIPTS.includes(word));
+  if (isBuiltOnInstall) return [];
   const needed = new Set(workspaces.flatMap(({ manifest }) => Object.keys(projectSpecs(manifest))));
   const unbuilt = inBuildOrder(workspaces).filter(
     (each) =>

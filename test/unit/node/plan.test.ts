@@ -148,14 +148,16 @@ describe('a workspace that is loaded from build output', () => {
 
   test.for([
     [{}, "'(cd packages/core && npm run build)'"],
-    [{ root: { build: 'turbo build' } }, "'npm run build'"],
+    [
+      { root: { build: 'turbo build', pretest: 'npm run build', prepare: 'patch-package' } },
+      "'npm run build'",
+    ],
   ])('gets a note with the command that builds it: %j', async ([project, command]) => {
     expect(await notesWith(project)).toEqual([`${advice} ${command}.`]);
   });
 
   test.for([
-    { root: { pretest: 'npm run build' } },
-    { root: { postinstall: 'make' } },
+    { root: { postinstall: 'npm run build' } },
     { core: { prepare: 'tsc' } },
     { files: { 'packages/core/dist/core.js': '' } },
   ])('gets none when it will be there: %j', async (project) => {
