@@ -8,7 +8,7 @@ import { readJson, writeJson } from '../support/json-file.js';
 
 const RECHECK_MS = 24 * 3600_000;
 
-export interface Request {
+interface Request {
   name: string;
   /** Exact, a range, or null for any. */
   wanted: string | null;

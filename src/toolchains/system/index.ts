@@ -1,3 +1,2 @@
 export { clockEnv, provideClock } from './clock.js';
 export { provideLocales } from './locales.js';
-export type { SystemSupply } from './supply.js';
