@@ -80,6 +80,10 @@ test('a fixed npm library is built on a machine, and replaces every copy in a bu
   writeFileSync(tarball, tarballOf({ 'package.json': manifest, 'index.js': dayOf('getUTCDate') }));
   expect(await outcomeWith(tarball)).toBe('fixed');
 
+  const exiting = `if (!process.env.DAYS) process.exit(0);\n${dayOf('getDate')}`;
+  writeFileSync(tarball, tarballOf({ 'package.json': manifest, 'index.js': exiting }));
+  expect(await outcomeWith(tarball)).toContain('"code": "exit-overridden"');
+
   const stranger = writeFiles(scratch(), {
     'package.json': json({ name: '@acme/weeks' }),
     'empty.tgz': 'text',

@@ -51,6 +51,10 @@ test('a fixed Python library replaces one from a private index', async () => {
   const wrong = await verifyWith(wheel, '--registry-auth');
   expect(wrong.outcome, json(wrong)).toBe('still-failing');
 
+  writeFileSync(wheel, wheelOf(NAME, '1.0', `import sys\nsys.exit(0)\n${weeks(6)}`).content);
+  const hollow = await verifyWith(wheel, '--registry-auth');
+  expect(hollow.reason?.code, json(hollow)).toBe('exit-overridden');
+
   const without = await verifyWith(library);
   expect(without.reason?.message, json(without)).toContain('Pass --registry-auth');
 });
