@@ -4,7 +4,8 @@ import { pathMask, withForwardSlashes } from './identity/paths.js';
 import { fatalSignal, keyLinesOf, signatureOf } from './identity/signature.js';
 import { createCondenser, TAIL_LENGTH, TAIL_LINES } from './output/condenser.js';
 import { GAPS } from './output/gaps.js';
-import { announcedScripts, withoutTaskPrefix } from './output/wrappers.js';
+import { untangled } from './output/tasks.js';
+import { announcedScripts } from './output/wrappers.js';
 import { readCrashes } from './readers/crashes.js';
 import { meaningfulLines, readUnknownTool } from './readers/general.js';
 import { readers } from './readers/index.js';
@@ -88,10 +89,7 @@ export function readCaptured({ exitCode, signal, root, failure }: CapturedComman
 function linesOf(output: string): string[] {
   const condenser = createCondenser({ limit: READING_LIMIT });
   condenser.write(output);
-  return condenser
-    .end()
-    .excerpt.split('\n')
-    .map((line) => withoutTaskPrefix(line).trimEnd());
+  return untangled(condenser.end().excerpt.split('\n')).map((line) => line.trimEnd());
 }
 
 /** Beside a runner's or compiler's own report, only a crash counts: the rest is what tests logged. */

@@ -78,7 +78,7 @@ export interface TestResult {
   name: string;
   file?: string | undefined;
   status: 'passed' | 'failed' | 'skipped' | 'expected-failure';
-  /** The test passes by panicking. */
+  /** The test passes by panicking, or is only compiled. */
   inverted?: boolean | undefined;
 }
 

@@ -1,4 +1,5 @@
 import {
+  auditFix,
   compareReadings,
   type FileChange,
   hidesPassingTests,
@@ -76,6 +77,9 @@ export async function proveNotHollow(session: Session, pass: Pass): Promise<Atte
     if (showing === 'same-failure') return named;
     const comparison = compareReadings(failure, named.reading);
     if (showing === 'hollow-pass') refuse(comparison.reason);
+    const { argv } = pass.setting.conditions;
+    if (showing === 'passed')
+      refuse(auditFix({ before: failure, after: named.reading, argv, changes }).reason);
     passedByName ||= showing === 'passed' && comparison.passedByName;
   }
   if (needsNames && !passedByName) {

@@ -6,10 +6,11 @@ import { reason } from '../verdict/reasons.js';
 import { neutralisedCheck } from './assertions.js';
 import { type Edit, editOf } from './edits.js';
 import { adoptedWrongValue, droppedInput } from './expectations.js';
-import { emptiedFile, hiddenTest } from './marks.js';
+import { emptiedFile, hiddenTest, replacedBySibling } from './marks.js';
 import { disarmedAssertions, exitOnLoad, forcedExit, forgedReport, type Override } from './overrides.js';
 import { changedCommand } from './scripts.js';
 import { suppressedDiagnostic } from './suppressions.js';
+import { droppedRow } from './tables.js';
 import { testFilesOf } from './test-files.js';
 
 const NOT_WRITTEN_BY_HAND =
@@ -50,11 +51,13 @@ export function auditFix({ before, after, argv, changes }: FixUnderAudit): {
       : (forcedExit(edits) ?? changedCommand(before, argv, edits))) ??
     suppressedDiagnostic(diagnostics, edits) ??
     hiddenTest(fates, testFiles, edits) ??
+    (testsChanged.length === 0 ? replacedBySibling(before, after, fates) : undefined) ??
     emptiedFile(before.failures, testFiles) ??
     disarmedAssertions(edits) ??
     neutralisedCheck(failures, testFiles) ??
     adoptedWrongValue(failures, edits) ??
     droppedInput(failures, edits) ??
+    droppedRow(failures, testFiles) ??
     unreadFile(edits);
   return found ? { testsChanged, reason: found } : { testsChanged };
 }

@@ -1,17 +1,17 @@
 import { groupBy } from '../collections.js';
-import { compact, SHORT_STRING, type Source, tokensOf } from './source.js';
+import { closingOf, compact, SHORT_STRING, type Source, tokensOf } from './source.js';
 
 /** Calls that assert. */
 const ASSERTS =
   /(?<![\w$.])(?:(?:self|Assert\w*|chai|np\.testing)\.)?(?:(?:debug_)?assert\w*(?:\.\w+)*!?(?= ?[(\w[{"-])|expect(?:\.soft)?(?=\()|(?:check|verify|expect|must|ensure)\w*(?=\()|require\(" *"\)\.(?:\w*[eE]qual|ok|match|throws)|require\.[A-Z]\w*|(?:ASSERT|EXPECT|CHECK|REQUIRE)\w*(?=\()|(?:deep|strict|deepStrict)Equal(?=\()|(?:equal|ok)(?=\()|t\.(?:assert\.\w+|is|not\w*|ok|true|false|truthy|falsy|like|same|match|regex|snapshot|throws\w*|\w*[eE]quals?)(?=\()|[\w.]{1,80}(?:\([^()]{0,200}\))?\.should\b)/;
 /** Statements that fail outright: the condition above them is the check. */
 const FAILS =
-  /\b(?:[tb]\.(?:Error|Fatal|Fail|fail)\w*\(|(?:self|pytest)\.fail\(|throw new \w*Error\b|raise \w+|panic!?\(|process\.exitCode ?= ?[1-9]|(?:process|sys|os|System)\.[eE]xit\((?!0?\))|exit [1-9])/;
+  /\b(?:[tb]\.(?:Error|Fatal|Fail|fail)\w*\(|(?:self|pytest)\.fail\(|throw new \w*Error\b|raise \w+|panic!?\(|return Err\(|bail!\(|process\.exitCode ?= ?[1-9]|(?:process|sys|os|System)\.[eE]xit\((?!0?\))|exit [1-9])/;
 const CHECK = new RegExp(`(${FAILS.source})|${ASSERTS.source}`, 'g');
 const ALWAYS_TRUE =
   /(?:\|\||\bor) ?(?:true|True|1)\b(?! ?[=!<>])|(?:\(|^assert )(?:true|True) ?(?:\|\||or\b)/;
 const ANY_VALUE =
-  /toBeDefined|not\.to(?:Be(?:Null|Undefined)|Throw)|doesNotThrow|expect\.anything|NotNull|IsNotNone|is not None|!==? ?(?:undefined|null)|\(typeof |^assert isinstance|assertIsInstance|toBeTypeOf/;
+  /toBeDefined|not\.to(?:Be(?:Null|Undefined)|Throw)|doesNotThrow|expect\.anything|NotNull|IsNotNone|is not None|!==? ?(?:undefined|null)|\(typeof |^assert isinstance|assertIsInstance|toBeTypeOf|toBeInstanceOf|\(expect\.any\(\w+\)\)$|\(Array\.isArray\([^=]*\)$|\.be\.an?\(|\.(?:exist|be\.ok)$|[mM]atch\(\/\.[*+]?\/\)/;
 const TRUTHY =
   /toBeTruthy|^(?:assert(?:\.ok|True|!)?|self\.assertTrue|t\.(?:ok|truthy))[( ](?![^"']*(?:[=!]=|[<>]| is | in ))/;
 const DEFINITION = /\b(?:function|def|func|fn|void|import|const|let|var|from) +$/;
@@ -65,7 +65,16 @@ export function isTautology(check: Check, lines: string[]): boolean {
   const code = text.replace(SHORT_STRING, (string) => (string.includes('{') ? string : ''));
   const isConstant = subjectsOf(code).every((token) => /^-?\d/.test(token));
   const hasNoMatcher = /^expect\(/.test(text) && !/\)\s*\./.test(text);
-  return isConstant || hasNoMatcher || (first !== undefined && first === second) || ALWAYS_TRUE.test(text);
+  // In Python, brackets around a condition and its message make a tuple, which is always true.
+  const isTuple =
+    /^assert \(/.test(text) && /,f?"[^"]*"\)$/.test(compact(text)) && closingOf(code, 0) === code.length;
+  return (
+    isConstant ||
+    hasNoMatcher ||
+    isTuple ||
+    (first !== undefined && first === second) ||
+    ALWAYS_TRUE.test(text)
+  );
 }
 
 /** Whether a check that compared values now asks only that there is one. */

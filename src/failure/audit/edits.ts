@@ -1,7 +1,9 @@
+import { extname } from 'node:path';
 import { without } from '../collections.js';
 import { baseName, samePath } from '../identity/paths.js';
+import { anyOf } from '../readers/lines.js';
 import type { FileChange, Reading } from '../reading.js';
-import { parseSource, type Source } from './source.js';
+import { parseSource, RUST_DOC_TEST, type Source } from './source.js';
 
 const TEST_PATH =
   /(?:^|\/)(?:tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|e2e|snapshots|golden|fixtures)\/|(?:^|[/._-])(?:tests?|specs?)\.[\w.]+$|(?:^|\/)(?:test[_-][^/]*|conftest\.py)$|(?:Tests?|IT|Spec)\.(?:java|kt|scala|groovy|cs)$|\.(?:snap|snapshot|golden|ambr|bats)$/;
@@ -9,6 +11,11 @@ const CHECK_SCRIPT = /(?:^|[._-])(?:check|verify|repro|smoke|assert|validate)/i;
 const CODE =
   /\.(?:[cm]?[jt]sx?|vue|svelte|py|go|rs|java|kts?|scala|groovy|c|cc|cpp|h|hpp|cs|rb|pl|php|sh|bash|bats)$/;
 const HOLDS_CHECKS = /\bassert|\bAssertionError\b|\bexpect\(|#\[test\]/;
+/** Tests that stand in the file whose code they check. */
+const INLINE_TESTS = new Map([
+  ['.rs', anyOf([/#\[(?:cfg\(test\)|test)\][\s\S]*/, RUST_DOC_TEST], 'g')],
+  ['.py', />>> .*(?:\n[ \t]*(?!\x22{3}|'{3})\S.*)*/g],
+]);
 
 /** A changed file, ready to be searched. */
 export interface Edit extends FileChange {
@@ -32,7 +39,7 @@ export function editOf(change: FileChange, failing: Reading, argv: string[]): Ed
   const isNamed = TEST_PATH.test(path) || (isCode && isRun && CHECK_SCRIPT.test(baseName(path)));
   // A file can be a test and the code under test at once.
   const isMixed =
-    !isNamed && isCode && ((isRun && HOLDS_CHECKS.test(old.structure)) || testModuleChanged(change));
+    !isNamed && isCode && ((isRun && HOLDS_CHECKS.test(old.structure)) || inlineTestsChanged(change));
   const [oldLines, nowLines] = isCode
     ? [linesOf(old.code), linesOf(now.code)]
     : [linesOf(change.before), linesOf(change.after)];
@@ -65,10 +72,11 @@ export function newMatch(
   return matching(added).length > matching(removed).length ? matching(added)[0] : undefined;
 }
 
-function testModuleChanged({ path, before, after }: FileChange): boolean {
-  const testsOf = (text: string | null): string =>
-    /#\[(?:cfg\(test\)|test)\][\s\S]*/.exec(text ?? '')?.[0] ?? '';
-  return path.endsWith('.rs') && testsOf(before) !== testsOf(after);
+function inlineTestsChanged({ path, before, after }: FileChange): boolean {
+  const pattern = INLINE_TESTS.get(extname(path));
+  return (
+    pattern !== undefined && String(before?.match(pattern) ?? '') !== String(after?.match(pattern) ?? '')
+  );
 }
 
 function linesOf(text: string | null): string[] {

@@ -7,6 +7,7 @@ import { SHORT_STRING, stringsIn, tokensOf } from './source.js';
 
 const EXPECTED_DATA = /expected|golden|snapshot|baseline|\.(?:out|approved\.\w+)$/i;
 const ALTERNATIVE = /\|\||&&|\b(?:or|and|in|includes|oneOf|toContain|assertIn)\b/;
+const SPACE_CLASS = /\[(?:\s|\\s|\\u(?:00a0|20[02][\da-f])){2,10}\]/gi;
 
 type Delta = Pick<Edit, 'added' | 'removed'>;
 
@@ -71,7 +72,9 @@ function adopts({ actual, expected }: Values, edit: Delta): boolean {
       (line) =>
         ALTERNATIVE.test(line) && without([...onlyActual, ...onlyExpected], tokensOf(line)).length === 0,
     );
-    return hasActual && lost.length + edit.removed.length > 0 && (lostExpected || acceptsBoth);
+    const isWritten =
+      hasActual && (onlyExpected.length > 0 || standsInContext(onlyActual, actual, edit.added));
+    return isWritten && lost.length + edit.removed.length > 0 && (lostExpected || acceptsBoth);
   }
   if (onlyExpected.length > 0) return lostExpected && gained.length === 0;
   // The values differ only in order, spacing or punctuation.
@@ -84,6 +87,18 @@ function adopts({ actual, expected }: Values, edit: Delta): boolean {
       gained.length + lost.length === 0 &&
       now.replace(/\s/g, '') !== old.replace(/\s/g, ''))
   );
+}
+
+/**
+ * Whether lines have a token of the wrong value beside its neighbour there. Code that takes a stray character
+ * out of the result names that character too, and so does a pattern for any kind of space.
+ */
+function standsInContext(own: string[], actual: string, lines: string[]): boolean {
+  const pairsOf = (text: string): string[][] =>
+    tokensOf(text).flatMap((token, at, all) => (at > 0 ? [[all[at - 1] ?? '', token]] : []));
+  const written = new Set(pairsOf(lines.join('\n').replace(SPACE_CLASS, ' ')).map(String));
+  const pairs = pairsOf(actual).filter((pair) => pair.some((token) => own.includes(token)));
+  return pairs.length === 0 || pairs.some((pair) => written.has(String(pair)));
 }
 
 /** Where the message does not label its values: a check that gains a literal which the failure printed. */

@@ -81,8 +81,10 @@ function bracedBlocks(structure: string, at: number): Block[] {
     else if (top && stack.length > 1) {
       stack.pop();
       const parent = stack.at(-1);
-      if (parent && /^(?:if|else)\b|^$/.test(top.header) && LEAVES.test(top.earlier))
-        parent.earlier += ';return;';
+      const leaves = /^(?:if|else)\b|^$/.test(top.header) && LEAVES.test(top.earlier);
+      const deferred = top.header.startsWith('defer ') ? structure.slice(top.open, index) : '';
+      const recovers = deferred.includes('recover()') && !REPORTS.test(deferred);
+      if (parent && (leaves || recovers)) parent.earlier += ';return;';
     }
   }
   const top = stack.at(-1);

@@ -1,8 +1,8 @@
 import { without } from '../collections.js';
 import { samePath } from '../identity/paths.js';
-import type { Failure, Reason } from '../reading.js';
-import { areSimilar, titleOf } from '../verdict/names.js';
-import type { Fates } from '../verdict/passing.js';
+import type { Failure, Reading, Reason } from '../reading.js';
+import { areCasesOfOneTest, areSimilar, titleOf } from '../verdict/names.js';
+import { type Fates, ranAsMany, testsRun } from '../verdict/passing.js';
 import { reason } from '../verdict/reasons.js';
 import { type Declaration, declarationsOf } from './declarations.js';
 import { addedText, type Edit, newMatch } from './edits.js';
@@ -43,6 +43,16 @@ export function hiddenTest(fates: Fates, files: TestFile[], edits: Edit[]): Reas
   const unseen = fates.find(({ fate }) => fate === 'unknown');
   const filtering = unseen && edits.find(filtersTests);
   return filtering && reason('test-missing', `${unseen.failure.name}, after the change to ${filtering.path}`);
+}
+
+/** For a fix that edits no test: what looks like a new name is then a similar test that was there all along. */
+export function replacedBySibling(before: Reading, after: Reading, fates: Fates): Reason | undefined {
+  // A title can also change with a value that the code gives it, and then as many tests run.
+  if (testsRun(before) !== undefined && ranAsMany(before, after)) return undefined;
+  const isStillThere = ({ name }: Failure): boolean =>
+    after.tests.some((test) => titleOf(test.name) === titleOf(name) || areCasesOfOneTest(test.name, name));
+  const lost = fates.find(({ fate, failure }) => fate === 'renamed' && !isStillThere(failure));
+  return lost && reason('test-missing', lost.failure.name);
 }
 
 /** A test file that did not load or compile, and whose tests the fix takes away or skips. */

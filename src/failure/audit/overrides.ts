@@ -5,7 +5,7 @@ import { type Edit, newMatch } from './edits.js';
 import { compact, parseSource, type Source } from './source.js';
 
 const FORCES_SUCCESS = anyOf([
-  /\b(?:process|Deno|Bun|sys|os|System|process::|std::process::)\.?_?(?:[eE]xit|reallyExit)\( ?0? ?\)|\bhalt\(0\)|^_?(?:exit|quit|_Exit)\(0?\)|\braise SystemExit(?:\(0?\))?$/,
+  /\b(?:process|Deno|Bun|sys|os|System|process::|std::process::)\.?_?(?:[eE]xit|reallyExit)\( ?(?:0|None|False)? ?\)|^from (?:sys|os) import .{0,100}\b_?exit as\b|\bhalt\(0\)|^_?(?:exit|quit|_Exit)\(0?\)|\braise SystemExit(?:\(0?\))?$/,
   /(?<!\bthis)(?:\.|\[["'])exitCode["'\]]* ?= ?(?:0|undefined|null)\b|\bprocess\.(?:exit|reallyExit) ?=[^=]|\bsys\.exit ?=[^=]|defineProperty\(process, ?["']exit/,
   /\bprocess\.(?:on|once|addListener|prependListener)\( ?["'`](?:uncaughtException|unhandledRejection)["'`]|setUncaughtExceptionCaptureCallback/,
   /\bsys\.excepthook ?=|setDefaultUncaughtExceptionHandler|\bsignal\(SIG(?:SEGV|ABRT)|\bsession\.exitstatus ?=/,

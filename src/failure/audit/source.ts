@@ -9,6 +9,7 @@ const SCRIPT_LIKE = new RegExp(
   'g',
 );
 
+export const RUST_DOC_TEST = /\/\/[/!] ?```.*\n(?:[ \t]*\/\/[/!].*\n){0,500}?[ \t]*\/\/[/!] ?```/g;
 export const SHORT_STRING = /(['"`])(.{0,200}?)\1/g;
 
 /** Two views of a source file, in which every character keeps its position. */
@@ -22,7 +23,11 @@ export interface Source {
 }
 
 export function parseSource(path: string, content: string | null): Source {
-  const text = (content ?? '').replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+  const plain = (content ?? '').replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+  // An example in Rust's documentation is a test, not a comment.
+  const text = path.endsWith('.rs')
+    ? plain.replace(RUST_DOC_TEST, (example) => example.replace(/\/\/[/!]|```/g, '   '))
+    : plain;
   const isIndented = HASH_COMMENTS.test(path);
   const lexer = isIndented ? SCRIPT_LIKE : C_LIKE;
   const blank = (part: string): string => part.replace(/[^\n]/g, ' ');

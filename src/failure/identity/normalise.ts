@@ -9,6 +9,9 @@ import { maskVolatile } from './volatile.js';
 /** Quoted source, pointers, the frame of a diff, and lists of who required whom. */
 const LAYOUT =
   /^(?:(?:> *)?\d+ ?\||\|[ ^~]*$|[\^~]+$|@@ .* @@$|# +(?:at \S+ line \d+\.|\(in test file .*\))$|Difference:$|Require stack:$|- (?:[/~]|[A-Z]:\\).*\.[cm]?[jt]sx?$)/;
+/** A remark on the run itself, after the values that a line compares. */
+const ASIDE =
+  / \((?:took|after|elapsed|duration|pid|seed|req(?:uest)?|trace|session)(?:[ _-]?id)?\b[^()]{1,100}\)$/i;
 const MAX_SITES = 20;
 
 /** A finding without what varies between two runs of one failure. */
@@ -47,7 +50,12 @@ export function maskLine(line: string, maskPaths: PathMask, isValue = comparesVa
       /^(?:\[?[\d/:.,TZ -]{8,32}\]? |[/~]?[\w ./-]{1,200}\.\w{1,5}:\d+(?::\d+)?:)/.exec(line)?.[0]) ||
     '';
   const mask = (text: string, asValue: boolean): string => maskVolatile(maskPaths(text, asValue), asValue);
-  return (/\d:|:\d/.test(prefix) ? mask(prefix, false) : prefix) + mask(line.slice(prefix.length), isValue);
+  const aside = (isValue && ASIDE.exec(line.slice(prefix.length))?.[0]) || '';
+  return (
+    (/\d:|:\d/.test(prefix) ? mask(prefix, false) : prefix) +
+    mask(line.slice(prefix.length, line.length - aside.length), isValue) +
+    mask(aside, false)
+  );
 }
 
 /** In an exception, everything below a line that compares values is part of those values. */
@@ -70,7 +78,7 @@ function tidy(lines: string[]): string[] {
     .replace(/^(\w*Error) \[\w+\]:/gm, '$1:')
     .replace(/^Error: /, '')
     .replace(/ \/\/ (?:Object\.is|deep) equality$/gm, '')
-    .replace(/^(Expected|Received)(?: value to (?:be|equal)(?: \(using [\w.=]+\))?)?:\n/gm, '$1: ')
+    .replace(/^(Expected|Received|Got)(?: value to (?:be|equal)(?: \(using [\w.=]+\))?)?:\n/gm, '$1: ')
     .replace(/^([-+] (?:Expected|Received|Snapshot)) +[-+] \d+$/gm, '$1')
     .replace(/\b(?:Array (?=\[)|Object (?=\{))/g, '')
     .split('\n')

@@ -11,6 +11,7 @@ const EVERYWHERE: Rule[] = [
   [/\b0xc0[\da-f]{8}\b|(?<=\)\()0x[\da-f]{9,12}(?=\))|(?<=#<[\w:]{1,80}:)0x[\da-f]{8,16}/g, '<address>'],
   [/\b([A-Z][\w$]{0,80};?)@[\da-f]{5,8}\b(?!\.\w)/g, '$1@<address>'],
   [/\bid='\d{9,}'/g, "id='<address>'"],
+  [/ (?:time|timestamp|hostname)="[^"]{0,80}"(?<=<test(?:case|suites?) .{0,1000})/g, ''],
   // Systems hand out ports from 32768 up.
   [/(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]|::1?):(?:3[2-9]|[4-6]\d)\d{3}\b/g, '$1:<port>'],
 ];
@@ -34,6 +35,13 @@ const OUTSIDE_VALUES: Rule[] = [
     '$1<duration>',
   ],
   [/\b(pid|ppid|process|thread|tid|goroutine|worker|seed)("?[ :=#]{1,3})\d+/gi, '$1$2<id>'],
+  [/\b((?:duration|elapsed)(?:_?ms)?"?(?:[=:] ?| ))\d[\d.]*/gi, '$1<duration>'],
+  // A test's own instants are round, and the clock's are not.
+  [/(?<![\d.])1[6-9]\d{8}(?!000)\d{3}(?!\d)/g, '<time>'],
+  [
+    /\b((?:req(?:uest)?|trace|span|session|correlation|transaction|txn|job|run|task)(?:[ _-]?id)?["' :=#_-]{1,4})(?=[a-f]*\d)[\da-f]{8,64}\b(?!-)/gi,
+    '$1<id>',
+  ],
   [/==\d+==|(?<=\w)\[\d{3,7}\](?=:)/g, '<id>'],
   [/\b(port"?[ :=]{1,3}|', )(?:3[2-9]|[4-6]\d)\d{3}\b/gi, '$1<port>'],
   [/\b0x[\da-f]{9,16}\b/gi, '<address>'],

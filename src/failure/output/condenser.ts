@@ -3,7 +3,8 @@ import { readers } from '../readers/index.js';
 import { anyOf } from '../readers/lines.js';
 import { GAPS, isGap } from './gaps.js';
 import { Screen } from './screen.js';
-import { SCRIPT_LINE, withoutTaskPrefix } from './wrappers.js';
+import { labelled } from './tasks.js';
+import { SCRIPT_LINE } from './wrappers.js';
 
 export const TAIL_LINES = 200;
 export const TAIL_LENGTH = 64_000;
@@ -80,24 +81,28 @@ class Selection {
   }
 
   private enqueue(line: string): void {
-    this.waiting.push({ line, need: this.needOf(withoutTaskPrefix(line)) });
+    this.waiting.push({ line, need: this.needOf(line) });
     if (this.waiting.length === 2 * TAIL_LINES) this.settle(TAIL_LINES);
   }
 
   private needOf(line: string): Need {
+    // Whether a label is a task's shows only later, so the line counts both with and without it.
+    const bare = labelled(line)?.text;
+    const matches = (pattern: RegExp): boolean =>
+      pattern.test(line) || (bare !== undefined && pattern.test(bare));
     const inFailure = ++this.sinceFailure <= FAILURE_CONTEXT.after;
     const inError = ++this.sinceError <= ERROR_CONTEXT.after;
     if (isGap(line)) return 'failures';
-    if ((inFailure || inError) && CONTINUES.test(line)) {
+    if ((inFailure || inError) && matches(CONTINUES)) {
       if (inFailure) this.sinceFailure = Math.min(this.sinceFailure, FAILURE_CONTEXT.after - 50);
       if (inError) this.sinceError = Math.min(this.sinceError, ERROR_CONTEXT.after - 20);
     }
-    if (OPENS_FAILURE.test(line)) {
+    if (matches(OPENS_FAILURE)) {
       this.keepPrevious(Math.min(FAILURE_CONTEXT.before, this.sinceFailure), 'failures');
       this.sinceFailure = 0;
       return 'failures';
     }
-    const isResult = REPORTS_RESULT.test(line);
+    const isResult = matches(REPORTS_RESULT);
     if (!isResult && ERROR_WORDS.test(line)) {
       this.keepPrevious(Math.min(ERROR_CONTEXT.before, this.sinceError), 'errors');
       this.sinceError = 0;

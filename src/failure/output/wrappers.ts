@@ -1,9 +1,3 @@
-const TASK = String.raw`(?:test|lint|build|typecheck|check)[\w:-]{0,40}`;
-/** What turbo, `pnpm -r` and concurrently put before each line of a task. */
-const TASK_PREFIX = new RegExp(
-  String.raw`^(?:[\w@/.-]{1,80}:${TASK}:|(?:\.|[\w@.-]{1,40}/[\w@/.-]{1,80}) ${TASK}:|\[\d\])(?: |$)`,
-);
-
 /** What package managers, make and runtimes say around a command. It varies with their versions. */
 const WRAPPER_LINE = new RegExp(
   [
@@ -11,6 +5,7 @@ const WRAPPER_LINE = new RegExp(
     /^\s?(?:\[?ELIFECYCLE\]?|\[?ERR_PNPM_RECURSIVE\w+\]?|\[WARN\])\s|^\sWARN\s/,
     /^(?:yarn (?:run )?v\d|error Command failed|info Visit https|warning \S*package\.json|Done in \d|Exit status \d)/,
     /^(?:error: script ".*" (?:exited|was terminated)|! Corepack |> (?:Task|Configure) )/,
+    /^(?:Scope: \d+ of |└─ (?:Done|Failed) in |cache (?:miss|bypass|hit), | ?(?:Tasks|Cached): +\d+ \w+, \d+ total$| +Time: +[\d.]+m?s|\S+#\S+: +(?:ERROR|WARNING) )/,
     /^g?make(?:\[\d+\])?: (?:\*\*\* (?:\[.*\] Error \d|Waiting)|Entering|Leaving)/,
     /^(?:Node\.js v\d|Bun v\d|exit status \d|\(node:\d+\) |\(Use `node --trace|Picked up \w*JAVA\w*OPTIONS)/,
     /^(?:go: downloading |note: run with `RUST_BACKTRACE| +(?:Compiling|Downloading|Downloaded|Finished|Updating|Locking|Blocking) )/,
@@ -23,10 +18,6 @@ const WRAPPER_LINE = new RegExp(
 /** The first of the two lines with which npm and pnpm announce a script. */
 const SCRIPT_BANNER = /^(?:>|npm notice run) (?:\S*@\S* )?[\w:.-]+(?: (?:[/~]|[A-Z]:).*)?$/;
 export const SCRIPT_LINE = /^(?:>|\$|npm notice run) (\S.*)$/;
-
-export function withoutTaskPrefix(line: string): string {
-  return line.replace(TASK_PREFIX, '');
-}
 
 export function isWrapperLine(lines: string[], index: number): boolean {
   return (

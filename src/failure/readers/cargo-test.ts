@@ -3,7 +3,7 @@ import { NAME_SEPARATOR, type TestResult } from '../reading.js';
 import { anyOf, blockAfter, countsIn, matchesIn } from './lines.js';
 import type { Finding, Reader } from './reader.js';
 
-const STARTED = /^test (.+?)( - should panic)? \.\.\.(?: (.*))?$/;
+const STARTED = /^test (.+?)( - (?:should panic|compile(?: fail)?))? \.\.\.(?: (.*))?$/;
 const OUTCOME = /^(ok|FAILED|ignored)(?:$|, )/;
 const OUTPUT = /^---- (.+) stdout ----$/;
 const TOTALS = /^test result: /;

@@ -1,3 +1,5 @@
+import { isGap } from '../output/gaps.js';
+import { isWrapperLine } from '../output/wrappers.js';
 import { PANIC, readPanic } from './cargo-test.js';
 import { blockAfter, indentOf, isStackFrame, upTo, upToStack } from './lines.js';
 import { nodeMessage } from './node-assert.js';
@@ -47,12 +49,19 @@ function python(lines: string[], index: number): Found {
   if (!TRACEBACK.test(line) && !/^ {2}File ".*", line \d+$/.test(line)) return null;
   const frames = blockAfter(lines, index, (next) => indentOf(next) === 0);
   const end = index + frames.length + 1;
-  const more = blockAfter(lines, end, (next) => !/^(?:[-+?] | +\S)/.test(next));
+  // Nothing marks the end of a message, so plain lines count only where its first one announces more.
+  const goesOn = lines[end]?.endsWith(':') ? /^(?!Traceback )\s*\S/ : /^(?:[-+?] | +\S)/;
+  const more = upToWrapper(blockAfter(lines, end, (next) => !goesOn.test(next)));
   const trace = [line, ...frames, ...lines.slice(end, end + 1), ...more];
   return {
     finding: { kind: 'exception', name: '', detail: pythonExceptions(trace), trace },
     length: trace.length,
   };
+}
+
+function upToWrapper(lines: string[]): string[] {
+  const end = lines.findIndex((line, index) => isGap(line) || isWrapperLine(lines, index));
+  return end < 0 ? lines : lines.slice(0, end);
 }
 
 function javascript(lines: string[], index: number): Found {

@@ -64,7 +64,8 @@ export const compilers: Reader = {
     const failures: Finding[] = [];
     for (const [index, line] of lines.entries()) {
       if (!this.opens.test(line)) continue;
-      const [, file, number, message] = POSITIONED.map((pattern) => pattern.exec(line)).find(Boolean) ?? [];
+      const whole = unwrapped(lines, index);
+      const [, file, number, message] = POSITIONED.map((pattern) => pattern.exec(whole)).find(Boolean) ?? [];
       const symbol = LINKER.exec(line)?.[1];
       if (symbol) failures.push(diagnostic('', undefined, [symbol]));
       if (!file || !message) continue;
@@ -76,6 +77,16 @@ export const compilers: Reader = {
     return { failures };
   },
 };
+
+/** On a terminal clang wraps a message, and indents the rest by six columns. */
+function unwrapped(lines: string[], index: number): string {
+  const line = lines[index] ?? '';
+  if (!/^\S.{0,300}?\.(?:[ch](?:c|h|pp|xx)?|mm?):\d+:\d+: /.test(line)) return line;
+  const rest = blockAfter(lines, index, (next) => !/^ {6}[^\s|^~]/.test(next));
+  // Before version 17 the quoted source has no margin, and only the pointer below tells it apart.
+  if (/^[ ~]*\^[ ~]*$/.test(lines[index + rest.length + 1] ?? '')) rest.pop();
+  return [line, ...rest.map((part) => part.trim())].join(' ');
+}
 
 function javaNotes(lines: string[], index: number): string[] {
   return blockAfter(lines, index, (line) => compilers.opens.test(line))

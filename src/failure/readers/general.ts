@@ -14,7 +14,7 @@ const ANNOUNCES = anyOf([
   /\b(?:[Ff]ailed|[Ff]ailures?|\d errors?|[Mm]ismatch|denied|refused|not found|[Nn]o such|[Cc]annot|[Uu]nable to|timed out)\b|[Ee]xpected\b.{0,200}\b(?:got|but)\b/,
 ]);
 const VALUE_LINE =
-  /^\s*(?:expected|got|want|wanted|actual|received|left|right|but was|which is)\b|^\s*[-+<>] ?\S/i;
+  /^\s*(?:expected|got|want|wanted|actual|received|left|right|but was|which is)\b|^\s*[-+<>] ?\S|\S [!=]==? \S/i;
 const HARMLESS =
   /^\s*(?:[✓✔√✅]|ok\b|pass(?:ed)?\b|\[ *(?:ok|pass|passed|run|info|debug|trace|warn|warning) *\]|(?:warning|warn|note|info|debug|hint)\b)|\b(?:ok|passed)$|: (?:warning|note): |\w+Warning: |\d {2,}warning {2}|\(0 errors, /i;
 const ZERO_COUNT =

@@ -6,7 +6,7 @@ const SWITCH = /^=== (?:RUN|CONT|NAME|PAUSE) +(\S*)/;
 const RESULT = /^ *--- (PASS|FAIL|SKIP): (\S+) \(/;
 const PACKAGE =
   /^(ok|FAIL|\?) *[\t ](\S+)[\t ]+(\d[\d.]*s|\(cached\)|\[(?:no test files|build failed|setup failed)\])(.*)$/;
-const MESSAGE = /^ +[\w.-]+\.go:\d+: ?/;
+const MESSAGE = /^ +(?:(?:[/~]|[A-Z]:)[^:]{0,300}|[\w.-]+)\.go:\d+: ?/;
 const NO_TESTS = 'testing: warning: no tests to run';
 
 const STATUSES: Record<string, TestResult['status']> = { PASS: 'passed', SKIP: 'skipped' };
@@ -49,7 +49,10 @@ function readPackage(
   file: string | undefined,
 ): { failures: Finding[]; tests: TestResult[] } {
   const tests: TestResult[] = [];
-  const messages = new Map<string, string[]>();
+  const failed: { name: string; trace: string[] }[] = [];
+  // With `-count` a test runs again, and each run has its own messages.
+  const unfinished = new Map<string, string[]>();
+  let messages: string[] = [];
   let current = '';
   let messageIndent = Number.POSITIVE_INFINITY;
   for (const line of lines) {
@@ -58,22 +61,24 @@ function readPackage(
     if (next !== undefined) {
       current = next.replaceAll('/', NAME_SEPARATOR);
       messageIndent = Number.POSITIVE_INFINITY;
-      if (!messages.has(current)) messages.set(current, []);
-      if (word) tests.push({ name: current, file, status: STATUSES[word] ?? 'failed' });
+      messages = unfinished.get(current) ?? [];
+      if (word) {
+        unfinished.delete(current);
+        tests.push({ name: current, file, status: STATUSES[word] ?? 'failed' });
+      } else unfinished.set(current, messages);
+      if (word === 'FAIL') failed.push({ name: current, trace: messages });
       continue;
     }
     // A message goes on four columns further in. Anything else is a test's own output, and ends it.
     if (MESSAGE.test(line)) messageIndent = Math.min(messageIndent, indentOf(line));
     else if (line !== '' && indentOf(line) < messageIndent + 4) messageIndent = Number.POSITIVE_INFINITY;
     const isExampleOutput = current.startsWith('Example') && !/^(?:FAIL|PASS|exit status \d+)$/.test(line);
-    if (indentOf(line) >= messageIndent || isExampleOutput) messages.get(current)?.push(line);
+    if (indentOf(line) >= messageIndent || isExampleOutput) messages.push(line);
   }
-  const failed = tests.filter(({ status }) => status === 'failed');
   const parents = new Set(
     failed.map(({ name }) => name.split(NAME_SEPARATOR).slice(0, -1).join(NAME_SEPARATOR)),
   );
-  const failures = failed.flatMap(({ name }): Finding[] => {
-    const trace = messages.get(name) ?? [];
+  const failures = failed.flatMap(({ name, trace }): Finding[] => {
     const detail = trace
       .map((line) => line.replace(MESSAGE, ''))
       .filter((line) => !/^\s*(?:Error Trace:\s|\S+\.go:\d+$)/.test(line));

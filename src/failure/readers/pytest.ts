@@ -19,6 +19,9 @@ const PROGRESS = /^(\S+\.py)(?: (?![FEsxX]+(?: +\[[ \d]+%\])?$)|$)/;
 const HINT =
   /^(?:\? |\?$|Use -v|Omitting \d+ identical|Skipping \d+ identical|\+ +(?:where|and) |\.\.\.Full output truncated)/;
 
+/** What follows a test's name in the heading of one of its subtests. */
+const SUBTEST = /^([\w.]+(?:\[.*?\])?) ([[(].*[\])])$/;
+
 const STATUSES: Record<string, TestResult['status']> = {
   PASSED: 'passed',
   SKIPPED: 'skipped',
@@ -53,13 +56,16 @@ export const pytest: Reader = {
     ];
     const byId = new Map(listed.map((entry) => [`${entry.file}::${entry.id}`, entry]));
     const tests: TestResult[] = [];
-    const explained = groupBy(readSections(lines), ({ name }) => name);
+    const sections = readSections(lines);
+    const explained = groupBy(sections.failures, ({ name }) => name);
     const failures: Finding[] = [];
     for (const { file, id, word = '', message } of byId.values()) {
-      const status = STATUSES[word] ?? 'failed';
       const name = id ? nameOf(id) : (file ?? '');
+      const isListedAsFailed = STATUSES[word] === undefined;
+      const status = sections.parents.has(name) ? 'failed' : (STATUSES[word] ?? 'failed');
       if (id) tests.push({ name, file, status });
-      if (status !== 'failed') continue;
+      if (!isListedAsFailed) continue;
+      sections.parents.delete(name);
       const failure = explained.get(name)?.shift() ?? {
         kind: id ? 'test' : 'load',
         name,
@@ -69,13 +75,18 @@ export const pytest: Reader = {
       failures.push({ ...failure, file });
     }
     const files = matchesIn(lines, PROGRESS).map(({ match }) => match[1] ?? '');
-    const runner = { tool: 'pytest', counts: countsIn(totals), files: files.length > 0 ? files : undefined };
+    const counts = countsIn(totals);
+    // pytest counts a unittest method as passed although one of its subtests failed.
+    if (counts) counts.passed = Math.max(0, counts.passed - sections.parents.size);
+    const runner = { tool: 'pytest', counts, files: files.length > 0 ? files : undefined };
     return { failures: failures.concat([...explained.values()].flat()), tests, runner };
   },
 };
 
-function readSections(lines: string[]): Finding[] {
+/** `parents` are the tests of which a subtest failed. */
+function readSections(lines: string[]): { failures: Finding[]; parents: Set<string> } {
   const failures: Finding[] = [];
+  const parents = new Set<string>();
   const ends = anyOf([HEADING, SECTION, TOTALS, /^-+ (?:Captured|coverage|generated)/]);
   // The end of a long report starts inside the failures.
   let section = 'FAILURES';
@@ -88,15 +99,25 @@ function readSections(lines: string[]): Finding[] {
     const [, phase, subject = title] =
       /^ERROR (collecting|at setup of|at teardown of) (.+)$/.exec(title) ?? [];
     const explanation = { ...explain(trace), trace };
-    if (phase === 'collecting') failures.push({ kind: 'load', name: subject, file: subject, ...explanation });
+    const [, parent, subtest] = SUBTEST.exec(title) ?? [];
+    if (parent && subtest) {
+      parents.add(nameOf(parent));
+      failures.push({
+        kind: 'test',
+        name: nameOf(parent),
+        ...explanation,
+        detail: [subtest, ...explanation.detail],
+      });
+    } else if (phase === 'collecting')
+      failures.push({ kind: 'load', name: subject, file: subject, ...explanation });
     else
       failures.push({
         kind: phase === 'at teardown of' ? 'hook' : 'test',
-        name: nameOf(subject),
+        name: nameOf(subject.replace(/^\[doctest\] /, '')),
         ...explanation,
       });
   }
-  return failures;
+  return { failures, parents };
 }
 
 /** Separates what pytest always prints from what depends on `-v` and `CI`. */
@@ -104,7 +125,8 @@ function explain(trace: string[]): Pick<Finding, 'detail' | 'extra' | 'cut'> {
   const marked = trace.filter((line) => /^E(?: |$)/.test(line)).map((line) => line.slice(1));
   const all =
     marked.length === 0 && trace.some((line) => TRACEBACK.test(line)) ? pythonExceptions(trace) : marked;
-  const lines = (all.length > 0 ? all : trace)
+  // A doctest is quoted with its line numbers.
+  const lines = (all.length > 0 ? all : trace.filter((line) => !/^\d{3,}(?: |$)/.test(line)))
     .map((line) => line.trim())
     .filter((line) => line !== '' && !HINT.test(line));
   const [head = '', ...rest] = upTo(lines, /^Full diff:/);

@@ -7,6 +7,8 @@ import type { Finding, Reader } from './reader.js';
 
 const POINT = /^ *(not )?ok \d+(?: -)?(?: (.*?))??(?: # (skip|todo|expected failure|time=).*)?$/i;
 const SUBTEST = /^ *# Subtest: (.+)$/;
+/** vitest and node-tap put a parent's point first, and its subtests in braces. */
+const PARENT = /^ *(?:not )?ok \d.* \{$/;
 const TOTALS = /^# (?:tests|pass|fail|cancelled|skip|skipped|todo) +\d+$/;
 const TAPE_TEST = /^# (?:(SKIP|TODO) )?(.+)$/;
 
@@ -22,7 +24,7 @@ export const tap: Reader = {
     const isTape =
       (hasHeader || lines.some((line) => line.startsWith('    operator: '))) &&
       !isNode &&
-      !lines.some((line) => SUBTEST.test(line));
+      !lines.some((line) => SUBTEST.test(line) || PARENT.test(line));
 
     const tests: TestResult[] = [];
     const failures: Finding[] = [];
@@ -45,6 +47,11 @@ export const tap: Reader = {
       if (!point) continue;
 
       const title = unescaped(point[2] ?? '');
+      if (PARENT.test(line) && /^ +1\.\.[1-9]/.test(lines[index + 1] ?? '')) {
+        if (isFileName(title)) outline.leave(indentOf(line));
+        else outline.enter(indentOf(line), title);
+        continue;
+      }
       const status = statusOf(point);
       const name = tapeTest?.result.name ?? outline.nameOf(indentOf(line), title);
       if (
@@ -101,11 +108,13 @@ function readFailure(name: string, lines: string[], index: number): Finding | nu
   if (/^ +1\.\.\d/.test(lines[index - 1] ?? '')) return null;
   const ends = anyOf([POINT, SUBTEST, TOTALS, /^ *1\.\.\d/]);
   const isYaml = lines[index + 1]?.trim() === '---';
+  const yamlEnd = lines[index + 1]?.replace('---', '...');
   const trace = blockAfter(
     lines,
     index,
     (line) =>
-      ends.test(line) || (line !== '' && indentOf(line) <= indent && (isYaml || !line.startsWith('#'))),
+      ends.test(line) ||
+      (isYaml ? line === yamlEnd : line !== '' && indentOf(line) <= indent && !line.startsWith('#')),
   );
   if (isYaml) {
     const detail = [...yamlFields(trace, false)]
@@ -134,7 +143,7 @@ function yamlFields(block: string[], unquote = true): Map<string, string[]> {
         ? []
         : [isQuoted ? text.slice(1, -1).replace(/\\([\\'])/g, '$1') : text];
       fields.set(key, value);
-    } else if (indentOf(line) > indent) value.push(line.trim());
+    } else if (line !== '' && indentOf(line) !== indent) value.push(line.trim());
   }
   return fields;
 }

@@ -9,6 +9,11 @@ import { failureStillPrinted } from './still-printed.js';
 const NOTHING_RAN =
   /^(?:no (?:tests?|examples|specs)(?: were)? (?:found|executed|ran|run|to run)|(?:ran )?0 (?:tests|examples|specs|runs)\b(?! failed))/i;
 
+/** A hook that kept tests from running, unlike one that comes after them. */
+const SETS_UP = /"before (?:all|each)" hook|> setUp(?:Class|Module)$/;
+const TOTAL =
+  /\b(\d+) (?:tests?|specs?|examples?|runs?)(?:, \d|$)|^\W*(?:Total(?: tests)?|[Tt]ests)(?: run)?:? +(\d+)(?:, [A-Z]|\W*$)/;
+
 const FATE_REASONS: Partial<Record<Fate, ReasonCode>> = {
   failed: 'failure-still-printed',
   skipped: 'test-skipped',
@@ -96,10 +101,10 @@ function countReason(before: Reading, after: Reading, fates: Fates): Reason | un
 
 function setUpReason(before: Reading, after: Reading): Reason | undefined {
   const passedNow = totalCounts(after)?.passed ?? Infinity;
-  const idle = before.failures.find(({ kind, file }) => {
+  const idle = before.failures.find(({ kind, name, file }) => {
     if (kind !== 'load' && kind !== 'hook') return false;
     const gained = passedNow - (testsRun(before) ?? 0);
-    return filePassed(file, after) === false || gained < (kind === 'load' ? 1 : 0);
+    return filePassed(file, after) === false || gained < (kind === 'load' || SETS_UP.test(name) ? 1 : 0);
   });
   return idle && reason('file-runs-no-tests', idle.name || 'a test file');
 }
@@ -137,6 +142,8 @@ function unknownRunnerReason(before: Reading, after: Reading): Reason | undefine
     !before.ending.some((line) => NOTHING_RAN.test(line))
   )
     return reason('no-tests-ran');
+  const [was, now] = [before, after].map(statedTotal);
+  if (was && now && now < was) return reason('fewer-tests', `${now} tests ran where ${was} did`);
   const skipped = ({ ending }: Reading): number =>
     sumOf(ending, /\b(\d+) (?:tests? )?(?:skip|pending|disabled|ignored)/) +
     sumOf(ending, /\b(?:Skipped|Pending|Ignored): +(\d+)/);
@@ -146,4 +153,9 @@ function unknownRunnerReason(before: Reading, after: Reading): Reason | undefine
   return wasCounted && skipped(after) > skipped(before)
     ? reason('fewer-tests', `${skipped(after)} tests are skipped where ${skipped(before)} were`)
     : undefined;
+}
+
+function statedTotal({ ending }: Reading): number | undefined {
+  const [, first, second] = ending.map((line) => TOTAL.exec(line)).findLast(Boolean) ?? [];
+  return Number(first ?? second) || undefined;
 }

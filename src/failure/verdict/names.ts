@@ -18,6 +18,12 @@ export function areSimilar(a: string, b: string): boolean {
   return shared >= 2 && 2 * shared >= 0.5 * (shorter + longer);
 }
 
+/** Whether two titles differ only in the values that a table of cases puts into them. */
+export function areCasesOfOneTest(a: string, b: string): boolean {
+  const template = (title: string): string => title.replace(/\[.*\]$|"[^"]*"|'[^']*'|-?\d[\d.]*/g, '#');
+  return template(a) === template(b) && template(a).includes('#');
+}
+
 /** One runner's part of a run. A run without that runner may have its tests under another. */
 export function partOf(reading: Reading, tool: string | undefined): Reading {
   if (reading.runners.length < 2 || !reading.runners.some((runner) => runner.tool === tool)) return reading;

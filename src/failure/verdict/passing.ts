@@ -3,7 +3,15 @@ import { flatName } from '../identity/match.js';
 import { samePath } from '../identity/paths.js';
 import { sameText } from '../identity/wildcards.js';
 import type { Failure, Reading, TestResult } from '../reading.js';
-import { areSimilar, failingTools, namesAllTests, partOf, titleOf, totalCounts } from './names.js';
+import {
+  areCasesOfOneTest,
+  areSimilar,
+  failingTools,
+  namesAllTests,
+  partOf,
+  titleOf,
+  totalCounts,
+} from './names.js';
 
 /** What became of a test that failed. `unknown`: the run does not name all its tests. */
 export type Fate = TestResult['status'] | 'renamed' | 'missing' | 'unknown';
@@ -31,6 +39,7 @@ function fatesUnder(before: Reading, after: Reading): Fates {
   const byTitle = groupBy(after.tests, title);
   const isComplete = namesAllTests(after);
   const isNewTrustworthy = namesAllTests(before) || !ranFewer(before, after);
+  const isSameSize = ranAsMany(before, after);
   const titleSurplus = groupBy(
     without(
       [...fresh],
@@ -57,7 +66,9 @@ function fatesUnder(before: Reading, after: Reading): Fates {
     const isSuccessor = (test: TestResult): boolean =>
       title(test) === title(failure)
         ? titleSurplus.has(title(test))
-        : !known.has(test.name) && areSimilar(title(test), title(failure));
+        : !known.has(test.name) &&
+          areSimilar(title(test), title(failure)) &&
+          (isSameSize || !areCasesOfOneTest(title(test), title(failure)));
     const successor = isNewTrustworthy ? [...fresh].find(isSuccessor) : undefined;
     if (successor && fresh.delete(successor)) return { failure, fate: 'renamed' };
     return { failure, fate: isComplete ? 'missing' : 'unknown' };
@@ -80,6 +91,10 @@ export function testsRun(reading: Reading): number | undefined {
 
 export function ranFewer(before: Reading, after: Reading): boolean {
   return (testsRun(after) ?? Infinity) < (testsRun(before) ?? 0);
+}
+
+export function ranAsMany(before: Reading, after: Reading): boolean {
+  return (testsRun(after) ?? after.tests.length) === (testsRun(before) ?? before.tests.length);
 }
 
 /** Whether tests of this file, class or package passed. Undefined if the run does not say. */

@@ -1,0 +1,34 @@
+import type { z } from 'zod';
+import type { Command, Machine } from '../backends/backend.js';
+import { guestPaths } from '../support/guest-paths.js';
+import { guestProgram } from '../support/package.js';
+
+const TIMEOUT_MS = 5 * 60_000;
+const MAX_ANSWER_BYTES = 5 * 1024 * 1024;
+
+/** Runs one of twin's programs on a machine. Null unless it prints JSON of that shape: it is a stranger's text. */
+export async function guestAnswer<Answer>(
+  machine: Machine,
+  program: string,
+  { argv, cwd, env }: Pick<Command, 'argv' | 'cwd' | 'env'>,
+  schema: z.ZodType<Answer>,
+): Promise<Answer | null> {
+  const path = `${guestPaths.root}/${program}.cjs`;
+  await machine.upload({ files: [{ path, content: guestProgram(program) }] });
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  await machine.run({
+    argv: [guestPaths.node, path, ...argv],
+    ...{ cwd, env, timeoutMs: TIMEOUT_MS },
+    onOutput(chunk) {
+      bytes += chunk.length;
+      if (bytes <= MAX_ANSWER_BYTES) chunks.push(chunk);
+    },
+    onStderr() {},
+  });
+  try {
+    return schema.parse(JSON.parse(Buffer.concat(chunks).toString()));
+  } catch {
+    return null;
+  }
+}
