@@ -1,5 +1,6 @@
 // The build's half of src/cli/precompiled.ts.
 import { readFileSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 
@@ -13,7 +14,7 @@ export const asFunction = {
 /** Writes the bytecode of all the script's functions, which suits only this very Node. */
 export function precompile(filename) {
   setFlagsFromString('--no-lazy');
-  const script = new Script(readFileSync(filename, 'utf8'), { filename });
+  const script = new Script(readFileSync(filename, 'utf8'), { filename: basename(filename) });
   // V8 refuses bytecode that was written under other flags.
   setFlagsFromString('--lazy');
   writeFileSync(
