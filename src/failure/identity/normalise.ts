@@ -5,6 +5,7 @@ import { type Failure, isFromRunner } from '../reading.js';
 import { baseName, type PathMask, sitesIn, withForwardSlashes } from './paths.js';
 import { comparesValues, valuesIn } from './values.js';
 import { maskVolatile } from './volatile.js';
+import { inLinuxWords } from './windows-errors.js';
 
 /** Quoted source, pointers, the frame of a diff, and lists of who required whom. */
 const LAYOUT =
@@ -49,7 +50,8 @@ export function maskLine(line: string, maskPaths: PathMask, isValue = comparesVa
     (isValue &&
       /^(?:\[?[\d/:.,TZ -]{8,32}\]? |[/~]?[\w ./-]{1,200}\.\w{1,5}:\d+(?::\d+)?:)/.exec(line)?.[0]) ||
     '';
-  const mask = (text: string, asValue: boolean): string => maskVolatile(maskPaths(text, asValue), asValue);
+  const mask = (text: string, asValue: boolean): string =>
+    maskVolatile(maskPaths(asValue ? text : inLinuxWords(text), asValue), asValue);
   const aside = (isValue && ASIDE.exec(line.slice(prefix.length))?.[0]) || '';
   return (
     (/\d:|:\d/.test(prefix) ? mask(prefix, false) : prefix) +

@@ -6,7 +6,7 @@ const DECLARED_ROOT = /^(?:rootdir: | RUN {2}v\S+ )([^,]+)/;
 const POSITION =
   /File "([^"]{1,400})", line (\d+)|(?:^\s*(?:at )?|[(' ])(?:file:\/\/)?((?:(?:[A-Z]:)?[/\\~][^:()'"]{0,300}|[\w.@][^\s:()'"]{0,300})\.[a-z]{1,6}):(\d+)/;
 const NOT_THE_PROJECT =
-  /node_modules|site-packages|dist-packages|[/\\]lib[/\\]python|^\/rustc\/|\.cargo|\/go\/(?:src|pkg)\/|^\.\.\/(?:sysdeps|csu)|^internal\//i;
+  /node_modules|site-packages|dist-packages|[/\\]lib[/\\]python|\/Python\d+\/lib\/|^\/rustc\/|\.cargo|\/go\/(?:src|pkg)\/|^\.\.\/(?:sysdeps|csu)|^internal\//i;
 const JAVA_LIBRARY_FRAME = /^\s*at (?:app\/\/)?(?:java|jdk|sun|org\.(?:junit|apache\.maven|gradle))\./;
 const SOURCE_FOLDER = /\/(?:src|lib|tests?|__tests__|spec|dist|scripts)\/.*$|\/[^/]*$/;
 
@@ -43,7 +43,7 @@ export function pathMask(output: string[], root: string | undefined): PathMask {
   }));
   return (line, isValue) => {
     if (!/[/\\]/.test(line)) return line;
-    let text = line.replace(/file:\/\/(?:\/(?=[A-Z]:))?/g, '').replace(WINDOWS_PATH, withForwardSlashes);
+    let text = line.replace(/file:\/\/(?:\/(?=[A-Z]:|~))?/g, '').replace(WINDOWS_PATH, withForwardSlashes);
     for (const { pattern, token } of places) text = text.replace(pattern, token);
     return text
       .replace(PATH, (path) => (isValue ? maskAsserted(path) : maskMentioned(path)))
