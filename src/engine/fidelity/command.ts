@@ -40,6 +40,9 @@ function translateWords(words: string[], capsule: Capsule): string[] {
   const [first = ''] = args;
   // The `py` launcher's first option picks a version, which the machine already has.
   if (isWindows && program === 'py') return ['python', ...args.slice(/^-(\d|V:)/.test(first) ? 1 : 0)];
+  // A machine has the package manager itself.
+  if (program === 'corepack' && /^(np[mx]|pnp[mx]|yarn)(@|$)/.test(first))
+    return [first.replace(/@.*/, ''), ...args.slice(1)];
   const manager = /\/(npm|npx|pnpm|yarn)(-cli)?\.c?js$/.exec(first)?.[1];
   if (program === 'node' && manager && isReporterPath(first)) return [manager, ...args.slice(1)];
   return [program, ...args];

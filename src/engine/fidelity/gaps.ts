@@ -4,7 +4,7 @@ import type { Capsule } from '../../capsule/schema.js';
 import { nameOnlyVariables } from '../../capsule/variables.js';
 import { listSome } from '../../support/list-some.js';
 
-export interface GapInput {
+interface GapInput {
   capsule: Capsule;
   system: GuestSystem;
   /** The variables that the user gave with `--env`. */

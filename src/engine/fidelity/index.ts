@@ -1,3 +1,3 @@
 export { translateCommand } from './command.js';
 export { capturedEnv, localesOf } from './env.js';
-export { type GapInput, gapNotes } from './gaps.js';
+export { gapNotes } from './gaps.js';

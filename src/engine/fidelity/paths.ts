@@ -9,7 +9,7 @@ export function mapPaths(text: string, capsule: Capsule): string {
   const isWindows = capsule.os.platform === 'win32';
   const pattern = root?.replace(/[.*+?^${}()|[\]]/g, '\\$&').replaceAll('/', '[/\\\\]');
   const mention = new RegExp(
-    `(?<=^|[\\s"'=:;,(]|^-[A-Za-z]|file://)${pattern}(?![^\\s"':;,)/\\\\])([^\\s"';]*)`,
+    `(?<=^|[\\s"'=:;,(]|^-[A-Za-z]|file://)(?:(?<=file://)/)?${pattern}(?![^\\s"':;,)/\\\\])([^\\s"';]*)`,
     isWindows ? 'gi' : 'g',
   );
   const inMachine = (_: string, rest: string): string =>

@@ -2,15 +2,18 @@ import { shellWord } from '../../support/shell.js';
 
 export const windowsExtension = /\.(exe|cmd|bat|ps1)$/i;
 
-const takesPatternOrCode = /^(-[cegkpt]|--(eval|grep|match|test-?name-?pattern)(=.*)?)$/i;
+const takesPatternOrCode = /^(-[egkt]|--(eval|grep|match|test-?name-?pattern)(=.*)?)$/i;
+const takesPathList = /^(-cp|-classpath|--class-path|--module-path)$/;
 const operators = ['&&', '||', '|', '&', '>', '>>', '<', '2>', '2>&1'];
 
 /** Turns backslashes in paths around, and leaves those of patterns and code. */
 export function withForwardSlashes(args: string[]): string[] {
   return args.map((argument, index) => {
+    const option = args[index - 1] ?? '';
+    if (takesPathList.test(option)) return argument.replaceAll('\\', '/').replaceAll(';', ':');
     const looksLikePath =
       /^[^\\][^|^$+?()"';{}]*$/.test(argument) && !/\\\.(test|spec|[jt]sx?|py)\b/.test(argument);
-    const isPattern = [argument, args[index - 1] ?? ''].some((word) => takesPatternOrCode.test(word));
+    const isPattern = [argument, option].some((word) => takesPatternOrCode.test(word));
     return looksLikePath && !isPattern ? argument.replaceAll('\\', '/') : argument;
   });
 }
