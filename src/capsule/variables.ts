@@ -28,8 +28,14 @@ export const recordedVariables = [
 ];
 
 // Set on most computers, or replaced by a machine's own, so their presence explains nothing.
-const ambient =
-  /^(PATH|PATHEXT|HOME|SHELL|SHLVL|EDITOR|VISUAL|PAGER|LESS\w*|MANPATH|INFOPATH|DISPLAY|HOSTNAME|HOSTTYPE|COLORTERM|LS_?COLORS|TMP|TEMP|TMPDIR|OS|COMSPEC|WINDIR|SYSTEM(ROOT|DRIVE)|(LOCAL)?APPDATA|PROGRAM\w+|PROCESSOR_\w+|PUBLIC|PROMPT|PS\d|TERM_\w+|VIRTUAL_ENV\w*|CONDA_\w+|NVM_\w+|PYENV_\w+|GOPATH|GOROOT|(JAVA|CARGO|RUSTUP|PNPM)_HOME|TWIN_\w+)$/i;
+const ambient = [
+  /^(PATH|HOME|SHELL|SHLVL|EDITOR|VISUAL|PAGER|LESS\w*|MANPATH|INFOPATH|DISPLAY|HOSTNAME|HOSTTYPE|COLOR(TERM|FGBG)|LS_?COLORS|TMP|TEMP|TMPDIR|PS\d|TERM_\w+)$/i,
+  /^(VIRTUAL_ENV\w*|CONDA_\w+|NVM_\w+|PYENV_\w+|GOPATH|GOROOT|(JAVA|CARGO|RUSTUP|PNPM)_HOME|TWIN_\w+)$/i,
+  // macOS
+  /^(Apple_\w+|COMMAND_MODE|HOMEBREW_\w+|LaunchInstanceID|SECURITYSESSIONID)$/,
+  // Windows
+  /^(PATHEXT|OS|COMSPEC|WINDIR|SYSTEM(ROOT|DRIVE)|(LOCAL)?APPDATA|(COMMON)?PROGRAM\w+|PROCESSOR_\w+|NUMBER_OF_PROCESSORS|PUBLIC|PROMPT|ALLUSERSPROFILE|DRIVERDATA|EFC_\w+|ONEDRIVE\w*|PSMODULEPATH|SESSIONNAME)$/i,
+];
 
 export function isVariableName(name: string): boolean {
   return /^[A-Za-z_]\w{0,255}$/.test(name) && name !== '__proto__';
@@ -38,8 +44,9 @@ export function isVariableName(name: string): boolean {
 /** The variables that were set and could matter, but whose values the capsule does not hold. */
 export function nameOnlyVariables(env: Capsule['env']): string[] {
   return Object.entries(env)
-    .filter(([name, { state, value }]) => state === 'set' && value === undefined && !ambient.test(name))
-    .map(([name]) => name);
+    .filter(([, { state, value }]) => state === 'set' && value === undefined)
+    .map(([name]) => name)
+    .filter((name) => !ambient.some((pattern) => pattern.test(name)));
 }
 
 /** The OS locales that these variables name, apart from those that every system has. */

@@ -4,7 +4,7 @@ import type { Environment } from './options.js';
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 
-export interface Answer {
+interface Answer {
   /** Null when the program did not start, or passed a limit. */
   exitCode: number | null;
   stdout: Buffer;

@@ -69,7 +69,8 @@ async function findTimeZone({ TZ = '' }: Environment): Promise<string | null> {
   if (!chosen.startsWith('/')) return chosen;
   const file = await readlink(chosen).catch(() => chosen);
   const zone =
-    /zoneinfo\/(?:posix\/)?(.+)/.exec(file)?.[1] ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
+    /zoneinfo(?:\.default)?\/(?:posix\/)?(.+)/.exec(file)?.[1] ??
+    new Intl.DateTimeFormat().resolvedOptions().timeZone;
   return zone && zone !== 'Etc/Unknown' ? zone.replace('Etc/UTC', 'UTC') : null;
 }
 

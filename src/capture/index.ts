@@ -1,3 +1,2 @@
 export { capture } from './capture.js';
-export { checkDestination, serialiseCapsule, writeCapsule } from './destination.js';
-export { type CaptureOptions, type CaptureResult, DEFAULT_CAPSULE_FILE } from './options.js';
+export { serialiseCapsule, writeCapsule } from './destination.js';

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HostProject, Probe } from '../ecosystems/ecosystem.js';
+import { programName } from '../ecosystems/paths.js';
 
 interface OtherTool {
   name: string;
@@ -26,16 +27,7 @@ const otherTools: OtherTool[] = [
 /** Versions of the programs that belong to none of twin's ecosystems. */
 export async function probeOtherTools(host: HostProject): Promise<Pick<Probe, 'runtimes' | 'tools'>> {
   // A shell's script is one argument, so it is split into words too.
-  const words = new Set(
-    host.argv
-      .flatMap((argument) => argument.split(/[\s;&|()]+/))
-      .map((word) =>
-        word
-          .split(/[/\\]/)
-          .at(-1)
-          ?.replace(/\.(exe|cmd|bat)$/i, ''),
-      ),
-  );
+  const words = new Set(host.argv.flatMap((argument) => argument.split(/[\s;&|()]+/)).map(programName));
   const exists = (file: string): boolean => [host.root, host.cwd].some((at) => existsSync(join(at, file)));
   const used = otherTools.filter(
     (tool) => tool.programs.some((name) => words.has(name)) || tool.files.some(exists),
@@ -43,9 +35,12 @@ export async function probeOtherTools(host: HostProject): Promise<Pick<Probe, 'r
   const outputs = await Promise.all(used.map(({ name }) => host.run([name, '--version'])));
   const found: Pick<Probe, 'runtimes' | 'tools'> = { runtimes: {}, tools: {} };
   for (const [index, { name, kind }] of used.entries()) {
+    const output = outputs[index] ?? '';
+    // On macOS, `gcc` starts clang.
+    const clang = /clang version (\d+(?:\.\d+)+)/.exec(output)?.[1];
     // gcc names its packager's version first, in brackets.
-    const version = /\d+(\.\d+)+/.exec(outputs[index]?.slice(0, 200).replace(/\([^)]*\)/g, '') ?? '')?.[0];
-    if (version) found[kind][name] = version;
+    const version = clang ?? /\d+(\.\d+)+/.exec(output.slice(0, 200).replace(/\([^)]*\)/g, ''))?.[0];
+    if (version) found[kind][clang ? 'clang' : name] = version;
   }
   return found;
 }

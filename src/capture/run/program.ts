@@ -6,6 +6,13 @@ import type { Environment } from '../options.js';
 
 export function findProgram([name]: string[], cwd: string, env: Environment): string {
   if (!name) throw usageError('no command to capture', 'Give one, as in: twin capture -- npm test');
+  const variable = /^([A-Za-z_]\w*)=/.exec(name)?.[1];
+  if (variable) {
+    throw new TwinError('command-not-found', `command not found: ${variable}=… sets a variable`, {
+      hint: `Put it before twin, as in: ${variable}=… twin capture -- npm test`,
+      exitCode: 127,
+    });
+  }
   const found = locateProgram(name, cwd, env);
   if (found) return found;
   if (isPath(name) && existsSync(resolve(cwd, name))) {

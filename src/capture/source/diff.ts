@@ -9,7 +9,7 @@ export const MAX_DIFF_BYTES = 200_000;
 const MAX_LEGACY_TEXT_BYTES = 200_000;
 const escapes: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
-export interface Changes {
+interface Changes {
   any: boolean;
   diff: string;
   truncated: boolean;

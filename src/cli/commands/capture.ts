@@ -30,6 +30,7 @@ const SANDBOX_GROUP = 'With --sandbox:';
 
 export function captureCommand(): Command {
   return new Command('capture')
+    .summary('record a failing command in a capsule')
     .description('Run a command, and record its result and environment in a capsule.')
     .usage('[options] -- <command>')
     .argument('[command...]', 'the command and its arguments')

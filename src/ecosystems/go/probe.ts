@@ -1,7 +1,7 @@
 import { join, posix } from 'node:path';
-import { commandOf, filesOf, lockfileOf } from '../builds/host.js';
 import { findUsage } from '../builds/usage.js';
 import type { HostProject, Probe } from '../ecosystem.js';
+import { commandOf, filesOf, lockfileOf } from '../host.js';
 import { programName } from '../paths.js';
 import { declaredGo, type GoBuild, goTool, readBuilds, releaseOf, versionsOf } from './build.js';
 

@@ -1,5 +1,6 @@
 import { readdir, readFile, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import which from 'which';
 import type { HostProject } from '../ecosystem.js';
 import { releaseOf } from './builds.js';
 
@@ -13,14 +14,20 @@ export async function jdkVersion(host: HostProject, program: string): Promise<st
   return reported && releaseOf(reported);
 }
 
-export async function buildToolVersion(host: HostProject, program: string): Promise<string | undefined> {
+/** A launcher that has to be run, as Homebrew's does, also tells which JDK it chose. */
+export async function buildToolVersions(
+  host: HostProject,
+  program: string,
+): Promise<{ version?: string; java?: string }> {
   const libraries = await readInstall(host, program, async (home) =>
     (await readdir(join(home, 'lib'))).join('\n'),
   );
-  const reported =
-    /^(?:maven-core|gradle-launcher)-(\d+\.\d[\w.-]*)\.jar$/m.exec(libraries)?.[1] ??
-    /(?:Apache Maven|^Gradle) (\d[\w.-]*)/m.exec((await host.run([program, '--version'])) ?? '')?.[1];
-  return reported && releaseOf(reported);
+  const shipped = /^(?:maven-core|gradle-launcher)-(\d+\.\d[\w.-]*)\.jar$/m.exec(libraries)?.[1];
+  if (shipped) return { version: releaseOf(shipped) };
+  const output = (await host.run([program, '--version'])) ?? '';
+  const version = /(?:Apache Maven|^Gradle) (\d[\w.-]*)/m.exec(output)?.[1];
+  const java = /^(?:Java version|(?:Launcher )?JVM): +(\d[\w.-]*)/m.exec(output)?.[1];
+  return { version: version && releaseOf(version), java: java && releaseOf(java) };
 }
 
 async function readInstall(
@@ -28,9 +35,8 @@ async function readInstall(
   program: string,
   read: (home: string) => Promise<string>,
 ): Promise<string> {
-  const { default: which } = await import('which');
   try {
-    const path = await which(program, { path: host.env.PATH ?? host.env.Path });
+    const path = await which(program, { path: host.env.PATH });
     return await read(join(await realpath(path), '..', '..'));
   } catch {
     return '';

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { PackageManager } from '../../capsule/schema.js';
-import { commandOf, filesOf } from '../builds/host.js';
 import type { HostProject, Probe } from '../ecosystem.js';
+import { commandOf, filesOf } from '../host.js';
 import { programName } from '../paths.js';
 import { buildTools, findJavaBuilds, type JavaBuild } from './builds.js';
-import { buildToolVersion, jdkVersion } from './installed.js';
+import { buildToolVersions, jdkVersion } from './installed.js';
 
 export async function probe(host: HostProject): Promise<Probe | null> {
   const builds = await findJavaBuilds(commandOf(host), filesOf(host));
@@ -12,10 +12,12 @@ export async function probe(host: HostProject): Promise<Probe | null> {
   const distinct = builds.filter(
     ({ tool }, index) => builds.findIndex((other) => other.tool === tool) === index,
   );
-  const [java, ...packageManagers] = await Promise.all([
+  const [jdk, ...tools] = await Promise.all([
     javaVersion(host, builds.length > 0),
-    ...distinct.map((build) => managerOf(host, build)),
+    ...distinct.map((build) => buildToolOf(host, build)),
   ]);
+  const java = tools.find((tool) => tool.java)?.java ?? jdk;
+  const packageManagers = tools.map(({ manager }) => manager);
   return {
     runtimes: java ? { java } : {},
     tools: Object.fromEntries(
@@ -36,19 +38,21 @@ function javaVersion(host: HostProject, hasBuildTool: boolean): Promise<string |
 }
 
 /** A wrapper is never started, since it would download. */
-async function managerOf(host: HostProject, { tool, folder, wrapper }: JavaBuild): Promise<PackageManager> {
+async function buildToolOf(
+  host: HostProject,
+  { tool, folder, wrapper }: JavaBuild,
+): Promise<{ manager: PackageManager; java?: string }> {
   const [program = ''] = host.argv;
   const name = buildTools[tool].program;
-  const version = wrapper
-    ? wrapper.version
-    : await buildToolVersion(host, programName(program) === name ? program : name);
-  return {
+  const found = wrapper ? {} : await buildToolVersions(host, programName(program) === name ? program : name);
+  const manager = {
     name: tool,
     ecosystem: 'java',
-    version: version ?? null,
+    version: wrapper?.version ?? found.version ?? null,
     declared: wrapper?.version ?? null,
     lockfile: null,
     lockfileSha256: null,
     directory: folder,
   };
+  return { manager, java: found.java };
 }

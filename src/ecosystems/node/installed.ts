@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { textOf } from '../../support/shapes.js';
 import { bundles, type Manifest, parseManifest } from './manifest.js';
 
-export interface Installed {
+interface Installed {
   versions: Record<string, string[]>;
   /** Packages that are links to folders outside the repository. */
   linked: string[];

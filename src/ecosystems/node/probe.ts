@@ -1,10 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
-import { join, posix, relative, sep } from 'node:path';
+import { join, posix } from 'node:path';
 import type { PackageManager } from '../../capsule/schema.js';
 import { sha256 } from '../../support/hash.js';
 import { textOf } from '../../support/shapes.js';
+import { filesNamed } from '../builds/usage.js';
 import type { HostProject, Probe } from '../ecosystem.js';
+import { commandOf, filesOf } from '../host.js';
 import { languageOf, toolOf, toolsAmong, wordsReached } from './command.js';
 import { plugAndPlayFile, readInstalled } from './installed.js';
 import {
@@ -19,14 +20,10 @@ import {
 } from './locate.js';
 import { type Manifest, projectSpecs } from './manifest.js';
 
-// Corepack's shims, and pnpm itself, would download the version that the project declares.
+// pnpm would download the version that the project declares.
 const OFFLINE = {
-  COREPACK_ENABLE_NETWORK: '0',
-  COREPACK_ENABLE_AUTO_PIN: '0',
   npm_config_offline: 'true',
   pnpm_config_offline: 'true',
-  npm_config_update_notifier: 'false',
-  NODE_OPTIONS: '',
 };
 const INSTALL_MARKS: [string, Manager][] = [
   ['.modules.yaml', 'pnpm'],
@@ -46,8 +43,8 @@ interface Install {
 
 export async function probe(host: HostProject): Promise<Probe | null> {
   const { root, argv } = host;
-  const tree = hostTree(root);
-  const folders = packageFolders(tree, relative(root, host.cwd).replaceAll(sep, '/') || '.', argv);
+  const tree = filesOf(host);
+  const folders = packageFolders(tree, commandOf(host).cwd, argv);
   const folder = await installFolder(tree, folders);
   const language = languageOf(argv);
   const isInstalled = folder !== undefined && hasPackages(join(root, folder));
@@ -126,13 +123,6 @@ function hasPackages(home: string): boolean {
   return existsSync(join(home, 'node_modules')) || plugAndPlayFile(home) !== undefined;
 }
 
-function hostTree(root: string): Tree {
-  return {
-    has: (path) => existsSync(join(root, path)),
-    read: (path) => readFile(join(root, path), 'utf8').catch(() => null),
-  };
-}
-
 function installedBy(home: string): Manager | undefined {
   if (plugAndPlayFile(home)) return 'yarn';
   return INSTALL_MARKS.find(([mark]) => existsSync(join(home, 'node_modules', mark)))?.[1];
@@ -149,7 +139,11 @@ async function workspaceFolders(
   const listing = await host.run(['git', 'ls-files', '-z', '-co', '--exclude-standard', '*/package.json'], {
     cwd: join(host.root, folder),
   });
-  const members = (listing ?? '').split('\0').filter(Boolean).map(posix.dirname);
+  // A bundled reproduction may have no git.
+  const manifests =
+    listing?.split('\0').filter(Boolean) ??
+    filesNamed(filesOf(host), ['package.json']).map((path) => posix.relative(`/${folder}`, `/${path}`));
+  const members = manifests.map(posix.dirname);
   return members.filter((member) => isMember(member)).map((member) => posix.join(folder, member));
 }
 

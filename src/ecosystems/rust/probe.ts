@@ -1,7 +1,7 @@
 import { join, posix } from 'node:path';
-import { commandOf, filesOf, lockfileOf } from '../builds/host.js';
 import { findUsage } from '../builds/usage.js';
 import type { HostProject, Probe } from '../ecosystem.js';
+import { commandOf, filesOf, lockfileOf } from '../host.js';
 import { programName } from '../paths.js';
 import { cargoTool, declaredRust, findWorkspaces, readLocked } from './workspace.js';
 
@@ -38,13 +38,10 @@ export async function probe(host: HostProject): Promise<Probe | null> {
 async function versionOf(name: string, host: HostProject, workspace = '.'): Promise<string | undefined> {
   const [program = '', first = ''] = host.argv;
   const direct = ['cargo', 'rustc'].includes(programName(program));
-  const path = direct ? program.replace(/(?:cargo|rustc)(?=(?:\.exe)?$)/, name) : name;
+  const path = direct ? program.replace(/(?:cargo|rustc)(?=(?:\.exe)?$)/i, name) : name;
   const output = await host.run([path, '--version'], {
     cwd: direct ? host.cwd : join(host.root, workspace),
-    env: {
-      RUSTUP_AUTO_INSTALL: '0',
-      ...(direct && first.startsWith('+') && { RUSTUP_TOOLCHAIN: first.slice(1) }),
-    },
+    env: direct && first.startsWith('+') ? { RUSTUP_TOOLCHAIN: first.slice(1) } : {},
   });
   return /^(?:rustc|cargo) (\d[\w.-]*)/m.exec(output ?? '')?.[1];
 }

@@ -2,12 +2,43 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { buggy, captureIn, failingTest, makeBugRepo, reportOf, testHeader } from '../../support/bug.js';
+import { capsuleOfRecorded, facts } from '../../support/recorded.js';
 import { commitAll, git, scratch, writeFiles } from '../../support/twin.js';
 
 const replay = (capsule, ...options) =>
   reportOf(['replay', capsule, '--attempts', '1', ...options], { cwd: scratch() });
 
-test('a capsule from Windows replays on Linux', async () => {
+test('a failure that Windows printed reproduces on Linux, and its fix is verified', async () => {
+  const capsule = await capsuleOfRecorded(facts.failures.nodeRequire, {
+    files: { 'backend/scripts/setup-https.js': "require('./config/ssl');\n", 'backend/config/ssl.js': '' },
+    here: ['node', 'backend/scripts/setup-https.js'],
+    argv: [...facts.commands.node.argv, 'C:\\Users\\user\\KnowledgeBook\\backend\\scripts\\setup-https.js'],
+  });
+  const input = [
+    '--- a/backend/scripts/setup-https.js',
+    '+++ b/backend/scripts/setup-https.js',
+    '@@ -1 +1 @@',
+    "-require('./config/ssl');",
+    "+require('../config/ssl');\n",
+  ].join('\n');
+  const args = ['verify', capsule, '--patch', '-', '--attempts', '1'];
+  const report = await reportOf(args, { cwd: scratch(), input });
+  expect(report).toMatchObject({
+    outcome: 'fixed',
+    notes: expect.arrayContaining([expect.stringContaining('ran Windows')]),
+  });
+});
+
+test('a failure that macOS printed reproduces on Linux', async () => {
+  const capsule = await capsuleOfRecorded(facts.failures.nodeMain, {
+    files: { 'server.js': '' },
+    here: ['node', 'client'],
+    argv: ['/opt/homebrew/bin/node', '/Users/user/Desktop/CS241/lab 5/client'],
+  });
+  expect((await replay(capsule)).verdict).toBe('reproduced');
+});
+
+test('a Windows capsule with a CRLF checkout and no TZ replays on Linux', async () => {
   const repo = await makeBugRepo();
   const path = await captureIn(repo, { argv: ['node', '--test', 'day.test.js'] });
   const capsule = JSON.parse(readFileSync(path, 'utf8'));

@@ -53,6 +53,7 @@ test.each([
   [['--yes'], 2, /no command/],
   [['--', ...leavesMark], 2, /--yes/],
   [['-y', '--', 'twin-has-no-such-program'], 127, /command not found/],
+  [['-y', '--', 'TZ=UTC', ...leavesMark], 127, /before twin/],
   [['-y', '-o', 'missing/a.json', '--', ...leavesMark], 2, /cannot write/],
   [['-y', '--include-file', 'missing', '--', ...leavesMark], 2, /no such file/],
   [['-y', '--include-env', 'A=1', '--', ...leavesMark], 2, /name of one variable/],

@@ -1,10 +1,12 @@
 import { once } from 'node:events';
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { spawn } from '@lydell/node-pty';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { describeLocale } from '../../../src/capture/host.js';
 import { translateCommand } from '../../../src/engine/fidelity/index.js';
+import { facts } from '../../support/recorded.js';
 import { scratch, twin, twinBin, writeFiles } from '../../support/twin.js';
 import { captureIn, failing, script } from './support.js';
 
@@ -127,3 +129,12 @@ test("a program that npx put on the PATH is found again on a machine, and npm's 
   expect(translateCommand(capsule).argv).toEqual(['/tmp/twin/repo/node_modules/.bin/check', 'all']);
   expect(capsule.tools.npm).toBe((await execa('npm', ['--version'])).stdout);
 });
+
+test.each(Object.values(facts.zoneLinks))(
+  "reads the zone from macOS's link to $target",
+  async ({ target }) => {
+    const link = join(scratch(), 'localtime');
+    symlinkSync(target, link);
+    expect((await describeLocale({ TZ: `:${link}` }, 'darwin')).timeZone).toBe('America/Denver');
+  },
+);

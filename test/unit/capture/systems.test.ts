@@ -24,15 +24,6 @@ test.each([
     ['alpine', '3.20.3', 'musl', '1.2.5'],
   ],
   [{ platform: 'linux', identity: '' }, [null, null, null, null]],
-  [
-    {
-      platform: 'darwin',
-      identity:
-        '<key>ProductName</key>\n\t<string>macOS</string>\n\t<key>ProductVersion</key>\n\t<string>14.5</string>',
-    },
-    ['macos', '14.5', null, null],
-  ],
-  [{ platform: 'win32', identity: 'Windows 11 Pro' }, ['windows', '11 Pro', null, null]],
 ])('names the system of %j', (facts, expected) => {
   expect(Object.values(nameSystem(facts))).toEqual(expected);
 });

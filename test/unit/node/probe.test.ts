@@ -35,7 +35,16 @@ test('records nested and aliased packages by their own names, and not bundled on
   expect([found.runtimes, found.tools, found.warnings]).toEqual([{ node: '1.2.3' }, { npm: '1.2.3' }, []]);
 });
 
-test("follows pnpm's links, leaves out what its store no longer uses, and keeps Corepack offline", async () => {
+test('finds the name and version wherever a manifest has them, and not those of an inner object', async () => {
+  const root = writeFiles(scratch(), {
+    ...MANIFEST,
+    'node_modules/a/package.json': '{"_from":"x","name":"a","author":{"version":"9"},"version":"1.0.0"}',
+    'node_modules/b/package.json': '{\r\n  "version": "2.0.0",\r\n  "name": "b",\r\n  "main": "b.js"\r\n}',
+  });
+  expect((await probe(root)).found.resolved.node).toEqual({ a: ['1.0.0'], b: ['2.0.0'] });
+});
+
+test("follows pnpm's links, leaves out what its store no longer uses, and keeps pnpm offline", async () => {
   const root = writeFiles(scratch(), {
     ...MANIFEST,
     'node_modules/.modules.yaml': '',
@@ -49,10 +58,20 @@ test("follows pnpm's links, leaves out what its store no longer uses, and keeps 
   const { found, asked } = await probe(root, ['node', 'a.js']);
   expect(found.resolved.node).toEqual({ a: ['1.0.0'], b: ['1.0.0'] });
   expect(found.packageManagers).toMatchObject([{ name: 'pnpm', version: '1.2.3', directory: '.' }]);
-  expect(asked.map(({ program, env }) => [program, env.COREPACK_ENABLE_NETWORK])).toEqual([
-    ['node', '0'],
-    ['pnpm', '0'],
+  expect(asked.map(({ program, env }) => [program, env.pnpm_config_offline])).toEqual([
+    ['node', 'true'],
+    ['pnpm', 'true'],
   ]);
+});
+
+test("finds a workspace's members without git", async () => {
+  const root = writeFiles(scratch(), {
+    'package.json': '{"workspaces":["packages/*"]}',
+    'packages/web/package.json': '{"name":"web"}',
+    'packages/web/node_modules/a/package.json': installedAs('a', '1.0.0'),
+  });
+  const host = { root, cwd: root, argv: ['npm', 'test'], env: {}, run: async () => null };
+  expect((await nodeEcosystem.probe(host)).resolved.node).toEqual({ a: ['1.0.0'] });
 });
 
 test('warns of a linked package and of a missing install', async () => {

@@ -1,6 +1,7 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { isAbsolute, join, posix, relative, sep } from 'node:path';
 import type { ProjectFiles } from '../../ecosystem.js';
+import { readText } from '../../host.js';
 
 const REQUIREMENTS_FOLDERS = ['.', 'requirements', 'reqs', 'test', 'tests'];
 
@@ -15,13 +16,6 @@ export async function hostFiles(root: string, folders: string[]): Promise<Projec
 
 export function namesIn(folder: string): Promise<string[]> {
   return readdir(folder).catch(() => []);
-}
-
-export function readText(path: string): Promise<string | null> {
-  return readFile(path).then(
-    (bytes) => new TextDecoder().decode(bytes),
-    () => null,
-  );
 }
 
 /** A host path from the repository root, with forward slashes. Undefined outside the repository. */

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import type { HostProject } from '../../ecosystem.js';
+import { readText } from '../../host.js';
 import { programName } from '../../paths.js';
 import { commandInvocation, optionValues, pythonInvocation, splitScript, wordsOf } from '../command.js';
-import { namesIn, readText } from './host-files.js';
+import { namesIn } from './host-files.js';
 import { shebangOf } from './launchers.js';
 
 /** The words of the Python command that the reporter's command runs, itself or through make or a script. */

@@ -1,9 +1,10 @@
+// What the probes share: the reporter's command and files.
 import { readdirSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, posix, relative, sep } from 'node:path';
-import { sha256 } from '../../support/hash.js';
-import type { HostProject, ProjectFiles } from '../ecosystem.js';
-import type { CommandLine } from './usage.js';
+import { sha256 } from '../support/hash.js';
+import type { CommandLine } from './builds/usage.js';
+import type { HostProject, ProjectFiles } from './ecosystem.js';
 
 const LISTED_DEPTH = 3;
 
@@ -18,12 +19,15 @@ export function filesOf(host: HostProject): ProjectFiles {
       return listFiles(host.root, '.', LISTED_DEPTH);
     },
     has: (path) => isFile(join(host.root, path)),
-    read: (path) =>
-      readFile(join(host.root, path)).then(
-        (bytes) => new TextDecoder().decode(bytes),
-        () => null,
-      ),
+    read: (path) => readText(join(host.root, path)),
   };
+}
+
+export function readText(path: string): Promise<string | null> {
+  return readFile(path).then(
+    (bytes) => new TextDecoder().decode(bytes),
+    () => null,
+  );
 }
 
 export async function lockfileOf(
