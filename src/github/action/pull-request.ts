@@ -1,7 +1,8 @@
-import { readFile } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { json } from 'node:stream/consumers';
 import { z } from 'zod';
 import { SETTINGS_FILE } from '../../engine/project-settings.js';
-import { hasErrorCode, TwinError, usageError } from '../../support/errors.js';
+import { hasErrorCode, messageOf, TwinError, usageError } from '../../support/errors.js';
 import { callApi, callGraphql } from '../api.js';
 import { type GitHub, type Issue, issueName } from '../server.js';
 
@@ -44,10 +45,7 @@ export interface PullRequest extends Issue {
 
 /** The pull request that started the job. */
 export async function currentPullRequest(github: GitHub): Promise<PullRequest> {
-  const path = process.env.GITHUB_EVENT_PATH;
-  const event = eventSchema.safeParse(path && JSON.parse(await readFile(path, 'utf8'))).data;
-  if (!event) throw usageError('this job has no pull request', 'Run the action `on: pull_request`.');
-  const { number, base, head } = event.pull_request;
+  const { number, base, head } = await readEvent(process.env.GITHUB_EVENT_PATH);
   return {
     github,
     repository: base.repo.full_name,
@@ -55,6 +53,18 @@ export async function currentPullRequest(github: GitHub): Promise<PullRequest> {
     base: { commit: base.sha, cloneUrl: base.repo.clone_url },
     head: { commit: head.sha, cloneUrl: (head.repo ?? base.repo).clone_url },
   };
+}
+
+async function readEvent(path: string | undefined): Promise<z.infer<typeof eventSchema>['pull_request']> {
+  const unusable = (why: string): TwinError =>
+    usageError(`the job's event cannot be used (${why})`, 'Check the file that GITHUB_EVENT_PATH names.');
+  const event =
+    path && (await json(createReadStream(path)).catch((error) => Promise.reject(unusable(messageOf(error)))));
+  const { data, error } = eventSchema.safeParse(event);
+  if (data) return data.pull_request;
+  const fault = error.issues.find((issue) => issue.path.length > 1);
+  if (fault) throw unusable(`${fault.path.join('.')}: ${fault.message}`);
+  throw usageError('this job has no pull request', 'Run the action `on: pull_request`.');
 }
 
 /** Leaves out other private repositories, whose capsules this request's readers may have no right to see. */

@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bot, PULL_NUMBER, runAction, side, standInGitHub, token } from '../../support/github.js';
+import { scratch, writeFiles } from '../../support/twin.js';
 
 const head = 'b'.repeat(40);
 const earlierVerdict = '<!-- twin-verify verdict=fixed -->\nFIXED';
@@ -51,6 +53,21 @@ test('a run on an older commit leaves the comment alone, and never shows the tok
   expect([output, bodies()]).toEqual(['verdict=inconclusive\n', []]);
   expect(summary).toContain('***.json');
   expect(log).not.toContain(token);
+});
+
+test.each([
+  ['with a byte-order mark', (text) => `\ufeff${text}\r\n`, 'verdict=skipped'],
+  ['cut short', (text) => text.slice(0, 20), "the job's event cannot be used"],
+  ['with a short hash', (text) => text.replace(head, 'bbb'), 'pull_request.head.sha'],
+  ['of a push', () => '{"ref":"main"}', 'this job has no pull request'],
+])('an event %s is read, or its fault named', async (_name, saved, expected) => {
+  const github = await standInGitHub();
+  const sides = { base: side('a'.repeat(40), github.site.url), head: side(head, github.site.url) };
+  const event = saved(JSON.stringify({ pull_request: { number: PULL_NUMBER, ...sides } }));
+  const env = { GITHUB_EVENT_PATH: join(writeFiles(scratch(), { event }), 'event') };
+  expect((await runAction(github, { ...sides, env, inputs: { comment: 'false' } })).summary).toContain(
+    expected,
+  );
 });
 
 test('a wrong input is named', async () => {
