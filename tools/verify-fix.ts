@@ -64,6 +64,11 @@ export const verifyFix = defineTool({
       return runAndWait(await editsJob(machine, args, context), args.waitSeconds, context);
     if (args.capsule === undefined)
       throw usageError('argument "capsule": it is required, except with machine');
+    if (patch && /^[^\n]+\.(patch|diff)$/.test(patch))
+      throw usageError(
+        'argument "patch": it takes the text of a diff, not a path',
+        'Read the file, and pass its content.',
+      );
     if (worktree !== undefined) requireAccess(access, 'paths', 'worktree', 'Pass the diff as patch.');
     if (args.package !== undefined) requireAccess(access, 'paths', 'package');
     const fix = fixOf(args, hostFolder(args.cwd, access));

@@ -87,6 +87,7 @@ test('a call that cannot be carried out says why, as text', async () => {
     ['replay_capsule', {}, 'argument "capsule": it is required'],
     ['replay_capsule', { capsule: 'c.json', env: ['TZ'] }, 'not NAME=value'],
     ['verify_fix', { capsule: 'c.json', patch: 'x', ref: 'y' }, 'exactly one fix'],
+    ['verify_fix', { capsule: 'c.json', patch: 'fix.patch' }, 'the text of a diff, not a path'],
     ['inspect_capsule', { capsule: '{"twin":99}' }, 'Upgrade twin'],
     ['inspect_capsule', { capsule: '/dev/stdin' }, 'cannot read the capsule'],
     ['get_run', { runId: '../../x' }, 'there is no run'],
