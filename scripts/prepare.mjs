@@ -33,6 +33,7 @@ function recordRepository(url) {
  * Before version 12, npm prepares a git URL with an `npm install` that inherits --global. That puts a link to
  * the temporary clone where twin is about to be unpacked. No dependency is being written there meanwhile,
  * because npm first unpacks, alone, a package with `bundleDependencies`: keep one in package.json.
+ * Its price is that a global install takes every optional dependency as required, on any platform.
  */
 function strayGlobalLink() {
   if (!gitUrl || !env.npm_config_global_prefix) return undefined;
