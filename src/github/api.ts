@@ -12,7 +12,7 @@ const MAX_PAGES = 50;
 const complaintSchema = z.object({ message: z.string() });
 const graphqlSchema = z.object({ data: z.unknown().optional(), errors: z.array(complaintSchema).optional() });
 
-export interface Call {
+interface Call {
   /** What is asked for, as errors name it. */
   subject: string;
   method?: 'POST' | 'PATCH';

@@ -1,4 +1,4 @@
-export const signature = 'exit1:0aee0834ac9c4d2d';
+const signature = 'exit1:0aee0834ac9c4d2d';
 
 export const step = (title, changes = {}) => ({
   id: title,
