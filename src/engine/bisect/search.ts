@@ -64,7 +64,7 @@ export async function findBoundary(
 }
 
 /** Like `Promise.all`, but nothing is still running when it rejects. */
-export async function allOf<T>(work: Promise<T>[]): Promise<T[]> {
+async function allOf<T>(work: Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(work);
   return Promise.all(work);
 }

@@ -21,7 +21,7 @@ const NAMING_LABEL = 'fix, with test names';
 const PLAIN_SOURCE = /\.([cm]?[jt]sx?|py|java|kt)$/;
 const DECIDES_WHAT_RUNS = /conf|setup|test|spec|rc\.|(^|\/)(\.|scripts?\/)/i;
 
-export interface Pass {
+interface Pass {
   setting: Setting;
   failure: Reading;
   attempts: Attempt[];

@@ -15,7 +15,7 @@ import { cutShort } from '../verdict.js';
 import { checkKinship } from './whole-tree.js';
 
 /** Where the baseline runs, and the fix starts from. */
-export interface Start {
+interface Start {
   subject: Subject;
   /** Explains a baseline that did not fail as recorded. */
   whyNot(verdict: Verdict, attempts: Attempt[]): Inconclusive;

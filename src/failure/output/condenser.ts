@@ -20,7 +20,7 @@ const CONTINUES = /^\s*(?:[-+]|at |File ")/;
 
 type Need = keyof typeof GAPS;
 
-export interface Condenser {
+interface Condenser {
   write(text: string): void;
   /** `excerpt` is all that `readRun` needs of the output; `tail` is its last lines. */
   end(): { excerpt: string; tail: string };

@@ -79,7 +79,9 @@ export const pytest: Reader = {
     // pytest counts a unittest method as passed although one of its subtests failed.
     if (counts) counts.passed = Math.max(0, counts.passed - sections.parents.size);
     const runner = { tool: 'pytest', counts, files: files.length > 0 ? files : undefined };
-    return { failures: failures.concat([...explained.values()].flat()), tests, runner };
+    const fileOf = new Map(failures.map(({ name, file }) => [name, file]));
+    const unlisted = [...explained.values()].flat().map((each) => ({ file: fileOf.get(each.name), ...each }));
+    return { failures: [...failures, ...unlisted], tests, runner };
   },
 };
 
