@@ -6,7 +6,7 @@ import { shellCommand, shellWord } from '../../support/shell.js';
 import { NOTE_MARKER, type ProjectFiles, type Step } from '../ecosystem.js';
 import { programName } from '../paths.js';
 import type { JavaBuild, Wrapper } from './builds.js';
-import { TRUST_STORE, TRUST_STORE_PASSWORD } from './paths.js';
+import { OWN, TRUST_STORE, TRUST_STORE_PASSWORD } from './paths.js';
 import { launcherOf, rehearsalStep } from './rehearsal.js';
 
 export const GRADLE_HOME = `${guestPaths.home}/.gradle`;
@@ -32,6 +32,13 @@ const NAMES_SCRIPT = `if (System.getenv('TWIN_TEST_NAMES')) projectsEvaluated {
   allprojects { tasks.withType(Test).configureEach { testLogging.events('passed', 'skipped', 'failed') } }
 }
 `;
+
+/** A test task whose patterns leave the placeholder out would be skipped, and fetch nothing that it runs with. */
+const REHEARSAL_SCRIPT = `projectsEvaluated {
+  allprojects { tasks.withType(Test).configureEach { setIncludes([]); setExcludes([]) } }
+}
+`;
+const REHEARSAL_SCRIPT_FILE = `${OWN}/rehearsal.gradle`;
 
 export function gradleSettings(registry: string): Record<string, string> {
   return {
@@ -71,10 +78,11 @@ export function gradleStep(build: JavaBuild, argv: string[], files: ProjectFiles
     title: `gradle ${tasks.join(' ')}`,
     inputs: gradleInputs(files),
     prepare: `export GRADLE_OPTS="$(${jvmOptions})"\n${build.wrapper ? provideWrapper(build.wrapper, launcher) : ''}`,
-    command: `${launcher} --no-daemon --no-build-cache --continue --console=plain ${shellCommand(tasks)}`,
+    command: `${launcher} --no-daemon --no-build-cache --continue --console=plain --init-script ${REHEARSAL_SCRIPT_FILE} ${shellCommand(tasks)}`,
     networkError: "Could not (GET|HEAD) '",
   };
-  return rehearsalStep(build, rehearsal, files);
+  const step = rehearsalStep(build, rehearsal, files);
+  return { ...step, files: { ...step.files, [REHEARSAL_SCRIPT_FILE]: REHEARSAL_SCRIPT } };
 }
 
 /** Puts the supplied Gradle where the wrapper looks for its download, if it is exact or the download fails. */

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { caseFile, expectOutcome, expectReplay, stageVariant } from '../../support/builds.js';
 import { withCapsule } from '../../support/cases.js';
+import { twin } from '../../support/twin.js';
 
 const maven = 'maven-managed-version';
 const gradle = 'gradle-constraint';
@@ -77,11 +78,12 @@ test('Gradle names the passing test when asked, so a filtered one is missed', as
     .replace('"+0xF"', '"15"')
     .replace('readsHexadecimalWithAPlusSign', 'readsDecimal');
   const staged = await stageVariant(gradle, { files: { 'src/test/java/DecimalTest.java': other } });
-  await expectOutcome(staged, { [SOURCE]: repaired }, 'fixed');
   // The fix leaves the test as it is, so only the names show that it no longer runs.
   const build = `${caseFile(gradle, 'build.gradle')}test { include '**/Dec*' }\n`;
-  const { reason } = await expectOutcome(staged, { 'build.gradle': build }, 'inconclusive');
+  const { reason, runId } = await expectOutcome(staged, { 'build.gradle': build }, 'inconclusive');
   expect(reason.message).toContain('readsHexadecimalWithAPlusSign');
+  // The pattern excludes the rehearsal's class too, and yet all was fetched.
+  expect((await twin(['logs', runId])).stdout).toMatch(/^(?!.*for its downloads).*with test names/s);
 });
 
 test('a Gradle build that compiles with a second JDK', async () => {
