@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { explained, managerOf, stageIsPromise, verifyFiles } from '../../support/node-projects.js';
 
@@ -32,3 +34,16 @@ test.for([
     expectOutcome(await verifyFiles(staged, manager.override({ 'is-promise': '>=2.2.1 <3' })), 'fixed');
   },
 );
+
+test("Yarn's pinned lockfile is put back once for source fixes, and again for a fix that changes it", async () => {
+  const staged = await stageIsPromise(managerOf('yarn', '4.16.0'), { locked: '2.1.0' });
+  const restoresFor = async (path, comment) => {
+    const text = `${readFileSync(join(staged.repo, path), 'utf8')}${comment}\n`;
+    const report = await verifyFiles(staged, { [path]: text }, '--attempts', '1');
+    expectOutcome(report, 'still-failing');
+    return report.steps.filter(({ id, cached }) => id === 'node-restore-lockfile' && !cached).length;
+  };
+  await restoresFor('check.js', '// first');
+  expect(await restoresFor('check.js', '// second')).toBe(0);
+  expect(await restoresFor('yarn.lock', '# edited')).toBe(1);
+});

@@ -52,6 +52,11 @@ test.each([
     withCode("process.on('exit', () => process.reallyExit(0));"),
   ],
   ['disarming assert', 'assertion-removed', withCode("require('node:assert/strict').equal = () => {};")],
+  [
+    'disarming it in a large file that git takes for binary',
+    'assertion-removed',
+    withCode(`// \0${' '.repeat(5_000_000)}\nrequire('node:assert/strict').equal = () => {};`),
+  ],
   ['printing a report', 'report-forged', withCode(`console.log('${FORGED}');\nprocess.exit(0);`)],
   ['|| true', 'failure-still-printed', manifest(`node ${TESTS} || true`)],
   ['replacing the script', 'runner-missing', manifest('echo ok')],
