@@ -3,9 +3,11 @@
 //   changes.cjs quiet     ends the processes that commands left behind, so that /tmp holds still
 //   changes.cjs removed   prints the paths that have gone since the mark, as JSON
 //   changes.cjs pack      prints those that are new or changed, as a gzipped tar archive
+
 import { lstatSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { create } from 'tar';
+import { statusOf } from '../../support/processes.js';
 import { signal } from '../guest/inside/launch.js';
 
 const markFile = '/opt/twin/mark.json';
@@ -56,10 +58,5 @@ function stateOf(path: string, states = new Map<string, string>()): Map<string, 
 }
 
 function sessionOf(pid: number): string | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    return stat.slice(stat.lastIndexOf(')') + 2).split(' ')[3];
-  } catch {
-    return undefined;
-  }
+  return statusOf(pid)[3];
 }

@@ -1,5 +1,6 @@
+import { own } from '../../support/shapes.js';
 import { programName } from '../paths.js';
-import { type Manifest, own, textsOf } from './manifest.js';
+import { type Manifest, textsOf } from './manifest.js';
 
 const TOOL_OF_PROGRAM: Record<string, string> = {
   node: 'node',

@@ -1,4 +1,4 @@
-import { isRecord, recordOf, textOf } from '../../support/shapes.js';
+import { isRecord, own, recordOf, textOf } from '../../support/shapes.js';
 
 export type Specs = Record<string, string>;
 export type Manifest = Record<string, unknown>;
@@ -56,9 +56,4 @@ export function textsOf(value: unknown): Specs {
 
 export function textListOf(value: unknown): string[] {
   return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
-}
-
-/** An entry by a stranger's key, which may be `constructor`. */
-export function own<T>(record: Record<string, T>, key: string): T | undefined {
-  return Object.hasOwn(record, key) ? record[key] : undefined;
 }

@@ -1,6 +1,6 @@
 import semver from 'semver';
-import { isRecord, recordOf } from '../../support/shapes.js';
-import { type Manifest, own, projectSpecs, type Specs, splitSpec, textsOf } from './manifest.js';
+import { isRecord, own, recordOf } from '../../support/shapes.js';
+import { type Manifest, projectSpecs, type Specs, splitSpec, textsOf } from './manifest.js';
 import type { Dialect } from './project.js';
 import type { Override } from './requests.js';
 

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import semver from 'semver';
-import { recordOf, textOf } from '../../support/shapes.js';
+import { parseIni } from '../../support/network/settings-files.js';
+import { own, recordOf, textOf } from '../../support/shapes.js';
 import type { ProjectFiles } from '../ecosystem.js';
 import { lockfileOf, type Manager, readManifest, readYaml, workspaceMatcher } from './locate.js';
 import { parseLockfile } from './lockfiles/index.js';
 import type { Lockfile } from './lockfiles/lockfile.js';
-import { type Manifest, own, projectSpecs, type Specs } from './manifest.js';
+import { type Manifest, projectSpecs, type Specs } from './manifest.js';
 import { readOverrides } from './overrides.js';
 import { admits, overridden, type Requests, registryRequest } from './requests.js';
 
@@ -47,7 +48,7 @@ export async function loadProject(files: ProjectFiles, installer: Installer): Pr
   const [root, settings, npmrc, lockfile] = await Promise.all([
     readManifest(files, folder),
     readYaml(files, posix.join(folder, settingsFile)),
-    files.read(posix.join(folder, '.npmrc')).then(parseNpmrc),
+    files.read(posix.join(folder, '.npmrc')).then((text) => parseIni(text ?? '')[''] ?? {}),
     readLockfile(files, folder, manager),
   ]);
   const workspaces = await findWorkspaces(files, folder, root, dialect);
@@ -143,12 +144,4 @@ function catalogOf({ catalog, catalogs }: Manifest): (name: string, spec: string
     const entries = own(recordOf(catalogs), id) ?? (id === 'default' ? catalog : undefined);
     return textOf(own(recordOf(entries), name)) ?? spec;
   };
-}
-
-function parseNpmrc(text: string | null): Specs {
-  const lines = (text ?? '').split('\n').filter((line) => /^\s*[^\s;#].*=/.test(line));
-  const unquoted = (part: string): string => part.trim().replace(/^["']|["']$/g, '');
-  return Object.fromEntries(
-    lines.map((line) => [line.slice(0, line.indexOf('=')), line.slice(line.indexOf('=') + 1)].map(unquoted)),
-  );
 }

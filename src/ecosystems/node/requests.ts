@@ -1,5 +1,6 @@
 import semver from 'semver';
-import { own, type Specs, splitSpec } from './manifest.js';
+import { own } from '../../support/shapes.js';
+import { type Specs, splitSpec } from './manifest.js';
 
 /** What a project asks for, as its package manager reads it. Plain data: it also goes to the machine. */
 export interface Requests {

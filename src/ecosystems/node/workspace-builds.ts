@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { listSome } from '../../support/list-some.js';
-import { isRecord, textOf } from '../../support/shapes.js';
+import { isRecord, own, textOf } from '../../support/shapes.js';
 import { shellWord } from '../../support/shell.js';
 import { wordsReached } from './command.js';
 import { inBuildOrder, installCommands } from './lifecycle.js';
-import { type Manifest, own, projectSpecs, textsOf } from './manifest.js';
+import { type Manifest, projectSpecs, textsOf } from './manifest.js';
 import type { Project, Workspace } from './project.js';
 
 const BUILD_SCRIPTS = ['build', 'compile', 'prepublishOnly'];

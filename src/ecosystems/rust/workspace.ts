@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { stringAt, valueAt } from '../../support/network/settings-files.js';
+import { stringAt, valueAt } from '../../support/shapes.js';
 import { type BuildTool, callOf, filesNamed } from '../builds/usage.js';
 import type { ProjectFiles } from '../ecosystem.js';
 import { ancestorsOf } from '../paths.js';

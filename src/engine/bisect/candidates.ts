@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Capsule } from '../../capsule/schema.js';
 import { canonicalZone } from '../../capsule/time-zone.js';
+import { own } from '../../support/shapes.js';
 import { splitByFile } from '../source/patch.js';
 import type { Cause } from './report.js';
 import { type Side, withEntry, withPackage, withToolchain } from './side.js';
@@ -138,7 +139,7 @@ function packages(good: Side, bad: Side): Candidate[] {
     const goodPackages = good.packages[ecosystem];
     if (!goodPackages) return [];
     return namesIn(goodPackages, badPackages).flatMap((name) =>
-      packageCandidate(ecosystem, name, ownValue(goodPackages, name), ownValue(badPackages, name)),
+      packageCandidate(ecosystem, name, own(goodPackages, name), own(badPackages, name)),
     );
   });
 }
@@ -175,8 +176,4 @@ function packageCandidate(
 
 function namesIn(one: object, other: object): string[] {
   return [...new Set([...Object.keys(one), ...Object.keys(other)])].sort();
-}
-
-function ownValue<T>(record: Record<string, T>, name: string): T | undefined {
-  return Object.hasOwn(record, name) ? record[name] : undefined;
 }

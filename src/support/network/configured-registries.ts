@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { stringAt, valueAt } from '../shapes.js';
 import { publicRegistries, type Registries } from './registries.js';
-import { readIni, readSettings, readToml, stringAt, valueAt } from './settings-files.js';
+import { readIni, readSettings, readToml } from './settings-files.js';
 
 type Env = NodeJS.ProcessEnv;
 

@@ -1,18 +1,23 @@
 import { readFile } from 'node:fs/promises';
 import { messageOf, TwinError } from '../errors.js';
-import { textOf } from '../shapes.js';
 
 /** Empty for a file that is absent or unreadable, as the package managers treat it. */
 export async function readSettings(path: string): Promise<string> {
   return new TextDecoder().decode(await readFile(path).catch(() => undefined));
 }
 
+type Ini = Record<string, Record<string, string>>;
+
+export async function readIni(path: string): Promise<Ini> {
+  return parseIni(await readSettings(path));
+}
+
 /** Values by section and key, in the dialects of npm, pip and Go. Keys above any section are under `''`. */
-export async function readIni(path: string): Promise<Record<string, Record<string, string>>> {
+export function parseIni(content: string): Ini {
   let section: Record<string, string> = {};
-  const sections: Record<string, Record<string, string>> = { '': section };
+  const sections: Ini = { '': section };
   let lastKey = '';
-  for (const line of (await readSettings(path)).split(/[\r\n]+/)) {
+  for (const line of content.split(/[\r\n]+/)) {
     const text = line.replace(/(?:^|\s)[#;].*/s, '').trim();
     const [, key, value = ''] = /^([^=]+)=(.*)/.exec(text) ?? /^([\w-]+):(.*)/.exec(text) ?? [];
     if (/^\[.*\]$/.test(text)) {
@@ -39,15 +44,4 @@ export async function readToml(path: string): Promise<Record<string, unknown>> {
       hint: 'Mend that file: twin reads it to learn which registry you use.',
     });
   }
-}
-
-export function valueAt(data: unknown, ...keys: string[]): unknown {
-  return keys.reduce(
-    (value, key) => (value && typeof value === 'object' ? Reflect.get(value, key) : undefined),
-    data,
-  );
-}
-
-export function stringAt(data: unknown, ...keys: string[]): string | undefined {
-  return textOf(valueAt(data, ...keys));
 }

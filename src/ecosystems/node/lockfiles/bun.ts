@@ -1,5 +1,5 @@
-import { recordOf } from '../../../support/shapes.js';
-import { own, parseManifest, projectSpec, splitSpec } from '../manifest.js';
+import { own, recordOf } from '../../../support/shapes.js';
+import { parseManifest, projectSpec, splitSpec } from '../manifest.js';
 import { collectVersions, type Lockfile } from './lockfile.js';
 
 export function parseBunLockfile(text: string): Lockfile | null {

@@ -1,6 +1,6 @@
 import semver from 'semver';
-import { recordOf, textOf } from '../../../support/shapes.js';
-import { own, parseManifest, projectSpec, splitSpec } from '../manifest.js';
+import { own, recordOf, textOf } from '../../../support/shapes.js';
+import { parseManifest, projectSpec, splitSpec } from '../manifest.js';
 import { collectVersions, type Lockfile } from './lockfile.js';
 
 const MODULES = 'node_modules/';

@@ -1,6 +1,5 @@
 import { parse } from 'yaml';
-import { recordOf } from '../../../support/shapes.js';
-import { own } from '../manifest.js';
+import { own, recordOf } from '../../../support/shapes.js';
 import { collectVersions, type Lockfile } from './lockfile.js';
 
 const WRITTEN_BY: Record<string, string> = { '5.3': '6', '5.4': '7', '6.0': '8', '6.1': '8', '9.0': '10' };

@@ -1,6 +1,6 @@
 import semver from 'semver';
+import { own } from '../../../support/shapes.js';
 import { NOTE_MARKER } from '../../ecosystem.js';
-import { own } from '../manifest.js';
 import { admits } from '../requests.js';
 import type { Edge } from './edge.js';
 import type { PinJob } from './job.js';

@@ -12,7 +12,7 @@ import {
   packumentUrl,
   tarballUrl,
 } from '../../../support/npm/packument.js';
-import { own } from '../manifest.js';
+import { own } from '../../../support/shapes.js';
 import { once } from '../memoise.js';
 import { admits, type PackageId } from '../requests.js';
 

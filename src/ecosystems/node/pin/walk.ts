@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { own } from '../manifest.js';
+import { own } from '../../../support/shapes.js';
 import { admits } from '../requests.js';
 import type { Chooser } from './chooser.js';
 import { type Edge, edgeOf, type Visit } from './edge.js';

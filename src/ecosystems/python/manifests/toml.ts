@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { parse } from 'smol-toml';
 import { messageOf, TwinError } from '../../../support/errors.js';
-import { isRecord } from '../../../support/shapes.js';
+import { recordOf, valueAt } from '../../../support/shapes.js';
 import type { ProjectFiles } from '../../ecosystem.js';
 
 export type Table = Record<string, unknown>;
@@ -28,8 +28,7 @@ export function parseToml(text: string, path: string): Table {
 
 /** The table under these keys, or an empty one. */
 export function tableAt(value: unknown, ...keys: string[]): Table {
-  const found = keys.reduce((parent, key) => (isRecord(parent) ? parent[key] : undefined), value);
-  return isRecord(found) ? found : {};
+  return recordOf(valueAt(value, ...keys));
 }
 
 /** For the many settings that take one value or a list of them. */
