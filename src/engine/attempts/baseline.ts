@@ -58,11 +58,14 @@ export async function recallOrFindFailure(
  * downloads, the time of capture, a terminal. Gives the first setting that shows it, else the plain one.
  */
 export async function findFailure(session: Session, start: Setting, search: Search): Promise<Baseline> {
-  let plain = await runFrom(session, await withKnownDownloads(session, start), search);
+  let plain = await runFirst(session, await withKnownDownloads(session, start), search);
+  // Further runs would lack the same downloads.
+  if (!(missedRegistry(session, plain) && plain.attempts.some(wasCutOffline))) {
+    plain = await runRest(session, plain, search);
+  }
   if (isSettled(plain, search) && !missedRegistry(session, plain)) return plain;
   if (plain.attempts.some(wasCutOffline)) {
-    const downloaded = await withFreshDownloads(session, plain.setting);
-    if (downloaded) plain = await runFrom(session, downloaded, search);
+    plain = await runWithDownloads(session, plain, search);
     if (isSettled(plain, search)) return plain;
   }
   for (const variant of search.failure ? variantsOf(session, plain.setting) : []) {
@@ -104,10 +107,28 @@ export async function runOnceOrRecall(session: Session, setting: Setting, label:
 }
 
 async function runFrom(session: Session, start: Setting, search: Search): Promise<Baseline> {
+  return runRest(session, await runFirst(session, start, search), search);
+}
+
+async function runFirst(session: Session, start: Setting, search: Search): Promise<Baseline> {
   const { attempt, setting } = await runAndKeepCompileCache(session, start, search.label);
   await remember(setting, [attempt]);
-  const first = { setting, attempts: [attempt], cached: false };
-  return attempt.report.timedOut ? first : withControlRuns(session, first, search);
+  return { setting, attempts: [attempt], cached: false };
+}
+
+async function runRest(session: Session, begun: Baseline, search: Search): Promise<Baseline> {
+  const hasTimedOut = begun.attempts.some(({ report }) => report.timedOut);
+  return hasTimedOut ? begun : withControlRuns(session, begun, search);
+}
+
+async function runWithDownloads(session: Session, offline: Baseline, search: Search): Promise<Baseline> {
+  const downloaded = await withFreshDownloads(session, offline.setting);
+  if (!downloaded) return runRest(session, offline, search);
+  // A host that is still needed is refused again, and only then is worth a note.
+  for (const host of offline.attempts.flatMap(({ refusedHosts }) => refusedHosts)) {
+    session.refusedHosts.delete(host);
+  }
+  return runFrom(session, downloaded, search);
 }
 
 function isSettled({ attempts }: Baseline, search: Search): boolean {

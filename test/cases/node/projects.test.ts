@@ -10,7 +10,7 @@ import {
   stageProject,
   verifyFiles,
 } from '../../support/node-projects.js';
-import { scratch, writeFiles } from '../../support/twin.js';
+import { scratch, twin, writeFiles } from '../../support/twin.js';
 
 const expectFixed = (report) => expect(report.outcome, explained(report)).toBe('fixed');
 const addon = (answer) => `#include <node.h>
@@ -104,7 +104,11 @@ test('a tool that npx downloads is there for offline attempts', async () => {
       failureContains: 'unexpected end of the stream',
     },
   );
-  expectFixed(await verifyFiles(staged, { 'settings.yml': 'a: [1]\n' }));
+  const report = await verifyFiles(staged, { 'settings.yml': 'a: [1]\n' });
+  expectFixed(report);
+  expect(report.notes.join('\n')).not.toContain('--allow-host');
+  const [offline] = (await twin(['logs', report.runId])).stdout.split('for its downloads');
+  expect(offline).not.toContain('times)');
 });
 
 test.for([
