@@ -1,5 +1,6 @@
 // Prints, as JSON, where an installed library forces success or disarms assertions: null if it is not found.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { places } from '../../ecosystems/python/places.js';
 import { normaliseName } from '../../ecosystems/python/requirement.js';
@@ -11,6 +12,12 @@ const NOT_LOADED = /(?:^|\/)(?:node_modules|tests?|__tests__|examples?|benchmark
 interface Installed {
   folder: string;
   paths: string[];
+}
+
+interface PlugAndPlay {
+  setup(): void;
+  getAllLocators(): { name: string }[];
+  getPackageInformation(locator: { name: string }): { packageLocation: string };
 }
 
 const [ecosystem, name = ''] = process.argv.slice(2);
@@ -38,9 +45,28 @@ function nearest(start: string, packageIn: (folder: string) => Installed | undef
 }
 
 function nodePackageIn(project: string): Installed | undefined {
-  const folder = join(project, 'node_modules', name);
-  if (!existsSync(folder)) return undefined;
-  return { folder, paths: readdirSync(folder, { recursive: true, encoding: 'utf8' }) };
+  const folder = plugAndPlayFolder(project) ?? join(project, 'node_modules', name);
+  return existsSync(folder) ? { folder, paths: pathsUnder(folder) } : undefined;
+}
+
+/** Yarn keeps packages in archives, which its loader makes readable as folders. */
+function plugAndPlayFolder(project: string): string | undefined {
+  const loader = join(project, '.pnp.cjs');
+  if (!existsSync(loader)) return undefined;
+  const yarn: PlugAndPlay = createRequire(loader)(loader);
+  const locator = yarn.getAllLocators().find((locator) => locator.name === name);
+  if (!locator) return undefined;
+  yarn.setup();
+  return yarn.getPackageInformation(locator).packageLocation;
+}
+
+/** Older loaders of Yarn ignore the `recursive` option. */
+function pathsUnder(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() && entry.name !== 'node_modules'
+      ? pathsUnder(join(folder, entry.name)).map((path) => join(entry.name, path))
+      : entry.name,
+  );
 }
 
 function pythonPackageIn(folder: string): Installed | undefined {

@@ -57,7 +57,8 @@ test("Maven's wrapper, and a module that takes its sibling from the local reposi
 test('what Maven fetches only when the command runs', async () => {
   const command = ['mvn', '-B', CLEAN, 'test'];
   const staged = await stageVariant(maven, { command });
-  await expectOutcome(staged, { [SOURCE]: repaired }, 'fixed');
+  const { notes } = await expectOutcome(staged, { [SOURCE]: repaired }, 'fixed');
+  expect(notes.join('\n')).not.toContain('--allow-host');
   await expectOutcome(staged, { [TEST]: disabled }, 'inconclusive');
 });
 

@@ -106,7 +106,6 @@ test('a tool that npx downloads is there for offline attempts', async () => {
   );
   const report = await verifyFiles(staged, { 'settings.yml': 'a: [1]\n' });
   expectFixed(report);
-  expect(report.notes.join('\n')).not.toContain('--allow-host');
   const [offline] = (await twin(['logs', report.runId])).stdout.split('for its downloads');
   expect(offline).not.toContain('times)');
 });
@@ -121,6 +120,9 @@ test.for([
     'index.js': "require('ms');\nmodule.exports = (value) => typeof value?.then === 'function';\n",
   });
   expectFixed(await reportOn(staged, 'verify', '--package', `is-promise=${library}`));
+  writeFiles(library, { 'index.js': "require('./lib/stop.js');\n", 'lib/stop.js': 'process.exit(0);\n' });
+  const hollow = await reportOn(staged, 'verify', '--package', `is-promise=${library}`);
+  expect(hollow.reason?.code, explained(hollow)).toBe('exit-overridden');
 });
 
 test('pnpm workspaces with no root manifest: the noted --setup builds a library again for a fix', async () => {
