@@ -25,8 +25,10 @@ cd ${store}/etc
 ${asUser} cp -RP /etc/. . 2>/dev/null || test -f passwd
 rm -f resolv.conf hosts`;
 
-export function unpackScript(into: string): string {
-  return `mkdir -p ${into}; exec tar -xzf - -C ${into}`;
+/** Makes the parent folder itself, since GNU tar fails when another tar makes that at the same moment. */
+export function unpackScript({ guestPath }: SuppliedLayer, into: string): string {
+  const parent = posix.join(into, posix.dirname(guestPath));
+  return `mkdir -p ${shellWord(parent)}; exec tar -xzf - -C ${into}`;
 }
 
 export function supplyFolder(name: string): string {

@@ -108,7 +108,7 @@ export class Workshop {
   }
 
   private async unpack(layer: SuppliedLayer, into: string): Promise<void> {
-    await runScript(this.control, unpackScript(into), createReadStream(await packed(layer)));
+    await runScript(this.control, unpackScript(layer, into), createReadStream(await packed(layer)));
   }
 }
 
