@@ -84,9 +84,16 @@ export interface PlanInput {
   replacement?: { name: string; folder: string };
 }
 
+export interface ToolchainRequest {
+  name: string;
+  version: string | null;
+  /** It only starts a release that the project holds, so its own version is worth no note. */
+  isLauncher?: boolean;
+}
+
 export interface InstallPlan {
   /** Exact versions where the capsule has them; else a range, or null for any. Earlier ones lead the `PATH`. */
-  toolchains: { name: string; version: string | null }[];
+  toolchains: ToolchainRequest[];
   /** The only files of the tree that `dependencies` sees. The whole tree is written over them afterwards. */
   inputs: string[];
   /** Keyed by the inputs and by these steps, so anything here that varies needlessly costs an install. */

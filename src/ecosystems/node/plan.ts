@@ -1,5 +1,7 @@
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { guestPaths } from '../../support/guest-paths.js';
+import { textOf } from '../../support/shapes.js';
 import type { InstallPlan, PlanInput } from '../ecosystem.js';
 import { compileCaches } from './caches.js';
 import { toolsAmong, wordsReached } from './command.js';
@@ -43,7 +45,10 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     ...(await Promise.all(setup.folders.map((folder) => readManifest(capturedFiles, folder)))),
     ...pairs.flatMap(({ captured }) => captured.workspaces.map(({ manifest }) => manifest)),
   ];
-  const toolchains = toolchainsFor(toolsAmong(wordsReached(argv, manifests)), setup, capsule);
+  const toolchains = toolchainsFor(toolsAmong(wordsReached(argv, manifests)), setup, capsule).map((tool) => {
+    const users = pairs.map(({ project }) => project).filter(({ manager }) => manager === tool.name);
+    return users.length > 0 && users.every(holdsOwnYarn) ? { ...tool, isLauncher: true } : tool;
+  });
   const caches = await Promise.all(
     pairs.map(({ project, captured }) => compileCaches(project, captured, argv)),
   );
@@ -62,6 +67,11 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     downloadCaches: DOWNLOAD_CACHES,
     notes: [...setup.notes, ...pairs.flatMap(({ captured }) => unbuiltNotes(captured))],
   };
+}
+
+function holdsOwnYarn({ files, folder, settings }: Project): boolean {
+  const path = textOf(settings.yarnPath);
+  return path ? files.has(posix.join(folder, path)) : false;
 }
 
 function holds({ lockfile, requests }: Project, name: string): boolean {

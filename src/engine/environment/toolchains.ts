@@ -1,5 +1,5 @@
 import { offline } from '../../backends/backend.js';
-import type { InstallPlan } from '../../ecosystems/ecosystem.js';
+import type { InstallPlan, ToolchainRequest } from '../../ecosystems/ecosystem.js';
 import { TwinError } from '../../support/errors.js';
 import { guestPaths, systemPath } from '../../support/guest-paths.js';
 import { printable } from '../../support/printable.js';
@@ -17,14 +17,14 @@ export type Toolchains = ReadonlyMap<string, Toolchain>;
 /** Brings the requested toolchains, side by side. Those in `held` stay, whatever is asked for. */
 export async function supplyToolchains(
   session: Session,
-  requests: InstallPlan['toolchains'],
+  requests: ToolchainRequest[],
   held: Toolchains = new Map(),
 ): Promise<Toolchains> {
   const wanted = requests.filter(
     ({ name }, at) => !held.has(name) && requests.findIndex((other) => other.name === name) === at,
   );
   if (wanted.length === 0) return held;
-  const results = await Promise.allSettled(wanted.map(({ name, version }) => supply(session, name, version)));
+  const results = await Promise.allSettled(wanted.map((request) => supply(session, request)));
   const toolchains = new Map(held);
   for (const result of results) {
     if (result.status === 'rejected') throw result.reason;
@@ -51,7 +51,10 @@ export function toolchainEnv(
   return { HOME: guestPaths.home, USER: 'root', ...Object.fromEntries(variables), PATH: [...path].join(':') };
 }
 
-async function supply(session: Session, name: string, version: string | null): Promise<[string, Toolchain]> {
+async function supply(
+  session: Session,
+  { name, version, isLauncher }: ToolchainRequest,
+): Promise<[string, Toolchain]> {
   const step = { id: `install-${name}`, title: `install ${name} ${version ?? ''}`.trim() };
   session.signal.throwIfAborted();
   const started = performance.now();
@@ -74,7 +77,7 @@ async function supply(session: Session, name: string, version: string | null): P
       durationMs: performance.now() - started,
     });
   }
-  for (const note of toolchain.notes) session.notes.add(note);
+  if (!isLauncher) for (const note of toolchain.notes) session.notes.add(note);
   return [name, toolchain];
 }
 

@@ -94,6 +94,26 @@ test("Yarn's own patch of TypeScript follows a pin, and a program runs from the 
   expect(report.verdict, explained(report)).toBe('reproduced');
 });
 
+test('a Yarn release that the project holds runs, though no registry has it', async () => {
+  const staged = await stageProject(
+    {
+      '.gitignore': '.pnp.*\n.yarn\n',
+      '.yarnrc.yml': 'yarnPath: own-yarn.cjs\n',
+      'package.json': json({ scripts: { test: 'echo "ran on $npm_config_user_agent" && false' } }),
+    },
+    {
+      tools: { yarn: '4.16.0' },
+      setup: [`sed 's/"4[.]16[.]0"/"4.16.0-own.1"/g' "$(command -v yarn)" > own-yarn.cjs`, 'yarn install'],
+      command: ['yarn', 'test'],
+      failureContains: 'yarn/4.16.0-own.1',
+    },
+  );
+  const report = await reportOn(staged, 'replay');
+  expect(report.verdict, explained(report)).toBe('reproduced');
+  expect(report.attempts[0].keyLines.join()).toContain('yarn/4.16.0-own.1');
+  expect(report.notes.join()).not.toContain('not to be had');
+});
+
 test('a tool that npx downloads is there for offline attempts', async () => {
   const staged = await stageProject(
     { 'settings.yml': 'a: [1\n' },
