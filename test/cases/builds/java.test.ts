@@ -85,6 +85,7 @@ test('Gradle names the passing test when asked, so a filtered one is missed', as
   expect(reason.message).toContain('readsHexadecimalWithAPlusSign');
   // The pattern excludes the rehearsal's class too, and yet all was fetched.
   expect((await twin(['logs', runId])).stdout).toMatch(/^(?!.*for its downloads).*with test names/s);
+  await expectOutcome(staged, { [SOURCE]: repaired }, 'fixed');
 });
 
 test('a Gradle build that compiles with a second JDK', async () => {

@@ -138,3 +138,14 @@ test.each(Object.values(facts.zoneLinks))(
     expect((await describeLocale({ TZ: `:${link}` }, 'darwin')).timeZone).toBe('America/Denver');
   },
 );
+
+test('a package manager is asked for its version with Corepack offline', async () => {
+  const cwd = writeFiles(scratch(), {
+    'package.json': '{}',
+    'node_modules/.modules.yaml': '',
+    'bin/pnpm': '#!/bin/sh\ntest "$COREPACK_ENABLE_NETWORK" = 0 && echo 9.1.0\n',
+  });
+  chmodSync(join(cwd, 'bin/pnpm'), 0o755);
+  const { capsule } = await captureIn(cwd, { env: { PATH: `${cwd}/bin:${process.env.PATH}` } });
+  expect(capsule.tools.pnpm).toBe('9.1.0');
+});
