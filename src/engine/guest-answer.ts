@@ -1,10 +1,10 @@
 import type { z } from 'zod';
 import type { Command, Machine } from '../backends/backend.js';
+import { MAX_CAPSULE_BYTES } from '../capsule/format.js';
 import { guestPaths } from '../support/guest-paths.js';
 import { guestProgram } from '../support/package.js';
 
 const TIMEOUT_MS = 5 * 60_000;
-const MAX_ANSWER_BYTES = 5 * 1024 * 1024;
 
 /** Runs one of twin's programs on a machine. Null unless it prints JSON of that shape: it is a stranger's text. */
 export async function guestAnswer<Answer>(
@@ -22,7 +22,7 @@ export async function guestAnswer<Answer>(
     ...{ cwd, env, timeoutMs: TIMEOUT_MS },
     onOutput(chunk) {
       bytes += chunk.length;
-      if (bytes <= MAX_ANSWER_BYTES) chunks.push(chunk);
+      if (bytes <= MAX_CAPSULE_BYTES) chunks.push(chunk);
     },
     onStderr() {},
   });

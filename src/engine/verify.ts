@@ -124,7 +124,15 @@ async function tryFix(
     await refuseHollowLibrary(session, candidate.library, unfixed, { setting, reading: pass.reading });
   }
   const audit = audited(pass.reading);
-  const relapse = await proveNotHollow(session, { ...fix, audit, setting, failure, attempts, named });
+  const relapse = await proveNotHollow(session, {
+    ...fix,
+    audit,
+    audited,
+    setting,
+    failure,
+    attempts,
+    named,
+  });
   if (relapse) findings.attempts = [...attempts, relapse];
   return { verdict: relapse ? 'flaky' : verdict, setting };
 }

@@ -13,7 +13,7 @@ export const facts = parse(
   readFileSync(new URL('../unit/capture/fixtures/recorded.yaml', import.meta.url), 'utf8'),
 );
 
-const systemOf = (platform) => (platform === 'win32' ? 'windows' : 'macos');
+export const systemOf = (platform) => (platform === 'win32' ? 'windows' : 'macos');
 
 export function recordedEnv(platform) {
   const lines = facts.environments[systemOf(platform)].text.trim().split('\n');

@@ -2,7 +2,7 @@ import { guestPaths } from '../../support/guest-paths.js';
 import { publicRegistries } from '../../support/network/registries.js';
 import { guestProgram } from '../../support/package.js';
 import { shellCommand } from '../../support/shell.js';
-import type { InstallPlan, PlanInput, Step } from '../ecosystem.js';
+import type { InstallPlan, PlanInput, Step, ToolchainRequest } from '../ecosystem.js';
 import { declaredJava, findJavaBuilds, type JavaBuild, releaseOf } from './builds.js';
 import { GRADLE_HOME, gradleInputs, gradleSettings, gradleStep, toolchainJdk } from './gradle.js';
 import { MAVEN_REPOSITORY, mavenInputs, mavenSettings, mavenStep, siblingsStep } from './maven.js';
@@ -60,7 +60,7 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
 async function toolchainsFor(
   builds: JavaBuild[],
   { capsule, capturedFiles }: PlanInput,
-): Promise<InstallPlan['toolchains']> {
+): Promise<ToolchainRequest[]> {
   const { java } = capsule.runtimes;
   const jdk = java
     ? releaseOf(java)

@@ -45,8 +45,9 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     ...(await Promise.all(setup.folders.map((folder) => readManifest(capturedFiles, folder)))),
     ...pairs.flatMap(({ captured }) => captured.workspaces.map(({ manifest }) => manifest)),
   ];
+  const projects = pairs.map(({ project }) => project);
   const toolchains = toolchainsFor(toolsAmong(wordsReached(argv, manifests)), setup, capsule).map((tool) => {
-    const users = pairs.map(({ project }) => project).filter(({ manager }) => manager === tool.name);
+    const users = projects.filter(({ manager }) => manager === tool.name);
     return users.length > 0 && users.every(holdsOwnYarn) ? { ...tool, isLauncher: true } : tool;
   });
   const caches = await Promise.all(
@@ -58,11 +59,7 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     dependencies: installs.flatMap(({ dependencies }) => dependencies),
     project: installs.toReversed().flatMap(({ project }) => project),
     path: [],
-    env: managerEnv(
-      toolchains,
-      pairs.map(({ project }) => project),
-      registries,
-    ),
+    env: managerEnv(toolchains, projects, registries),
     compileCaches: [...new Set(caches.flat())],
     downloadCaches: DOWNLOAD_CACHES,
     notes: [...setup.notes, ...pairs.flatMap(({ captured }) => unbuiltNotes(captured))],

@@ -1,7 +1,7 @@
 import { guestPaths } from '../../support/guest-paths.js';
 import type { NpmRegistries } from '../../support/npm/packument.js';
 import { recordOf, textOf } from '../../support/shapes.js';
-import type { InstallPlan } from '../ecosystem.js';
+import type { ToolchainRequest } from '../ecosystem.js';
 import type { Specs } from './manifest.js';
 import type { Dialect, Project } from './project.js';
 
@@ -32,7 +32,7 @@ export function homeSettings({ npmScopes }: NpmRegistries): Record<string, strin
 
 /** Variables for installs and attempts alike: the user's registry, and a manager that stays as it is. */
 export function managerEnv(
-  toolchains: InstallPlan['toolchains'],
+  toolchains: ToolchainRequest[],
   projects: Project[],
   registries: NpmRegistries,
 ): Specs {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import semver from 'semver';
 import type { Capsule } from '../../capsule/schema.js';
-import type { InstallPlan, ProjectFiles } from '../ecosystem.js';
+import type { ProjectFiles, ToolchainRequest } from '../ecosystem.js';
 import { languageOf, toolOf } from './command.js';
 import {
   declaredManager,
@@ -110,7 +110,7 @@ export function toolchainsFor(
   named: string[],
   { installers, versions }: Setup,
   capsule: Capsule,
-): InstallPlan['toolchains'] {
+): ToolchainRequest[] {
   const tools = new Set([
     ...installers.map(({ manager }) => manager),
     ...named.filter((name) => versions.has(name) || !isOwnCapture(capsule)),

@@ -1,5 +1,4 @@
 import {
-  auditFix,
   compareReadings,
   type FileChange,
   hidesPassingTests,
@@ -28,6 +27,8 @@ interface Pass {
   fixed: FixedTree;
   changes: FileChange[];
   audit: { testsChanged: string[]; reason?: Reason };
+  /** The same audit, against another run of the fix. */
+  audited(after: Reading): Pass['audit'];
   /** The run with test names, where it was made beside the attempts. */
   named: Attempt | undefined;
 }
@@ -77,9 +78,7 @@ export async function proveNotHollow(session: Session, pass: Pass): Promise<Atte
     if (showing === 'same-failure') return named;
     const comparison = compareReadings(failure, named.reading);
     if (showing === 'hollow-pass') refuse(comparison.reason);
-    const { argv } = pass.setting.conditions;
-    if (showing === 'passed')
-      refuse(auditFix({ before: failure, after: named.reading, argv, changes }).reason);
+    if (showing === 'passed') refuse(pass.audited(named.reading).reason);
     passedByName ||= showing === 'passed' && comparison.passedByName;
   }
   if (needsNames && !passedByName) {

@@ -64,20 +64,14 @@ function taskLabels(parsed: (Labelled | undefined)[]): Set<string> {
     parsed.filter((line) => line !== undefined),
     ({ label }) => label,
   );
-  const isTask = (label: string, texts: string[]): boolean =>
-    USUAL_LABEL.test(label) ||
-    (texts.length >= SHORTEST_REPORT &&
-      (texts.some((text) => STARTS_TASK.test(text)) || readers.some((reader) => reader.read(texts)?.runner)));
-  return new Set(
-    [...groups].flatMap(([label, own]) =>
-      isTask(
-        label,
-        own.map(({ text }) => text),
-      )
-        ? [label]
-        : [],
-    ),
-  );
+  const tasks = [...groups].filter(([label, own]) => USUAL_LABEL.test(label) || readsAsTask(own));
+  return new Set(tasks.map(([label]) => label));
+}
+
+function readsAsTask(lines: Labelled[]): boolean {
+  if (lines.length < SHORTEST_REPORT) return false;
+  const texts = lines.map(({ text }) => text);
+  return texts.some((text) => STARTS_TASK.test(text)) || readers.some((reader) => reader.read(texts)?.runner);
 }
 
 /** `go test -json` wraps each line in an event of its package. */

@@ -8,16 +8,14 @@ import { translateCommand } from '../../../src/engine/fidelity/index.js';
 import { compareRuns, readRun } from '../../../src/failure/index.js';
 import { createRedactor } from '../../../src/redaction/index.js';
 import { sampleCapsule } from '../../support/capsule.js';
-import { facts, recordedEnv } from '../../support/recorded.js';
+import { facts, recordedEnv, systemOf } from '../../support/recorded.js';
 import { scratch, writeFiles } from '../../support/twin.js';
-
-const systems = { darwin: 'macos', win32: 'windows' };
 
 test.each([
   ['darwin', '10.15'],
   ['win32', '10 Home'],
 ])('names the system of %s', (platform, distroVersion) => {
-  const distro = systems[platform];
+  const distro = systemOf(platform);
   const named = nameSystem({ platform, identity: facts.systems[distro].identity });
   expect(named).toEqual({ distro, distroVersion, libc: null, libcVersion: null });
 });
@@ -42,7 +40,7 @@ describe('versions', () => {
   function hostOf(platform, argv, files = {}) {
     const root = writeFiles(scratch(), files);
     const run = async ([program]) => {
-      const text = facts.versions[systems[platform]][program.replace(/\.\w+$/, '')]?.text ?? null;
+      const text = facts.versions[systemOf(platform)][program.replace(/\.\w+$/, '')]?.text ?? null;
       return platform === 'win32' ? text?.replaceAll('\n', '\r\n') : text;
     };
     return { root, cwd: root, argv, env: { PATH: root }, platform, run };
