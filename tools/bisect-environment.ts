@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type BisectReport, bisectReportSchema } from '../src/engine/bisect/report.js';
-import type { RunContext } from '../src/engine/progress.js';
+import type { RunContext } from '../src/runs/progress.js';
 import {
   CAPSULE_HELP,
   capsuleArgument,

@@ -2,9 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { type CaptureResult, DEFAULT_CAPSULE_FILE } from '../src/capture/options.js';
-import type { RunContext } from '../src/engine/progress.js';
-import type { Job } from '../src/engine/runs/queue.js';
-import { runPath } from '../src/engine/runs/record.js';
+import type { RunContext } from '../src/runs/progress.js';
+import type { Job } from '../src/runs/queue.js';
+import { runPath } from '../src/runs/record.js';
 import { parseAssignments } from '../src/support/assignments.js';
 import { usageError } from '../src/support/errors.js';
 import { keyOf } from '../src/support/hash.js';
@@ -124,7 +124,7 @@ async function hostJob(args: Arguments, access: Access): Promise<Job> {
   const { command: argv, includeEnv, includeFile: includeFiles, bundle, salt } = args;
   const env = { ...process.env, ...parseAssignments(args.env) };
   const options = { argv, cwd, env, out: resolve(cwd, args.out), includeEnv, includeFiles, bundle, salt };
-  const { worktreeState } = await import('../src/engine/runs/input-state.js');
+  const { worktreeState } = await import('../src/runs/input-state.js');
   const { capture } = await import('../src/capture/index.js');
   return {
     kind: 'capture',

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { RECORD_LIFETIME_DAYS } from '../src/engine/runs/expire.js';
-import { type LogPage, readLog } from '../src/engine/runs/log.js';
-import { isActive, type RunRecord, readRecord } from '../src/engine/runs/record.js';
-import { requestCancel } from '../src/engine/runs/start.js';
+import { RECORD_LIFETIME_DAYS } from '../src/runs/expire.js';
+import { type LogPage, readLog } from '../src/runs/log.js';
+import { isActive, type RunRecord, readRecord } from '../src/runs/record.js';
+import { requestCancel } from '../src/runs/start.js';
 import { jsonBytes, type ToolResult, toolResult } from './shared/result.js';
 import { runLink } from './shared/run-links.js';
 import { awaitRun, presentRun, runOutput, waitSeconds } from './shared/runs.js';

@@ -28,8 +28,8 @@ export const listMachines = defineTool({
   },
   annotations: { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false },
   async handle() {
-    const engine = await import('../src/engine/machines/find.js');
-    const { readMachineRecord, takeUntoldStops } = await import('../src/engine/machines/records.js');
+    const engine = await import('../src/machines/find.js');
+    const { readMachineRecord, takeUntoldStops } = await import('../src/machines/records.js');
     const { machines: found, unreachable: failures } = await engine.listMachines();
     const machines = found.map(({ id, runId, state, backend }) => {
       const argv = readMachineRecord(id)?.argv;

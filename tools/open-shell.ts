@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import type { WebOptions } from '../src/engine/machines/web-address.js';
+import type { WebOptions } from '../src/machines/web-address.js';
 import { usageError } from '../src/support/errors.js';
 import { guestPaths } from '../src/support/guest-paths.js';
 import { isLoopback } from '../src/support/network/host.js';
@@ -52,8 +52,8 @@ export const openShell = defineTool({
         `only the browser terminal takes ${Object.keys(options).join(', ')}`,
         'Add web: true.',
       );
-    const { webAddressOf } = await import('../src/engine/machines/web-address.js');
-    const { openWebTerminal } = await import('../src/engine/machines/web.js');
+    const { webAddressOf } = await import('../src/machines/web-address.js');
+    const { openWebTerminal } = await import('../src/machines/web.js');
     const { sharingWarning: warning } = await import('../src/web-terminal/invitation.js');
     const address = web ? await webAddressOf(permitted(options, access)) : undefined;
     const machine = await machineOf(prefix, access);

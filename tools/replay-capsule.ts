@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { RunContext } from '../src/engine/progress.js';
-import { type Report, reportSchema } from '../src/engine/report.js';
+import type { RunContext } from '../src/runs/progress.js';
+import { type Report, reportSchema } from '../src/runs/report.js';
 import {
   CAPSULE_HELP,
   capsuleArgument,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import type { OpenMachine } from '../src/engine/machines/open.js';
-import type { RunContext } from '../src/engine/progress.js';
+import type { OpenMachine } from '../src/machines/open.js';
+import type { RunContext } from '../src/runs/progress.js';
 import { printable } from '../src/support/printable.js';
 import { type CommandReport, commandReportSchema, presentCommand } from './shared/command-result.js';
 import { machineArgument, machineOf } from './shared/machines.js';
@@ -70,7 +70,7 @@ function start(machine: OpenMachine, command: string, timeoutMs: number): Starte
     if (printed.length > 2 * HELD_CHARACTERS) printed = clip(printed, HELD_CHARACTERS);
     emit?.({ type: 'output', text: printable(text) });
   };
-  const finished = import('../src/engine/machines/work.js').then(async ({ runOnMachine }) => {
+  const finished = import('../src/machines/work.js').then(async ({ runOnMachine }) => {
     const outcome = await runOnMachine(machine, command, { timeoutMs, signal: killer.signal, onText });
     return { ...outcome, machineId: machine.id, output: clip(printable(printed), 4 * FITTING_OUTPUT_BYTES) };
   });

@@ -24,8 +24,8 @@ export const stopMachines = defineTool({
   },
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
   async handle({ machine }) {
-    const engine = await import('../src/engine/machines/stop.js');
-    const { takeUntoldStops } = await import('../src/engine/machines/records.js');
+    const engine = await import('../src/machines/stop.js');
+    const { takeUntoldStops } = await import('../src/machines/records.js');
     const { stopped, failures } = await engine.stopMachines(machine).catch(inToolWords);
     if (stopped.length === 0 && failures.length > 0)
       throw new TwinError('not-stopped', failures.join('\n'), { hint: 'Call stop_machines again.' });

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { fixOf, requireOneFix } from '../src/engine/fix-choice.js';
-import type { RunContext } from '../src/engine/progress.js';
-import { type Report, reportSchema } from '../src/engine/report.js';
-import type { Job } from '../src/engine/runs/queue.js';
+import type { RunContext } from '../src/runs/progress.js';
+import type { Job } from '../src/runs/queue.js';
+import { type Report, reportSchema } from '../src/runs/report.js';
 import { usageError } from '../src/support/errors.js';
 import { sha256 } from '../src/support/hash.js';
 import { hostFolder, requireAccess } from './shared/access.js';

@@ -18,7 +18,7 @@ export const writeFile = defineTool({
   output: { machineId: z.string(), path: z.string().describe('On the machine.'), bytes: z.number() },
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
   async handle({ machine: prefix, path, content }, { access }) {
-    const { writeOnMachine } = await import('../src/engine/machines/work.js');
+    const { writeOnMachine } = await import('../src/machines/work.js');
     const machine = await machineOf(prefix, access);
     const written = await writeOnMachine(machine, path, content);
     const bytes = Buffer.byteLength(content);

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { capsuleSchema } from '../../src/capsule/schema.js';
 import { bisectReportSchema } from '../../src/engine/bisect/report.js';
 import { projectSettingsSchema } from '../../src/engine/project-settings.js';
-import { reportSchema } from '../../src/engine/report.js';
 import { listTools } from '../../src/mcp/catalogue.js';
+import { reportSchema } from '../../src/runs/report.js';
 import { commandLinePage } from './command-line-page.js';
 import { toolsPage } from './tools-page.js';
 

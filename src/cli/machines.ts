@@ -9,7 +9,7 @@ export function backendOption(): Option {
 
 /** Prints what went wrong, which fails the command, and where machines that stopped alone left edits. */
 export async function printNotices(failures: string[]): Promise<void> {
-  const { editsNotice, takeUntoldStops } = await import('../engine/machines/records.js');
+  const { editsNotice, takeUntoldStops } = await import('../machines/records.js');
   for (const line of [...takeUntoldStops().map(editsNotice), ...failures]) {
     process.stderr.write(`${printable(line)}\n`);
   }

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { MAX_PATCH_BYTES } from '../engine/option-limits.js';
+import { MAX_PATCH_BYTES } from '../runs/option-limits.js';
 import { messageOf, usageError } from '../support/errors.js';
 
 /** A patch's bytes, untouched, since the files that it edits can be in any encoding. `-` is stdin. */

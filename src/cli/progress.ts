@@ -1,6 +1,6 @@
-import type { Progress } from '../engine/progress.js';
 import { attemptLine, stepLine } from '../report/run-report.js';
 import { oneLine } from '../report/text.js';
+import type { Progress } from '../runs/progress.js';
 import { printable } from '../support/printable.js';
 import { isFancy, paintFor } from './output.js';
 

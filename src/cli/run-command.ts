@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { MAX_ATTEMPTS, MAX_TIMEOUT_MINUTES } from '../engine/option-limits.js';
-import type { RunOptions } from '../engine/options.js';
-import type { Report } from '../engine/report.js';
-import type { RunControls } from '../engine/runs/start.js';
 import { commandLineVocabulary, nextStep } from '../report/next-step.js';
 import { renderReport } from '../report/run-report.js';
 import { succeeded } from '../report/verdict.js';
+import { MAX_ATTEMPTS, MAX_TIMEOUT_MINUTES } from '../runs/option-limits.js';
+import type { RunOptions } from '../runs/options.js';
+import type { Report } from '../runs/report.js';
+import type { RunControls } from '../runs/start.js';
 import { parseAssignments } from '../support/assignments.js';
 import { collect, positiveNumber, wholeNumber } from './arguments.js';
 import { interruptSignal } from './interrupt.js';

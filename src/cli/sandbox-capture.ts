@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { checkDestination } from '../capture/destination.js';
 import type { CaptureResult } from '../capture/options.js';
-import { captureInSandbox } from '../engine/runs/recorded.js';
+import { captureInSandbox } from '../engine/recorded.js';
 import { readPatchFile } from './patch-file.js';
 import { type RunFlags, runOptionsOf, withProgress } from './run-command.js';
 

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { finished } from 'node:stream/promises';
-import type { OpenMachine } from '../engine/machines/open.js';
-import { withoutHostControls } from '../engine/machines/screen-filter.js';
-import { attachTerminal } from '../engine/machines/work.js';
+import type { OpenMachine } from '../machines/open.js';
+import { withoutHostControls } from '../machines/screen-filter.js';
+import { attachTerminal } from '../machines/work.js';
 import { TwinError } from '../support/errors.js';
 import { interruptSignal } from './interrupt.js';
 

@@ -1,14 +1,14 @@
 import type { Capsule } from '../capsule/schema.js';
 import { compareReadings, type Reading, readCaptured } from '../failure/index.js';
+import type { Attempt } from '../lab/attempts/attempt.js';
+import { gapNotes } from '../lab/fidelity/index.js';
+import type { Session } from '../lab/session.js';
+import type { Report, Verdict } from '../runs/report.js';
+import { namesMentionedIn } from '../source/mentions.js';
+import type { Tree } from '../source/tree.js';
 import { listSome } from '../support/list-some.js';
 import { printable } from '../support/printable.js';
-import type { Attempt } from './attempts/attempt.js';
-import { gapNotes } from './fidelity/index.js';
 import { Inconclusive } from './inconclusive.js';
-import type { Report, Verdict } from './report.js';
-import type { Session } from './session.js';
-import { namesMentionedIn } from './source/mentions.js';
-import type { Tree } from './source/tree.js';
 
 /** What a run has found so far. It is filled in as the run goes, so an early end still reports it. */
 export interface Findings

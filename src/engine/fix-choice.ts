@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
+import type { Fix } from '../runs/options.js';
 import { usageError } from '../support/errors.js';
-import type { Fix } from './options.js';
 
 interface FixChoice {
   patch?: string | Uint8Array;

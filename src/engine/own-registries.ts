@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Capsule } from '../capsule/schema.js';
+import type { AnyOptions } from '../runs/options.js';
+import { readOwnFile } from '../source/own-file.js';
 import { configuredRegistries } from '../support/network/configured-registries.js';
 import type { Registries } from '../support/network/registries.js';
 import { registryLogins } from '../support/network/registry-logins.js';
 import { withToolRegistries } from '../support/network/tool-registries.js';
-import type { AnyOptions } from './options.js';
-import { readOwnFile } from './source/own-file.js';
 
 /** The user's registries and, with `--registry-auth`, which of them are read with a login. */
 export async function ownRegistries(

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Capsule } from '../capsule/schema.js';
+import type { AnyOptions } from '../runs/options.js';
+import { readOwnFile } from '../source/own-file.js';
 import { messageOf, TwinError } from '../support/errors.js';
 import { guestPaths } from '../support/guest-paths.js';
-import type { AnyOptions } from './options.js';
-import { readOwnFile } from './source/own-file.js';
 
 export const SETTINGS_FILE = 'twin.json';
 const MAX_CHARACTERS = 64_000;

@@ -1,18 +1,18 @@
 import type { Capsule } from '../capsule/schema.js';
 import { compareReadings, type Reading } from '../failure/index.js';
-import type { Attempt } from './attempts/attempt.js';
-import { findFailure } from './attempts/baseline.js';
-import { launchOf, type Setting, settingFor } from './attempts/setting.js';
+import type { Attempt } from '../lab/attempts/attempt.js';
+import { findFailure } from '../lab/attempts/baseline.js';
+import { launchOf, type Setting, settingFor } from '../lab/attempts/setting.js';
+import { attemptsOf, type Session, withSession } from '../lab/session.js';
+import { hostStep, sourceStep } from '../lab/steps.js';
+import type { ReplayOptions } from '../runs/options.js';
+import type { RunContext } from '../runs/progress.js';
+import type { Report, Verdict } from '../runs/report.js';
+import { hasReporterChanges } from '../source/reporter-changes.js';
+import { capturedCommit, commitAt, type Snapshot } from '../source/snapshot.js';
 import { capturedFailure, changesBetween, type Findings, findGaps, reportOn } from './findings.js';
 import { Inconclusive } from './inconclusive.js';
-import type { ReplayOptions } from './options.js';
-import type { RunContext } from './progress.js';
-import type { Report, Verdict } from './report.js';
 import { incompleteDiff, pinReference, type ReporterState, reporterState } from './reporter-state.js';
-import { attemptsOf, type Session, withSession } from './session.js';
-import { hasReporterChanges } from './source/reporter-changes.js';
-import { capturedCommit, commitAt, type Snapshot } from './source/snapshot.js';
-import { hostStep, sourceStep } from './steps.js';
 import { cutShort, verdictOn } from './verdict.js';
 
 /** Rebuilds the reporter's environment and runs the captured command in it. */
@@ -60,7 +60,7 @@ async function decide(
 async function keep(session: Session, setting: Setting, options: ReplayOptions): Promise<string> {
   const { environment, conditions } = setting;
   const { capsule, snapshot } = environment.subject;
-  const { keepMachine } = await import('./machines/keep.js');
+  const { keepMachine } = await import('../machines/keep.js');
   return hostStep(session, { id: 'keep', title: 'keep a machine' }, async () => {
     const { fork, uploads, env } = await launchOf(session, setting);
     const { argv, cwd, umask, before } = conditions;

@@ -1,11 +1,11 @@
 import type { Capsule } from '../capsule/schema.js';
+import type { Session } from '../lab/session.js';
+import { recordStep, startStep } from '../lab/steps.js';
+import { hasReporterChanges, withReporterChanges } from '../source/reporter-changes.js';
+import { capturedCommit, type Snapshot } from '../source/snapshot.js';
 import { TwinError } from '../support/errors.js';
 import { listSome } from '../support/list-some.js';
 import { Inconclusive } from './inconclusive.js';
-import type { Session } from './session.js';
-import { hasReporterChanges, withReporterChanges } from './source/reporter-changes.js';
-import { capturedCommit, type Snapshot } from './source/snapshot.js';
-import { recordStep, startStep } from './steps.js';
 
 const APPLY_DIFF = { id: 'apply-diff', title: "apply the reporter's changes" };
 

@@ -1,7 +1,7 @@
 import { compareReadings, type Reading } from '../failure/index.js';
-import type { Attempt } from './attempts/attempt.js';
+import type { Attempt } from '../lab/attempts/attempt.js';
+import type { Outcome, Verdict } from '../runs/report.js';
 import { Inconclusive } from './inconclusive.js';
-import type { Outcome, Verdict } from './report.js';
 
 /** What one attempt showed. `unfinished` was cut short by one of twin's limits. */
 type Showing = 'same-failure' | 'different-failure' | 'passed' | 'hollow-pass' | 'unfinished';

@@ -8,8 +8,8 @@ import {
 import { capturedText } from '../../tools/shared/capture-result.js';
 import { readPatchOf } from '../../tools/shared/patch-result.js';
 import { type RunResource, runResources } from '../../tools/shared/run-links.js';
-import { readLog } from '../engine/runs/log.js';
-import { type RunRecord, readRecord } from '../engine/runs/record.js';
+import { readLog } from '../runs/log.js';
+import { type RunRecord, readRecord } from '../runs/record.js';
 import { explain, TwinError } from '../support/errors.js';
 
 const readers: Record<RunResource, (record: RunRecord) => Promise<string | Buffer>> = {

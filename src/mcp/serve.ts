@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { type Access, fullAccess } from '../../tools/shared/access.js';
-import { type QueueLimits, RunQueue } from '../engine/runs/queue.js';
+import { type QueueLimits, RunQueue } from '../runs/queue.js';
 import { isLoopback } from '../support/network/host.js';
 import type { Host } from './call-tool.js';
 import type { HttpSettings } from './http.js';

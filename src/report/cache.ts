@@ -1,4 +1,4 @@
-import type { CacheEntry } from '../engine/cache/entries.js';
+import type { CacheEntry } from '../lab/cache/entries.js';
 import { oneLine } from './text.js';
 
 const MAX_ROWS = 30;

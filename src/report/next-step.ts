@@ -1,4 +1,4 @@
-import type { Report } from '../engine/report.js';
+import type { Report } from '../runs/report.js';
 
 /** How each follow-up is invoked, in the words of one front end. */
 export interface Vocabulary {

@@ -1,4 +1,4 @@
-import type { AttemptReport, Report, StepReport } from '../engine/report.js';
+import type { AttemptReport, Report, StepReport } from '../runs/report.js';
 import { indented, oneLine, type Paint, seconds, section, unpainted } from './text.js';
 import { verdictColour, verdictName, verdictSentence } from './verdict.js';
 

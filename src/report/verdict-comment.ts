@@ -1,6 +1,6 @@
 import type { Capsule } from '../capsule/schema.js';
 import { timeZoneOf } from '../capsule/time-zone.js';
-import type { Outcome, Report } from '../engine/report.js';
+import type { Outcome, Report } from '../runs/report.js';
 import { shellCommand } from '../support/shell.js';
 import { cellCode, codeBlock, inlineCode, link } from './markdown.js';
 import { renderReport } from './run-report.js';

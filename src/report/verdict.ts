@@ -1,4 +1,4 @@
-import type { Outcome, Report, Verdict } from '../engine/report.js';
+import type { Outcome, Report, Verdict } from '../runs/report.js';
 import { type Colour, oneLine } from './text.js';
 
 const replaySentences: Record<Verdict, string> = {

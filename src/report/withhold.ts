@@ -1,4 +1,4 @@
-import type { Report } from '../engine/report.js';
+import type { Report } from '../runs/report.js';
 import { printable } from '../support/printable.js';
 
 /** A shorter value, such as `1` or `UTC`, is no secret and turns up everywhere. */

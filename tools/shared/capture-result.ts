@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { type RunRecord, runPath } from '../../src/engine/runs/record.js';
 import { section } from '../../src/report/text.js';
+import { type RunRecord, runPath } from '../../src/runs/record.js';
 import { TwinError } from '../../src/support/errors.js';
 import { capsuleFactsSchema } from './capsule-facts.js';
 import { type ToolResult, toolResult } from './result.js';

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import type { Capsule } from '../../src/capsule/schema.js';
-import { editsPath } from '../../src/engine/machines/edits.js';
-import type { OpenMachine } from '../../src/engine/machines/open.js';
-import { type MachineEdits, machineEdits } from '../../src/engine/machines/work.js';
-import type { RunOptions, VerifyOptions } from '../../src/engine/options.js';
-import { isRemoteUrl } from '../../src/engine/source/remote-url.js';
-import { hasReporterChanges } from '../../src/engine/source/reporter-changes.js';
+import { editsPath } from '../../src/machines/edits.js';
+import type { OpenMachine } from '../../src/machines/open.js';
+import { type MachineEdits, machineEdits } from '../../src/machines/work.js';
+import type { RunOptions, VerifyOptions } from '../../src/runs/options.js';
+import { isRemoteUrl } from '../../src/source/remote-url.js';
+import { hasReporterChanges } from '../../src/source/reporter-changes.js';
 import { hasErrorCode, TwinError, usageError } from '../../src/support/errors.js';
 import { keyOf } from '../../src/support/hash.js';
 import type { Access } from './access.js';

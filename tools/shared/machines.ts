@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { OpenMachine } from '../../src/engine/machines/open.js';
-import type { StoppedMachine } from '../../src/engine/machines/records.js';
+import type { OpenMachine } from '../../src/machines/open.js';
+import type { StoppedMachine } from '../../src/machines/records.js';
 import { hasErrorCode, TwinError } from '../../src/support/errors.js';
 import { type Access, requireAccess } from './access.js';
 import { runLink } from './run-links.js';
@@ -22,7 +22,7 @@ type SavedEdits = z.infer<typeof savedEditsSchema>;
 
 /** A kept machine, once it is clear that this client may work on it. */
 export async function machineOf(prefix: string | undefined, access: Access): Promise<OpenMachine> {
-  const { openMachine } = await import('../../src/engine/machines/open.js');
+  const { openMachine } = await import('../../src/machines/open.js');
   const machine = await openMachine(prefix).catch(inToolWords);
   const { allowHost, registryAuth } = machine.record?.options ?? {};
   if (allowHost?.length || registryAuth) {

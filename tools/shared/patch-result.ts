@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { runPath } from '../../src/engine/runs/record.js';
+import { runPath } from '../../src/runs/record.js';
 import { listFolder, writeWhole } from '../../src/support/json-file.js';
 import { printable } from '../../src/support/printable.js';
 import { jsonBytes } from './result.js';

@@ -1,7 +1,7 @@
-import { type AttemptReport, type Report, reportSchema } from '../../src/engine/report.js';
 import { nextStep, type Vocabulary } from '../../src/report/next-step.js';
 import { renderReport } from '../../src/report/run-report.js';
 import { verdictName } from '../../src/report/verdict.js';
+import { type AttemptReport, type Report, reportSchema } from '../../src/runs/report.js';
 import { type PatchFields, patchFieldsSchema } from './patch-result.js';
 import { jsonBytes, type ToolResult, toolResult } from './result.js';
 import { runLink } from './run-links.js';

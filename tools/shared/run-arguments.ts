@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { Capsule } from '../../src/capsule/schema.js';
-import { MAX_ATTEMPTS, MAX_TIMEOUT_MINUTES } from '../../src/engine/option-limits.js';
-import type { RunOptions } from '../../src/engine/options.js';
-import type { RunInputs } from '../../src/engine/runs/input-state.js';
-import { readRecord } from '../../src/engine/runs/record.js';
 import type { FindOptions, FoundCapsule } from '../../src/github/open-capsule.js';
+import type { RunInputs } from '../../src/runs/input-state.js';
+import { MAX_ATTEMPTS, MAX_TIMEOUT_MINUTES } from '../../src/runs/option-limits.js';
+import type { RunOptions } from '../../src/runs/options.js';
+import { readRecord } from '../../src/runs/record.js';
 import { parseAssignments } from '../../src/support/assignments.js';
 import { keyOf } from '../../src/support/hash.js';
 import { type Access, hostFolder, requireAccess } from './access.js';
@@ -70,7 +70,7 @@ export type RunArguments = z.output<z.ZodObject<typeof runArguments>>;
 export async function runOptionsOf(args: RunArguments, access: Access): Promise<RunOptions> {
   const { repo, attempts, setup, before, registryAuth, clock, backend, allowHost } = args;
   const { defaultBackendName } = await import('../../src/engine/doctor.js');
-  const { isRemoteUrl } = await import('../../src/engine/source/remote-url.js');
+  const { isRemoteUrl } = await import('../../src/source/remote-url.js');
   const folder = hostFolder(args.cwd, access);
   const isRepoUrl = repo !== undefined && isRemoteUrl(repo);
   if (repo !== undefined && !isRepoUrl)
@@ -126,6 +126,6 @@ export async function runKey(
   capsules: Capsule[],
   options: RunOptions & RunInputs,
 ): Promise<string> {
-  const { inputState } = await import('../../src/engine/runs/input-state.js');
+  const { inputState } = await import('../../src/runs/input-state.js');
   return keyOf(kind, capsules, options, await inputState(options));
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { readLog } from '../../src/engine/runs/log.js';
-import type { Job } from '../../src/engine/runs/queue.js';
-import { isActive, type RunRecord } from '../../src/engine/runs/record.js';
+import { readLog } from '../../src/runs/log.js';
+import type { Job } from '../../src/runs/queue.js';
+import { isActive, type RunRecord } from '../../src/runs/record.js';
 import { TwinError } from '../../src/support/errors.js';
 import { presentBisect } from './bisect-result.js';
 import { presentCapture } from './capture-result.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { RunQueue } from '../../src/engine/runs/queue.js';
+import type { RunQueue } from '../../src/runs/queue.js';
 import { usageError } from '../../src/support/errors.js';
 import type { Access } from './access.js';
 import type { ToolResult } from './result.js';

@@ -25,7 +25,7 @@ export function bisectCommand(): Command {
       const options = { ...runOptionsOf(flags), ref: flags.ref, capsuleName: source };
       const capsule = await readCapsule(source);
       const good = flags.good === undefined ? undefined : await readCapsule(flags.good, 'pass');
-      const { bisectEnvironment } = await import('../../engine/runs/recorded.js');
+      const { bisectEnvironment } = await import('../../engine/recorded.js');
       const { renderBisect } = await import('../../report/bisect-report.js');
       const report = await withProgress(flags, (controls) =>
         bisectEnvironment(capsule, { ...options, good, ...controls }),

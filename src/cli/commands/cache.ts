@@ -26,8 +26,8 @@ export function cacheCommand(): Command {
 }
 
 async function show({ json }: { json?: boolean }): Promise<void> {
-  const { listCache } = await import('../../engine/cache/entries.js');
-  const { cacheLimitBytes, totalBytes } = await import('../../engine/cache/prune.js');
+  const { listCache } = await import('../../lab/cache/entries.js');
+  const { cacheLimitBytes, totalBytes } = await import('../../lab/cache/prune.js');
   const { renderCache } = await import('../../report/cache.js');
   const { cachePath } = await import('../../support/home.js');
   const { entries, problems } = await listCache();
@@ -43,7 +43,7 @@ async function show({ json }: { json?: boolean }): Promise<void> {
 }
 
 async function shrink({ keep = 0, json }: { keep?: number; json?: boolean }): Promise<void> {
-  const { pruneCache } = await import('../../engine/cache/prune.js');
+  const { pruneCache } = await import('../../lab/cache/prune.js');
   const { size } = await import('../../report/cache.js');
   const { problems, ...pruned } = await pruneCache(keep * 1024 ** 2);
   if (json) printJson(pruned);

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { isatty } from 'node:tty';
 import { Command, Option } from 'commander';
 import { type CaptureResult, DEFAULT_CAPSULE_FILE } from '../../capture/options.js';
-import { MAX_TIMEOUT_MINUTES } from '../../engine/option-limits.js';
+import { MAX_TIMEOUT_MINUTES } from '../../runs/option-limits.js';
 import { usageError } from '../../support/errors.js';
 import { printable } from '../../support/printable.js';
 import { shellWord } from '../../support/shell.js';

@@ -22,8 +22,8 @@ export function execCommand(): Command {
       if (argv.length === 0) throw usageError('no command was given after --', usage);
       if (extra.length > 0) throw usageError('only one machine can be named before --', usage);
 
-      const { openMachine } = await import('../../engine/machines/open.js');
-      const { execOn } = await import('../../engine/machines/work.js');
+      const { openMachine } = await import('../../machines/open.js');
+      const { execOn } = await import('../../machines/work.js');
       const input = process.stdin.isTTY ? undefined : process.stdin;
       const { exitCode, signal, exceeded } = await execOn(await openMachine(prefix, backend), argv, {
         input,

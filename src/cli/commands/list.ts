@@ -9,7 +9,7 @@ export function listCommand(): Command {
     .option('--json', 'print them as JSON')
     .addOption(backendOption())
     .action(async ({ json, backend }: { json?: boolean; backend?: string }) => {
-      const { listMachines } = await import('../../engine/machines/find.js');
+      const { listMachines } = await import('../../machines/find.js');
       const { machines, unreachable } = await listMachines(backend);
       const rows = [
         ['MACHINE', 'RUN', 'STATE'],

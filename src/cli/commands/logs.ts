@@ -6,8 +6,8 @@ export function logsCommand(): Command {
     .summary("print a run's log")
     .argument('<run>', "the run's id, or the start of it")
     .action(async (prefix: string) => {
-      const { findRunId, isActive, readRecord } = await import('../../engine/runs/record.js');
-      const { readLog } = await import('../../engine/runs/log.js');
+      const { findRunId, isActive, readRecord } = await import('../../runs/record.js');
+      const { readLog } = await import('../../runs/log.js');
       const record = await readRecord(findRunId(prefix));
       process.stdout.write((await readLog(record.id)).text);
       if (isActive(record)) process.stderr.write(`Run ${record.id} is still going.\n`);

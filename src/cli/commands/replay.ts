@@ -19,7 +19,7 @@ export function replayCommand(): Command {
   return addRunOptions(command).action(async (source: string, flags: ReplayFlags) => {
     const options = { ...runOptionsOf(flags), ref: flags.ref, keep: flags.keep };
     const capsule = await readCapsule(source);
-    const { replayCapsule } = await import('../../engine/runs/recorded.js');
+    const { replayCapsule } = await import('../../engine/recorded.js');
     const report = await withProgress(flags, (controls) =>
       replayCapsule(capsule, { ...options, ...controls }),
     );

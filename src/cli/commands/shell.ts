@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import type { WebOptions } from '../../engine/machines/web-address.js';
+import type { WebOptions } from '../../machines/web-address.js';
 import { usageError } from '../../support/errors.js';
 import { wholeNumber } from '../arguments.js';
 import { backendOption, machineHelp } from '../machines.js';
@@ -33,7 +33,7 @@ export function shellCommand(): Command {
       if (!process.stdin.isTTY || !process.stdout.isTTY) {
         throw usageError('twin shell needs an interactive terminal; use --web for a browser terminal');
       }
-      const { openMachine } = await import('../../engine/machines/open.js');
+      const { openMachine } = await import('../../machines/open.js');
       const { showTerminal } = await import('../terminal.js');
       process.exitCode = await showTerminal(await openMachine(prefix, backend));
     });
@@ -44,9 +44,9 @@ async function serveToBrowsers(
   backend: string | undefined,
   options: WebOptions,
 ): Promise<void> {
-  const { openMachine } = await import('../../engine/machines/open.js');
-  const { openWebTerminal } = await import('../../engine/machines/web.js');
-  const { webAddressOf } = await import('../../engine/machines/web-address.js');
+  const { openMachine } = await import('../../machines/open.js');
+  const { openWebTerminal } = await import('../../machines/web.js');
+  const { webAddressOf } = await import('../../machines/web-address.js');
   const { sharingWarning } = await import('../../web-terminal/invitation.js');
   const address = await webAddressOf(options);
   const machine = await openMachine(prefix, backend);

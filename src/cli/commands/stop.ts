@@ -10,8 +10,8 @@ export function stopCommand(): Command {
     .argument('[machine]', machineHelp)
     .addOption(backendOption())
     .action(async (prefix: string | undefined, { backend }: { backend?: string }) => {
-      const { stopMachines } = await import('../../engine/machines/stop.js');
-      const { editsNotice } = await import('../../engine/machines/records.js');
+      const { stopMachines } = await import('../../machines/stop.js');
+      const { editsNotice } = await import('../../machines/records.js');
       const { stopped, failures } = await stopMachines(prefix, backend);
       if (stopped.length > 0) {
         const lines = [...stopped.map(({ id }) => `  ${id}`), ...stopped.map(editsNotice).filter(Boolean)];

@@ -41,7 +41,7 @@ async function verify(source: string, flags: VerifyFlags): Promise<void> {
   const { prepareCommentFile, writeCommentFile } = await import('../comment-file.js');
   if (comment !== undefined) await prepareCommentFile(comment);
   const { capsule, name, link } = await readCapsuleAndLink(source);
-  const { verifyFix } = await import('../../engine/runs/recorded.js');
+  const { verifyFix } = await import('../../engine/recorded.js');
   const report = await withProgress(flags, (controls) =>
     verifyFix(capsule, { ...options, fix, ...controls }),
   );

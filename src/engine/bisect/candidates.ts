@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Capsule } from '../../capsule/schema.js';
 import { canonicalZone } from '../../capsule/time-zone.js';
+import { splitByFile } from '../../source/patch.js';
 import { own } from '../../support/shapes.js';
-import { splitByFile } from '../source/patch.js';
 import type { Cause } from './report.js';
 import { type Side, withEntry, withPackage, withToolchain } from './side.js';
 

@@ -1,6 +1,6 @@
-import type { Session } from '../session.js';
-import { splitByFile } from '../source/patch.js';
-import { fileOf } from '../source/reporter-changes.js';
+import type { Session } from '../../lab/session.js';
+import { splitByFile } from '../../source/patch.js';
+import { fileOf } from '../../source/reporter-changes.js';
 import type { Candidate } from './candidates.js';
 import { releasesFromTo, releasesOf } from './releases.js';
 import type { Cause } from './report.js';

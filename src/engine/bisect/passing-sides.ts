@@ -2,8 +2,8 @@ import semver from 'semver';
 import type { Capsule } from '../../capsule/schema.js';
 import type { ProjectDefaults } from '../../ecosystems/ecosystem.js';
 import { ecosystems } from '../../ecosystems/index.js';
-import type { Session } from '../session.js';
-import type { Snapshot } from '../source/snapshot.js';
+import type { Session } from '../../lab/session.js';
+import type { Snapshot } from '../../source/snapshot.js';
 import { byVersion, neighbourReleases, releasesOf } from './releases.js';
 import { type Side, sideOf, withEntry, withPackage, withToolchain } from './side.js';
 

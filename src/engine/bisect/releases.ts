@@ -1,7 +1,7 @@
 import { ecosystems } from '../../ecosystems/index.js';
+import type { Session } from '../../lab/session.js';
 import { TwinError } from '../../support/errors.js';
 import { providerOf } from '../../toolchains/index.js';
-import type { Session } from '../session.js';
 
 export const byVersion = new Intl.Collator('en', { numeric: true }).compare;
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { differenceCategories } from '../../capsule/compare.js';
-import { stepSchema } from '../report.js';
+import { stepSchema } from '../../runs/report.js';
 
 const differenceSchema = z.object({
   category: z.enum(differenceCategories),

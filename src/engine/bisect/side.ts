@@ -1,7 +1,7 @@
 import type { Capsule, EmbeddedFile } from '../../capsule/schema.js';
 import { timeZoneOf } from '../../capsule/time-zone.js';
-import { capturedEnv } from '../fidelity/index.js';
-import type { Snapshot } from '../source/snapshot.js';
+import { capturedEnv } from '../../lab/fidelity/index.js';
+import type { Snapshot } from '../../source/snapshot.js';
 
 /** Every fact that a trial can take from either the passing or the failing side. Treated as immutable. */
 export interface Side {

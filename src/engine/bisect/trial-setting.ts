@@ -1,12 +1,12 @@
 import type { Capsule } from '../../capsule/schema.js';
+import { conditionsFor } from '../../lab/attempts/conditions.js';
+import { inEnvironment, type Setting } from '../../lab/attempts/setting.js';
+import { buildEnvironment, type Environment } from '../../lab/environment/build.js';
+import { supplyToolchains } from '../../lab/environment/toolchains.js';
+import type { Session } from '../../lab/session.js';
+import { carryReporterChanges, withReporterChanges } from '../../source/reporter-changes.js';
 import { keyOf } from '../../support/hash.js';
-import { conditionsFor } from '../attempts/conditions.js';
-import { inEnvironment, type Setting } from '../attempts/setting.js';
-import { buildEnvironment, type Environment } from '../environment/build.js';
-import { supplyToolchains } from '../environment/toolchains.js';
 import { Inconclusive } from '../inconclusive.js';
-import type { Session } from '../session.js';
-import { carryReporterChanges, withReporterChanges } from '../source/reporter-changes.js';
 import { capsuleWith, type Side, withToolchain } from './side.js';
 
 /**

@@ -1,12 +1,12 @@
 import type { Capsule } from '../../capsule/schema.js';
 import type { Reading } from '../../failure/index.js';
+import type { Attempt } from '../../lab/attempts/attempt.js';
+import { runSeries } from '../../lab/attempts/series.js';
+import type { Setting } from '../../lab/attempts/setting.js';
+import type { Session } from '../../lab/session.js';
+import type { Progress } from '../../runs/progress.js';
 import { keyOf } from '../../support/hash.js';
-import type { Attempt } from '../attempts/attempt.js';
-import { runSeries } from '../attempts/series.js';
-import type { Setting } from '../attempts/setting.js';
 import { Inconclusive } from '../inconclusive.js';
-import type { Progress } from '../progress.js';
-import type { Session } from '../session.js';
 import { verdictOn } from '../verdict.js';
 import type { TrialReport } from './report.js';
 import type { Result } from './search.js';

@@ -3,13 +3,13 @@ import { CAPSULE_FORMAT } from '../../capsule/format.js';
 import { isRepositoryPath } from '../../capsule/paths.js';
 import type { Capsule } from '../../capsule/schema.js';
 import { ecosystems } from '../../ecosystems/index.js';
+import { endOfToday } from '../../lab/environment/build.js';
+import { supplyToolchains } from '../../lab/environment/toolchains.js';
+import type { Session } from '../../lab/session.js';
+import type { ReconstructOptions } from '../../runs/options.js';
+import type { Tree } from '../../source/tree.js';
 import { usageError } from '../../support/errors.js';
 import { providerOf } from '../../toolchains/index.js';
-import { endOfToday } from '../environment/build.js';
-import { supplyToolchains } from '../environment/toolchains.js';
-import type { ReconstructOptions } from '../options.js';
-import type { Session } from '../session.js';
-import type { Tree } from '../source/tree.js';
 
 const RUNTIMES = ['node', 'bun', 'python', 'go', 'rustc', 'java'];
 const TOOLS = ['npm', 'pnpm', 'yarn', 'uv', 'poetry', 'tox', 'maven', 'gradle'];

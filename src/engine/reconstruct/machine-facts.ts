@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Machine } from '../../backends/backend.js';
 import { capsuleSchema } from '../../capsule/schema.js';
+import type { Setting } from '../../lab/attempts/setting.js';
+import { guestAnswer } from '../../lab/guest-answer.js';
 import { TwinError } from '../../support/errors.js';
-import type { Setting } from '../attempts/setting.js';
-import { guestAnswer } from '../guest-answer.js';
 
 const factsSchema = capsuleSchema
   .pick({ os: true, locale: true, runtimes: true, tools: true, packageManagers: true, resolved: true })

@@ -4,15 +4,15 @@ import { relative, sep } from 'node:path';
 import type { Capsule } from '../../capsule/schema.js';
 import { MAX_DIFF_BYTES } from '../../capture/source/diff.js';
 import { withoutCredentials } from '../../capture/source/published.js';
+import type { Session } from '../../lab/session.js';
+import { sourceStep } from '../../lab/steps.js';
 import type { Redactor } from '../../redaction/index.js';
+import type { ReconstructOptions } from '../../runs/options.js';
+import { GitError, runGit, unlessGitRefuses, userGitEnv } from '../../source/git.js';
+import { type Clone, findClone } from '../../source/local-clone.js';
+import { applySavedPatch, readPatch } from '../../source/patch.js';
+import { commitFrom, type Snapshot, withLinkedTree } from '../../source/snapshot.js';
 import { TwinError, usageError } from '../../support/errors.js';
-import type { ReconstructOptions } from '../options.js';
-import type { Session } from '../session.js';
-import { GitError, runGit, unlessGitRefuses, userGitEnv } from '../source/git.js';
-import { type Clone, findClone } from '../source/local-clone.js';
-import { applySavedPatch, readPatch } from '../source/patch.js';
-import { commitFrom, type Snapshot, withLinkedTree } from '../source/snapshot.js';
-import { sourceStep } from '../steps.js';
 
 interface PatchedSource {
   anchor: Snapshot;

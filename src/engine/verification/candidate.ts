@@ -1,12 +1,12 @@
 import type { Capsule } from '../../capsule/schema.js';
+import { identifyLibrary, type Library } from '../../lab/library/identify.js';
+import type { Session } from '../../lab/session.js';
+import { hostStep } from '../../lab/steps.js';
+import type { Fix } from '../../runs/options.js';
+import type { Place } from '../../source/locate.js';
+import { applySavedPatch, type PatchText, readPatch } from '../../source/patch.js';
+import { commitAt, commitFrom, type Snapshot, withLinkedTree, workTreeAt } from '../../source/snapshot.js';
 import { Inconclusive } from '../inconclusive.js';
-import { identifyLibrary, type Library } from '../library/identify.js';
-import type { Fix } from '../options.js';
-import type { Session } from '../session.js';
-import type { Place } from '../source/locate.js';
-import { applySavedPatch, type PatchText, readPatch } from '../source/patch.js';
-import { commitAt, commitFrom, type Snapshot, withLinkedTree, workTreeAt } from '../source/snapshot.js';
-import { hostStep } from '../steps.js';
 
 /** A fix that has been read and found well-formed. */
 export type Candidate =

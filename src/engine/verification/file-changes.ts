@@ -1,5 +1,5 @@
 import { type FileChange, isCodeFile } from '../../failure/index.js';
-import type { Tree } from '../source/tree.js';
+import type { Tree } from '../../source/tree.js';
 
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
 const MAX_TOTAL_BYTES = 64 * 1024 * 1024;

@@ -1,5 +1,5 @@
 import { namingRun, type Reading } from '../../failure/index.js';
-import type { Setting } from '../attempts/setting.js';
+import type { Setting } from '../../lab/attempts/setting.js';
 
 /** The same run with the runner asked to print each test's name, or null where twin knows no way. */
 export function namingSetting(setting: Setting, reading: Reading): Setting | null {

@@ -5,12 +5,12 @@ import {
   type Reading,
   type Reason,
 } from '../../failure/index.js';
+import { type Attempt, runAttempt } from '../../lab/attempts/attempt.js';
+import { runSeries } from '../../lab/attempts/series.js';
+import type { Setting } from '../../lab/attempts/setting.js';
+import type { Session } from '../../lab/session.js';
 import { listSome } from '../../support/list-some.js';
-import { type Attempt, runAttempt } from '../attempts/attempt.js';
-import { runSeries } from '../attempts/series.js';
-import type { Setting } from '../attempts/setting.js';
 import { Inconclusive } from '../inconclusive.js';
-import type { Session } from '../session.js';
 import { showingOf } from '../verdict.js';
 import { editedInstalledFile } from './file-changes.js';
 import { namingSetting } from './naming.js';

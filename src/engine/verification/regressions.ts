@@ -1,11 +1,11 @@
 import { compareReadings, findRegressions } from '../../failure/index.js';
-import { type Attempt, runAttempt, wasCutOffline } from '../attempts/attempt.js';
-import { runOnceOrRecall } from '../attempts/baseline.js';
-import { withFreshDownloads, withKnownDownloads } from '../attempts/caches.js';
-import type { Setting } from '../attempts/setting.js';
+import { type Attempt, runAttempt, wasCutOffline } from '../../lab/attempts/attempt.js';
+import { runOnceOrRecall } from '../../lab/attempts/baseline.js';
+import { withFreshDownloads, withKnownDownloads } from '../../lab/attempts/caches.js';
+import type { Setting } from '../../lab/attempts/setting.js';
+import type { Session } from '../../lab/session.js';
+import { startStep } from '../../lab/steps.js';
 import { Inconclusive } from '../inconclusive.js';
-import type { Session } from '../session.js';
-import { startStep } from '../steps.js';
 import { cutShort } from '../verdict.js';
 
 const CANNOT_RUN = [126, 127];

@@ -1,16 +1,16 @@
 import type { Capsule } from '../../capsule/schema.js';
+import type { Attempt } from '../../lab/attempts/attempt.js';
+import type { Subject } from '../../lab/environment/build.js';
+import type { Session } from '../../lab/session.js';
+import { sourceStep } from '../../lab/steps.js';
+import type { Verdict } from '../../runs/report.js';
+import type { Place } from '../../source/locate.js';
+import { carryReporterChanges } from '../../source/reporter-changes.js';
+import { capturedCommit, commitAt } from '../../source/snapshot.js';
 import { usageError } from '../../support/errors.js';
 import { listSome } from '../../support/list-some.js';
-import type { Attempt } from '../attempts/attempt.js';
-import type { Subject } from '../environment/build.js';
 import { Inconclusive } from '../inconclusive.js';
-import type { Verdict } from '../report.js';
 import { incompleteDiff, pinReference, reporterState } from '../reporter-state.js';
-import type { Session } from '../session.js';
-import type { Place } from '../source/locate.js';
-import { carryReporterChanges } from '../source/reporter-changes.js';
-import { capturedCommit, commitAt } from '../source/snapshot.js';
-import { sourceStep } from '../steps.js';
 import { cutShort } from '../verdict.js';
 import { checkKinship } from './whole-tree.js';
 

@@ -1,7 +1,7 @@
 import { without } from '../collections.js';
+import { type ReasonCode, reason } from '../comparison/reasons.js';
 import { samePath } from '../identity/paths.js';
 import type { Failure, Reason } from '../reading.js';
-import { type ReasonCode, reason } from '../verdict/reasons.js';
 import { type Check, checksIn, isInverse, isTautology, onlyChecksPresence, subjectsOf } from './checks.js';
 import { type Declaration, declarationsOf, isWithin } from './declarations.js';
 import { guardsAt } from './guards.js';

@@ -1,8 +1,8 @@
 import { without } from '../collections.js';
+import { titleOf, totalCounts } from '../comparison/names.js';
+import { fatesOf } from '../comparison/passing.js';
+import { reason } from '../comparison/reasons.js';
 import { type FileChange, isFromRunner, type Reading, type Reason } from '../reading.js';
-import { titleOf, totalCounts } from '../verdict/names.js';
-import { fatesOf } from '../verdict/passing.js';
-import { reason } from '../verdict/reasons.js';
 import { neutralisedCheck } from './assertions.js';
 import { type Edit, editOf } from './edits.js';
 import { adoptedWrongValue, droppedInput } from './expectations.js';

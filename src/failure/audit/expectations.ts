@@ -1,6 +1,6 @@
 import { without } from '../collections.js';
+import { reason } from '../comparison/reasons.js';
 import type { Failure, Reason, Values } from '../reading.js';
-import { reason } from '../verdict/reasons.js';
 import { checksIn } from './checks.js';
 import type { Edit } from './edits.js';
 import { SHORT_STRING, stringsIn, tokensOf } from './source.js';

@@ -1,9 +1,9 @@
 import { without } from '../collections.js';
+import { areCasesOfOneTest, areSimilar, titleOf } from '../comparison/names.js';
+import { type Fates, ranAsMany, testsRun } from '../comparison/passing.js';
+import { reason } from '../comparison/reasons.js';
 import { samePath } from '../identity/paths.js';
 import type { Failure, Reading, Reason } from '../reading.js';
-import { areCasesOfOneTest, areSimilar, titleOf } from '../verdict/names.js';
-import { type Fates, ranAsMany, testsRun } from '../verdict/passing.js';
-import { reason } from '../verdict/reasons.js';
 import { type Declaration, declarationsOf } from './declarations.js';
 import { addedText, type Edit, newMatch } from './edits.js';
 import { type Source, stringsIn } from './source.js';

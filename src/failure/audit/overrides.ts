@@ -1,6 +1,6 @@
+import { reason } from '../comparison/reasons.js';
 import { anyOf } from '../readers/lines.js';
 import type { Reason } from '../reading.js';
-import { reason } from '../verdict/reasons.js';
 import { type Edit, newMatch } from './edits.js';
 import { compact, parseSource, type Source } from './source.js';
 

@@ -1,8 +1,8 @@
 import { without } from '../collections.js';
+import { swallowsFailure, workingCommands } from '../comparison/commands.js';
+import { reason } from '../comparison/reasons.js';
 import { baseName, samePath } from '../identity/paths.js';
 import type { Reading, Reason } from '../reading.js';
-import { swallowsFailure, workingCommands } from '../verdict/commands.js';
-import { reason } from '../verdict/reasons.js';
 import { type Edit, newMatch } from './edits.js';
 
 const SHELL_FILE = /(?:^|\/)(?:[Mm]akefile|justfile)$|\.(?:sh|bash|mk)$/;

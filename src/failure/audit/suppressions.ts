@@ -1,6 +1,6 @@
+import { reason } from '../comparison/reasons.js';
 import { baseName, samePath } from '../identity/paths.js';
 import type { Failure, Reason } from '../reading.js';
-import { reason } from '../verdict/reasons.js';
 import { addedText, type Edit, newMatch } from './edits.js';
 
 const IN_SOURCE =

@@ -1,7 +1,7 @@
 import { without } from '../collections.js';
+import { reason } from '../comparison/reasons.js';
 import { samePath } from '../identity/paths.js';
 import type { Failure, Reason } from '../reading.js';
-import { reason } from '../verdict/reasons.js';
 import { declarationsOf, isWithin } from './declarations.js';
 import { compact, SHORT_STRING, type Source, stringsIn, tokensOf } from './source.js';
 import type { TestFile } from './test-files.js';

@@ -1,4 +1,4 @@
-import { MAX_ATTEMPTS } from '../../engine/option-limits.js';
+import { MAX_ATTEMPTS } from '../../runs/option-limits.js';
 import { usageError } from '../../support/errors.js';
 
 export interface Inputs {

@@ -1,11 +1,11 @@
 import type { Capsule } from '../../capsule/schema.js';
-import type { VerifyOptions } from '../../engine/options.js';
-import type { Progress } from '../../engine/progress.js';
 import { applyProjectSettings } from '../../engine/project-settings.js';
-import type { Report } from '../../engine/report.js';
-import { readLog } from '../../engine/runs/log.js';
-import { verifyFix } from '../../engine/runs/recorded.js';
+import { verifyFix } from '../../engine/recorded.js';
 import { renderReport } from '../../report/run-report.js';
+import { readLog } from '../../runs/log.js';
+import type { VerifyOptions } from '../../runs/options.js';
+import type { Progress } from '../../runs/progress.js';
+import type { Report } from '../../runs/report.js';
 import type { Inputs } from './inputs.js';
 import { branchPoint, type PullRequest, settingsAtBase } from './pull-request.js';
 import { log } from './runner.js';

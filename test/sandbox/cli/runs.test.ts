@@ -4,8 +4,8 @@ import { spawn } from '@lydell/node-pty';
 import { execaNode } from 'execa';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { openBackend } from '../../../src/backends/index.js';
-import { reportSchema } from '../../../src/engine/report.js';
-import { readRecord } from '../../../src/engine/runs/record.js';
+import { readRecord } from '../../../src/runs/record.js';
+import { reportSchema } from '../../../src/runs/report.js';
 import { buggy, captureIn, makeBugRepo, mended } from '../../support/bug.js';
 import {
   checkout,

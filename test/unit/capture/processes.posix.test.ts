@@ -5,7 +5,7 @@ import { spawn } from '@lydell/node-pty';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { describeLocale } from '../../../src/capture/host.js';
-import { translateCommand } from '../../../src/engine/fidelity/index.js';
+import { translateCommand } from '../../../src/lab/fidelity/index.js';
 import { facts } from '../../support/recorded.js';
 import { scratch, twin, twinBin, writeFiles } from '../../support/twin.js';
 import { captureIn, failing, script } from './support.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { startRun } from '../../../src/engine/runs/start.js';
+import { startRun } from '../../../src/runs/start.js';
 import { scratch, twin } from '../../support/twin.js';
 
 describe.concurrent('a usage error is a sentence on stderr and exit 2', () => {

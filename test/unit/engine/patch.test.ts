@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { ObjectStore } from '../../../src/engine/source/object-store.js';
-import { applySavedPatch, readPatch } from '../../../src/engine/source/patch.js';
-import { Tree } from '../../../src/engine/source/tree.js';
+import { ObjectStore } from '../../../src/source/object-store.js';
+import { applySavedPatch, readPatch } from '../../../src/source/patch.js';
+import { Tree } from '../../../src/source/tree.js';
 import { commitAll, git, makeRepo, patchFor, scratch, writeFiles } from '../../support/twin.js';
 
 let store: ObjectStore;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { httpsForm, submoduleUrl } from '../../../src/engine/source/remote-url.js';
+import { httpsForm, submoduleUrl } from '../../../src/source/remote-url.js';
 
 test.each([
   ['git@example.com:ada/app.git', 'https://example.com/ada/app.git'],

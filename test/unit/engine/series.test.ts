@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { widthFor } from '../../../src/engine/attempts/series.js';
+import { widthFor } from '../../../src/lab/attempts/series.js';
 
 const on = (capacity, options = {}) => ({ options, system: { capacity } });
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isFresh } from '../../../src/engine/attempts/remembered.js';
 import { outcomeOf, verdictOf } from '../../../src/engine/verdict.js';
+import { isFresh } from '../../../src/lab/attempts/remembered.js';
 
 test.each([
   [['passed', 'passed'], 'not-reproduced', 'fixed'],

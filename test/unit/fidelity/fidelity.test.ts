@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { capturedEnv, gapNotes, localesOf, translateCommand } from '../../../src/engine/fidelity/index.js';
+import { capturedEnv, gapNotes, localesOf, translateCommand } from '../../../src/lab/fidelity/index.js';
 import { recorded, sampleCapsule } from '../../support/capsule.js';
 
 const roots = { linux: '/app', darwin: '~/My Code/shop', win32: '~\\code\\shop' };

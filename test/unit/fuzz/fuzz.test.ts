@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseCapsule } from '../../../src/capsule/parse.js';
-import { readPatch } from '../../../src/engine/source/patch.js';
-import { outlineOf } from '../../../src/engine/source/patch-outline.js';
+import { readPatch } from '../../../src/source/patch.js';
+import { outlineOf } from '../../../src/source/patch-outline.js';
 import { failed, passed, recorded } from '../failure/recorded.js';
 import { damages, settings } from './damage.js';
 import { projects } from './projects.js';

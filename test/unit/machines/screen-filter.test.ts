@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { withoutHostControls } from '../../../src/engine/machines/screen-filter.js';
+import { withoutHostControls } from '../../../src/machines/screen-filter.js';
 
 const byteByByte = (screen) =>
   text(

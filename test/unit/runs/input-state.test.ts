@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { inputState } from '../../../src/engine/runs/input-state.js';
+import { inputState } from '../../../src/runs/input-state.js';
 import { commitAll, git, makeRepo, scratch, writeFiles } from '../../support/twin.js';
 
 test('a worktree has a new state after each change that a verdict could see, and only then', async () => {

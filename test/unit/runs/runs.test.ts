@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { expireRuns } from '../../../src/engine/runs/expire.js';
-import { readLog } from '../../../src/engine/runs/log.js';
-import { RunQueue } from '../../../src/engine/runs/queue.js';
-import { findRunId, readRecord, runPath, writeRecord } from '../../../src/engine/runs/record.js';
-import { requestCancel, startRun } from '../../../src/engine/runs/start.js';
+import { expireRuns } from '../../../src/runs/expire.js';
+import { readLog } from '../../../src/runs/log.js';
+import { RunQueue } from '../../../src/runs/queue.js';
+import { findRunId, readRecord, runPath, writeRecord } from '../../../src/runs/record.js';
+import { requestCancel, startRun } from '../../../src/runs/start.js';
 import { TwinError } from '../../../src/support/errors.js';
 import { step } from '../../support/reports.js';
 import { scratch } from '../../support/twin.js';

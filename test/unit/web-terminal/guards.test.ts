@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { urlOf, webAddressOf } from '../../../src/engine/machines/web-address.js';
+import { urlOf, webAddressOf } from '../../../src/machines/web-address.js';
 import { Gate } from '../../../src/web-terminal/gate.js';
 
 test.each([

@@ -1,0 +1,135 @@
+import type { CommandResult, Machine } from '../../backends/backend.js';
+import { Inconclusive } from '../../engine/inconclusive.js';
+import { createCondenser, type Reading, readRun } from '../../failure/index.js';
+import type { AttemptReport } from '../../runs/report.js';
+import { TwinError } from '../../support/errors.js';
+import { guestPaths } from '../../support/guest-paths.js';
+import { printable } from '../../support/printable.js';
+import type { Session } from '../session.js';
+import { machineLost, recordStep } from '../steps.js';
+import { launchOf, type Setting } from './setting.js';
+import { machineFor } from './spares.js';
+
+/** One finished run of the command. Plain data, so that a baseline can be stored. */
+export interface Attempt {
+  report: AttemptReport;
+  reading: Reading;
+  signal: CommandResult['signal'];
+  exceeded: CommandResult['exceeded'];
+  refusedHosts: string[];
+}
+
+interface AttemptOptions {
+  /** Names the run in progress lines and the log. */
+  label: string;
+  /** False holds the output back until the end, so that runs side by side do not mix theirs. */
+  live?: boolean;
+  /** Gets the command's whole output as it comes. */
+  onOutput?(chunk: Buffer): void;
+  /** Gets the machine once the command has ended. */
+  afterwards?(machine: Machine, attempt: Attempt): Promise<void>;
+}
+
+/** Runs the command once, on a fork of its own. */
+export async function runAttempt(
+  session: Session,
+  setting: Setting,
+  options: AttemptOptions,
+): Promise<Attempt> {
+  let machine: Machine | undefined;
+  try {
+    const { fork, uploads, env } = await launchOf(session, setting);
+    machine = await machineFor(session, fork);
+    session.lastMachineId = machine.id;
+    for (const upload of uploads) await machine.upload(upload);
+    await runBefore(session, machine, setting, env);
+    const attempt = await runCommand(session, machine, setting, env, options);
+    session.signal.throwIfAborted();
+    for (const host of attempt.refusedHosts) session.refusedHosts.add(host);
+    session.context.emit({ type: 'attempt-finished', label: options.label, attempt: attempt.report });
+    await options.afterwards?.(machine, attempt);
+    return attempt;
+  } catch (error) {
+    session.signal.throwIfAborted();
+    throw error instanceof TwinError ? machineLost(error) : error;
+  } finally {
+    await machine?.stop();
+  }
+}
+
+export function wasCutOffline({ report, refusedHosts }: Attempt): boolean {
+  return report.outcome === 'fail' && refusedHosts.length > 0;
+}
+
+async function runCommand(
+  { context }: Session,
+  machine: Machine,
+  { conditions }: Setting,
+  env: Record<string, string>,
+  { live = true, onOutput: listener }: AttemptOptions,
+): Promise<Attempt> {
+  const { argv, cwd, timeoutMs, umask, terminal } = conditions;
+  const decoder = new TextDecoder();
+  const condenser = createCondenser();
+  const onOutput = (chunk: Buffer): void => {
+    const text = decoder.decode(chunk, { stream: true });
+    condenser.write(text);
+    listener?.(chunk);
+    if (live) context.emit({ type: 'output', text: printable(text) });
+  };
+  const result = await machine.run({ argv, cwd, env, timeoutMs, umask, terminal, onOutput });
+  const { excerpt, tail } = condenser.end();
+  if (!live) context.emit({ type: 'output', text: `${printable(tail).trimEnd()}\n` });
+  const { timedOut, signal, exceeded } = result;
+  const exitCode = timedOut ? null : result.exitCode;
+  const reading = readRun({ exitCode, signal, output: excerpt, root: guestPaths.repo });
+  const passed = exitCode === 0;
+  const report: AttemptReport = {
+    exitCode,
+    timedOut,
+    durationMs: Math.round(result.durationMs),
+    outcome: passed ? 'pass' : 'fail',
+    signature: passed || timedOut ? null : reading.signature,
+    keyLines: passed ? [] : reading.keyLines,
+  };
+  return { report, reading, signal, exceeded, refusedHosts: machine.refusedHosts() };
+}
+
+async function runBefore(
+  session: Session,
+  machine: Machine,
+  { conditions }: Setting,
+  env: Record<string, string>,
+): Promise<void> {
+  const { before, cwd, timeoutMs, umask } = conditions;
+  if (!before) return;
+  let tail = '';
+  const onOutput = (chunk: Buffer): void => {
+    tail = (tail + chunk.toString()).slice(-8000);
+  };
+  const argv = ['sh', '-c', before];
+  const { exitCode, timedOut, durationMs } = await machine.run({
+    argv,
+    cwd,
+    env,
+    timeoutMs,
+    umask,
+    onOutput,
+  });
+  session.context.emit({ type: 'output', text: printable(tail) });
+  if (exitCode === 0 && !timedOut) return;
+  recordStep(session, {
+    id: 'before',
+    title: `before (${before})`,
+    ok: false,
+    exitCode,
+    durationMs,
+    outputTail: tail,
+  });
+  throw new Inconclusive(
+    'before-failed',
+    timedOut
+      ? 'the --before command did not return. Make it start its service in the background.'
+      : 'the --before command failed. Read its output, mend it and run again.',
+  );
+}

@@ -1,0 +1,107 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ForkSpec, Upload } from '../../backends/backend.js';
+import type { Snapshot } from '../../source/snapshot.js';
+import { TwinError } from '../../support/errors.js';
+import { keyOf } from '../../support/hash.js';
+import { clockEnv, provideClock } from '../../toolchains/system/index.js';
+import { buildEnvironment, type Environment, type Subject } from '../environment/build.js';
+import { type Carried, withCarried } from '../environment/carried.js';
+import type { Replacement } from '../environment/recipe.js';
+import type { Session } from '../session.js';
+import { orFailStep } from '../steps.js';
+import { type Conditions, conditionsFor } from './conditions.js';
+
+/** Everything that decides a run of the command. */
+export interface Setting {
+  environment: Environment;
+  conditions: Conditions;
+  /** What the command itself had to download, in a run that was let online. */
+  downloads?: Carried;
+  /** Only saves time, and so is not part of the key. */
+  compileCache?: Carried;
+}
+
+/** A setting as a machine needs it. */
+export interface Launch {
+  fork: Omit<ForkSpec, 'signal'>;
+  uploads: Upload[];
+  env: Record<string, string>;
+}
+
+export async function settingFor(session: Session, subject: Subject): Promise<Setting> {
+  const conditions = conditionsFor(session, subject.capsule);
+  // Locales are built while the packages install. A failure is met at the `await` below.
+  conditions.catch(() => {});
+  return { environment: await buildEnvironment(session, subject), conditions: await conditions };
+}
+
+/** The same toolchains, values, clock and caches, on another state of the project. */
+export async function settingOn(
+  session: Session,
+  like: Setting,
+  snapshot: Snapshot,
+  replacement?: Replacement,
+): Promise<Setting> {
+  const { subject, toolchains } = like.environment;
+  return inEnvironment(
+    like,
+    await buildEnvironment(session, {
+      ...subject,
+      unfixed: subject.snapshot,
+      snapshot,
+      toolchains,
+      replacement,
+    }),
+  );
+}
+
+export function inEnvironment(like: Setting, environment: Environment): Setting {
+  // A compile cache is keyed by the source, but not always by the compiler's own packages.
+  const sameCompiler =
+    environment.dependenciesId === like.environment.dependenciesId &&
+    isDeepStrictEqual(environment.compileCaches, like.environment.compileCaches);
+  return { ...like, environment, compileCache: sameCompiler ? like.compileCache : undefined };
+}
+
+export function settingKey({ environment, conditions, downloads }: Setting): string {
+  const { stack, subject, env } = environment;
+  return keyOf(stack.id, subject.snapshot.tree.id, env, conditions, downloads?.stack.id);
+}
+
+/** The environment with the downloads in it, which is where a compile cache goes on top. */
+export async function withDownloads(
+  session: Session,
+  { environment, downloads }: Setting,
+): Promise<Environment> {
+  return downloads ? withCarried(session, environment, downloads) : environment;
+}
+
+export async function launchOf(session: Session, setting: Setting): Promise<Launch> {
+  const { conditions, compileCache } = setting;
+  const plain = await withDownloads(session, setting);
+  const { stack, uploads, env } = compileCache ? await withCarried(session, plain, compileCache) : plain;
+  const clock = await clockFor(session, conditions.clock);
+  return {
+    fork: {
+      layers: [...stack.layers, ...conditions.locales.layers, ...clock.layers],
+      network: conditions.network,
+      purpose: 'attempt',
+      runId: session.context.runId,
+      timeZone: conditions.timeZone,
+      cpus: conditions.cpus,
+      runsServices: Boolean(conditions.before),
+    },
+    uploads,
+    env: { ...env, ...conditions.locales.env, ...conditions.env, ...clock.env },
+  };
+}
+
+async function clockFor(session: Session, start: string | null): Promise<Conditions['locales']> {
+  if (start === null) return { layers: [], env: {} };
+  const step = { id: 'set-clock', title: 'set the clock' };
+  return orFailStep(session, step, async () => {
+    const { layers, env, notes } = await provideClock(session);
+    if (layers.length === 0) throw new TwinError('no-clock', notes.join(' '));
+    return { layers, env: { ...env, ...clockEnv(new Date(start)) } };
+  });
+}

@@ -1,0 +1,179 @@
+import type { NetworkPolicy, Upload } from '../../backends/backend.js';
+import type { Capsule } from '../../capsule/schema.js';
+import type { InstallPlan } from '../../ecosystems/ecosystem.js';
+import { ecosystems } from '../../ecosystems/index.js';
+import type { Snapshot } from '../../source/snapshot.js';
+import { TwinError } from '../../support/errors.js';
+import { guestPaths } from '../../support/guest-paths.js';
+import { networkPolicy, type Session } from '../session.js';
+import { orFailStep, recordStep, startStep } from '../steps.js';
+import { type Recipe, type Replacement, recipeFor, type Stage, type Top } from './recipe.js';
+import { runStep } from './run-step.js';
+import { findOnStack, type LayerInputs, type Stack, stackLayer } from './stack.js';
+import { supplyToolchains, type Toolchains, toolchainEnv, toolchainStack } from './toolchains.js';
+import { areUntouched, watchFiles } from './untouched.js';
+
+/** What to rebuild: whose versions, on which state of the project. */
+export interface Subject {
+  capsule: Capsule;
+  snapshot: Snapshot;
+  /** The state that the reporter ran, against which pins are released. */
+  captured: Snapshot;
+  /** For a fix, the state that the baseline ran, whose project layer may serve again. */
+  unfixed?: Snapshot;
+  /** A commit near the snapshot, to check out. */
+  anchor: Snapshot;
+  /** Toolchains to keep, whatever the snapshot asks for: a fix is judged on the baseline's. */
+  toolchains?: Toolchains;
+  replacement?: Replacement;
+}
+
+/** A rebuilt environment, ready to fork. */
+export interface Environment {
+  subject: Subject;
+  stack: Stack;
+  /** Equal for environments with the very same installed packages. */
+  dependenciesId: string;
+  /** Sent to each fork. They hold buffers, so they can be sent many times. */
+  uploads: Upload[];
+  env: Record<string, string>;
+  toolchains: Toolchains;
+  compileCaches: string[];
+  downloadCaches: string[];
+  /** What code that sees this source may reach. */
+  projectNetwork: NetworkPolicy;
+}
+
+export async function buildEnvironment(session: Session, subject: Subject): Promise<Environment> {
+  const planning = { id: 'plan', title: "read the project's manifests" };
+  const plans = await orFailStep(session, planning, () => plansFor(session, subject));
+  return buildPlanned(session, subject, plans);
+}
+
+/** Stands for "now" in a plan, where the exact time would give each run layers of its own. */
+export function endOfToday(): string {
+  return new Date(new Date().setUTCHours(24, 0, 0, 0)).toISOString();
+}
+
+export async function buildPlanned(
+  session: Session,
+  subject: Subject,
+  plans: InstallPlan[],
+): Promise<Environment> {
+  const { capsule, snapshot, unfixed, anchor, replacement } = subject;
+  for (const note of [...snapshot.notes, ...plans.flatMap((plan) => plan.notes)]) session.notes.add(note);
+  const requests = plans.flatMap((plan) => plan.toolchains);
+  const toolchains = await supplyToolchains(session, requests, subject.toolchains);
+  const env = toolchainEnv(toolchains, plans);
+  const addsNothingPrivate =
+    anchor.anonymous && !replacement && Object.keys(session.options.env ?? {}).length === 0;
+  const networkFor = (source: Snapshot): NetworkPolicy =>
+    networkPolicy(session, addsNothingPrivate && source.anonymous);
+  const recipe = recipeFor({
+    plans,
+    replacement,
+    snapshot,
+    unfixed,
+    anchor,
+    crlf: capsule.repo?.crlf === true,
+    setup: session.options.setup,
+    dependenciesNetwork: networkPolicy(session, true),
+    networkFor,
+  });
+  const stepEnv = { LANG: 'C.UTF-8', ...env };
+  let stack = toolchainStack(session, toolchains);
+  for (const stage of recipe.dependencies) stack = await buildStage(session, stack, stage, stepEnv);
+  const dependenciesId = stack.id;
+  stack = await buildStage(session, stack, recipe.checkout, stepEnv);
+  const top = await topFor(session, stack, recipe, stepEnv);
+  if (top.stage) stack = await buildStage(session, stack, top.stage, stepEnv);
+  return {
+    subject,
+    stack,
+    dependenciesId,
+    uploads: await top.forkUploads(),
+    env,
+    toolchains,
+    compileCaches: plans.flatMap((plan) => plan.compileCaches),
+    downloadCaches: plans.flatMap((plan) => plan.downloadCaches),
+    projectNetwork: networkFor(snapshot),
+  };
+}
+
+async function plansFor(session: Session, subject: Subject): Promise<InstallPlan[]> {
+  const { capsule, snapshot, captured, replacement } = subject;
+  const input = {
+    capsule,
+    files: snapshot.tree,
+    capturedFiles: captured.tree,
+    pin: session.options.pin !== false,
+    arch: session.system.arch,
+    registries: session.registries,
+  };
+  const packed = replacement && { name: replacement.name, folder: guestPaths.library };
+  const found = await Promise.all(
+    ecosystems.map((each) =>
+      each.plan(each.name === replacement?.ecosystem ? { ...input, replacement: packed } : input),
+    ),
+  );
+  const plans = found.filter((plan) => plan !== null);
+  const steps = plans.flatMap((plan) => [...plan.dependencies, ...plan.project]);
+  if (replacement && !steps.some((step) => step.usesReplacement))
+    throw new TwinError(
+      'not-installed',
+      `no manifest of the reporter's project installs ${replacement.name}`,
+    );
+  return plans;
+}
+
+async function topFor(
+  session: Session,
+  below: Stack,
+  { top, reusable }: Recipe,
+  env: Record<string, string>,
+): Promise<Top> {
+  const found = reusable && (await findOnStack(session, below, layerOf(reusable.stage, env)));
+  return found && areUntouched(reusable.edited, reusable.tree, found.record.data?.untouched) ? reusable : top;
+}
+
+function layerOf({ content, steps, network }: Stage, env: Record<string, string>): LayerInputs {
+  return { inputs: [content, steps, steps.length > 0 ? env : null], network };
+}
+
+async function buildStage(
+  session: Session,
+  below: Stack,
+  stage: Stage,
+  env: Record<string, string>,
+): Promise<Stack> {
+  const { steps, watched } = stage;
+  session.signal.throwIfAborted();
+  const started = performance.now();
+  const { stack, record, state } = await orFailStep(session, stage, () =>
+    stackLayer(session, below, {
+      title: steps[0]?.title ?? stage.title,
+      ...layerOf(stage, env),
+      async fill(machine) {
+        if (steps[0]?.title !== stage.title) startStep(session, stage.title);
+        for (const upload of await stage.uploads()) await machine.upload(upload);
+        const notes: string[] = [];
+        const runSteps = async (): Promise<void> => {
+          for (const step of steps) notes.push(...(await runStep(session, machine, step, env)));
+        };
+        if (!watched) return runSteps().then(() => ({ notes }));
+        return {
+          notes,
+          data: { untouched: await watchFiles(machine, session.system.arch, watched, runSteps) },
+        };
+      },
+    }),
+  );
+  for (const note of record.notes) session.notes.add(note);
+  if (state === 'cached') {
+    for (const { id, title } of steps.length > 0 ? steps : [stage])
+      recordStep(session, { id, title, cached: true });
+  } else if (state === 'built' && steps.length === 0) {
+    recordStep(session, { id: stage.id, title: stage.title, durationMs: performance.now() - started });
+  }
+  return stack;
+}

@@ -1,0 +1,146 @@
+import type { NetworkPolicy, Upload } from '../../backends/backend.js';
+import { offline } from '../../backends/backend.js';
+import type { InstallPlan, Step } from '../../ecosystems/ecosystem.js';
+import { keepOnly } from '../../source/edit-tree.js';
+import type { Snapshot } from '../../source/snapshot.js';
+import { differenceBetween, gitFolderUpload, treeUpload } from '../../source/transfer.js';
+import type { Tree } from '../../source/tree.js';
+import type { StepName } from '../steps.js';
+import { contentEdits } from './untouched.js';
+
+/** One layer of a recipe: files are uploaded, then steps run. */
+export interface Stage extends StepName {
+  /** Stands for the uploads in the layer's key. */
+  content: unknown;
+  uploads(): Promise<Upload[]>;
+  steps: Step[];
+  network: NetworkPolicy;
+  /** The tree whose files are watched while the steps run. */
+  watched?: Tree;
+}
+
+/** A fixed library, to install in place of every copy. */
+export interface Replacement {
+  name: string;
+  ecosystem: string;
+  /** Covers the packed file's content. */
+  key: unknown;
+  upload(): Promise<Upload>;
+}
+
+interface RecipeInput {
+  plans: InstallPlan[];
+  replacement: Replacement | undefined;
+  snapshot: Snapshot;
+  /** For a fix, the state that the baseline ran. */
+  unfixed: Snapshot | undefined;
+  /** The commit to check out. The snapshot goes on top as a difference, so many share one checkout. */
+  anchor: Snapshot;
+  crlf: boolean;
+  setup: string | undefined;
+  dependenciesNetwork: NetworkPolicy;
+  /** What code that sees this source may reach. */
+  networkFor(source: Snapshot): NetworkPolicy;
+}
+
+/** What goes above the checkout. */
+export interface Top {
+  stage?: Stage;
+  /** What each fork still needs: a difference too small to be worth a layer. */
+  forkUploads(): Promise<Upload[]>;
+}
+
+export interface Recipe {
+  dependencies: Stage[];
+  checkout: Stage;
+  top: Top;
+  /** The baseline's project layer, which serves instead if its steps touched none of the edited files. */
+  reusable?: Required<Top> & { tree: Tree; edited: string[] };
+}
+
+export function recipeFor(input: RecipeInput): Recipe {
+  const { plans, snapshot, unfixed, anchor, crlf, setup } = input;
+  const steps = [
+    ...plans.flatMap((plan) => plan.project),
+    ...(setup ? [{ id: 'setup', title: `set up (${setup})`, script: setup }] : []),
+  ];
+  const dependencies = withReplacement(
+    plans.flatMap((plan) => dependenciesStages(plan, input)),
+    input,
+  );
+  const below = { dependencies, checkout: checkoutStage(input) };
+  const isNear = ({ tree }: Snapshot): boolean => differenceBetween(tree, snapshot.tree, crlf).isSmall;
+  const uploadsBetween = async (from: Snapshot, to: Snapshot): Promise<Upload[]> => {
+    const difference = differenceBetween(from.tree, to.tree, crlf);
+    return difference.isEmpty ? [] : [await difference.upload()];
+  };
+  if (steps.length === 0 && isNear(anchor))
+    return { ...below, top: { forkUploads: () => uploadsBetween(anchor, snapshot) } };
+  // The user's own set-up command is promised to run again after every fix.
+  const mayServeFixes = steps.length > 0 && !setup;
+  const topOn = (written: Snapshot): Required<Top> => ({
+    stage: {
+      id: 'write-changes',
+      title: 'write the changed files',
+      content: written.tree.id,
+      uploads: () => uploadsBetween(anchor, written),
+      steps,
+      network: steps.length > 0 ? input.networkFor(written) : offline,
+      watched: mayServeFixes && !unfixed ? written.tree : undefined,
+    },
+    forkUploads: () => uploadsBetween(written, snapshot),
+  });
+  const recipe = { ...below, top: topOn(snapshot) };
+  if (!mayServeFixes || !unfixed || !isNear(unfixed)) return recipe;
+  const edited = contentEdits(unfixed.tree, snapshot.tree);
+  return edited ? { ...recipe, reusable: { ...topOn(unfixed), tree: unfixed.tree, edited } } : recipe;
+}
+
+/** A layer for each step, so that other pins share the install beneath them. */
+function dependenciesStages(
+  plan: InstallPlan,
+  { snapshot: { tree }, dependenciesNetwork }: RecipeInput,
+): Stage[] {
+  const inputs = [...new Set(plan.inputs)].filter((path) => tree.has(path)).sort();
+  const first = plan.dependencies.findIndex((step) => !step.beforeInputs);
+  return plan.dependencies.map((step, at) => {
+    const paths = at === first ? inputs : [];
+    return {
+      id: step.id,
+      title: step.title,
+      content: paths.map((path) => [path, tree.entries.get(path)]),
+      uploads: async () => (paths.length > 0 ? [treeUpload(await keepOnly(tree, paths), false)] : []),
+      steps: [step],
+      network: dependenciesNetwork,
+    };
+  });
+}
+
+/** The library is the user's own source, so from its arrival on the project's network rules hold. */
+function withReplacement(stages: Stage[], { replacement, snapshot, networkFor }: RecipeInput): Stage[] {
+  if (!replacement) return stages;
+  const projectNetwork = networkFor(snapshot);
+  const first = stages.findIndex(({ steps }) => steps.some((step) => step.usesReplacement));
+  const shared = first < 0 ? stages : stages.slice(0, first);
+  const copy: Stage = {
+    id: 'copy-library',
+    title: `copy the packed ${replacement.name}`,
+    content: replacement.key,
+    uploads: async () => [await replacement.upload()],
+    steps: [],
+    network: offline,
+  };
+  const later = stages.slice(shared.length).map((stage) => ({ ...stage, network: projectNetwork }));
+  return [...shared, copy, ...later];
+}
+
+function checkoutStage({ anchor, crlf }: RecipeInput): Stage {
+  return {
+    id: 'check-out',
+    title: `check out ${anchor.commit.slice(0, 12)}`,
+    content: [anchor.commit, anchor.tree.id, crlf],
+    uploads: async () => [await gitFolderUpload(anchor, crlf), treeUpload(anchor.tree, crlf)],
+    steps: [],
+    network: offline,
+  };
+}
