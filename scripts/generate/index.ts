@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { capsuleSchema } from '../../src/capsule/schema.js';
 import { bisectReportSchema } from '../../src/engine/bisect/report.js';
-import { projectSettingsSchema } from '../../src/engine/project-settings.js';
+import { projectSettingsSchema } from '../../src/lab/project-settings.js';
 import { listTools } from '../../src/mcp/catalogue.js';
 import { reportSchema } from '../../src/runs/report.js';
 import { commandLinePage } from './command-line-page.js';

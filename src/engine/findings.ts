@@ -2,13 +2,13 @@ import type { Capsule } from '../capsule/schema.js';
 import { compareReadings, type Reading, readCaptured } from '../failure/index.js';
 import type { Attempt } from '../lab/attempts/attempt.js';
 import { gapNotes } from '../lab/fidelity/index.js';
-import type { Session } from '../lab/session.js';
+import type { Lab } from '../lab/lab.js';
+import { LabFailure } from '../lab/lab-failure.js';
 import type { Report, Verdict } from '../runs/report.js';
 import { namesMentionedIn } from '../source/mentions.js';
 import type { Tree } from '../source/tree.js';
 import { listSome } from '../support/list-some.js';
 import { printable } from '../support/printable.js';
-import { Inconclusive } from './inconclusive.js';
 
 /** What a run has found so far. It is filled in as the run goes, so an early end still reports it. */
 export interface Findings
@@ -28,7 +28,7 @@ export function capturedFailure({ command }: Capsule): Reading | null {
 
 /** Runs `decide` and writes the report, also when it ends as inconclusive. */
 export async function reportOn(
-  session: Session,
+  lab: Lab,
   capsule: Capsule,
   findings: Findings,
   decide: () => Promise<Verdict>,
@@ -36,16 +36,16 @@ export async function reportOn(
   const ending = await decide().then(
     (verdict) => ({ verdict }),
     (error) => {
-      if (error instanceof Inconclusive) return { verdict: 'inconclusive' as const, reason: error.reason };
+      if (error instanceof LabFailure) return { verdict: 'inconclusive' as const, reason: error.reason };
       throw error;
     },
   );
   const { recorded: failure, attempts, gaps, keptMachineId, baseline = null, ...details } = findings;
   return {
     ...ending,
-    runId: session.context.runId,
-    backend: session.backend.name,
-    machineId: keptMachineId ?? session.lastMachineId,
+    runId: lab.runId,
+    backend: lab.backend.name,
+    machineId: keptMachineId ?? lab.journal.lastMachineId,
     kept: keptMachineId !== undefined,
     expected: {
       outcome: capsule.command.outcome,
@@ -53,9 +53,9 @@ export async function reportOn(
       keyLines: failure?.keyLines ?? [],
     },
     baseline,
-    steps: session.steps,
+    steps: lab.journal.steps,
     attempts: attempts.map((attempt) => attempt.report),
-    notes: notesOn(session, failure, await (gaps ?? findGaps(session, capsule))),
+    notes: notesOn(lab, failure, await (gaps ?? findGaps(lab, capsule))),
     ...(capsule.origin === 'sandbox' && { reconstructed: true }),
     ...details,
   };
@@ -71,11 +71,11 @@ export function changesBetween(failure: Reading, attempts: Attempt[]): Report['c
 }
 
 /** Notes on what twin could not copy. The promise may be awaited late. */
-export function findGaps(session: Session, capsule: Capsule, tree?: Tree): Promise<string[]> {
+export function findGaps(lab: Lab, capsule: Capsule, tree?: Tree): Promise<string[]> {
   const gaps = gapNotes({
     capsule,
-    system: session.system,
-    supplied: Object.keys(session.options.env ?? {}),
+    system: lab.system,
+    supplied: Object.keys(lab.options.env ?? {}),
     mentioned: async (names) => (tree ? namesMentionedIn(tree, names) : new Set()),
     paths: tree?.paths ?? [],
   });
@@ -83,10 +83,10 @@ export function findGaps(session: Session, capsule: Capsule, tree?: Tree): Promi
   return gaps;
 }
 
-export function notesOn(session: Session, failure: Reading | null, gaps: string[]): string[] {
-  const refused = [...session.refusedHosts];
+export function notesOn(lab: Lab, failure: Reading | null, gaps: string[]): string[] {
+  const refused = [...lab.journal.refusedHosts];
   return [
-    ...session.notes,
+    ...lab.journal.notes,
     ...(failure?.failures.length === 0
       ? ['The captured command printed nothing about its failure, so only its exit code identifies it.']
       : []),

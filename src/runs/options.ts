@@ -62,3 +62,7 @@ export interface VerifyOptions extends RunOptions {
 }
 
 export type AnyOptions = RunOptions & Partial<Pick<VerifyOptions, 'fix' | 'base' | 'also'>>;
+
+export function attemptsOf(options: RunOptions): number {
+  return options.attempts ?? 3;
+}

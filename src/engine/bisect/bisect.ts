@@ -1,10 +1,11 @@
 import type { Capsule } from '../../capsule/schema.js';
 import type { Reading } from '../../failure/index.js';
 import { findFailure } from '../../lab/attempts/baseline.js';
+import { scenarioFor } from '../../lab/attempts/scenario.js';
 import { widthFor } from '../../lab/attempts/series.js';
-import { settingFor } from '../../lab/attempts/setting.js';
-import { type Session, withSession } from '../../lab/session.js';
-import { sourceStep } from '../../lab/steps.js';
+import { type Lab, withLab } from '../../lab/lab.js';
+import { LabFailure } from '../../lab/lab-failure.js';
+import { reporterState } from '../../lab/reporter-state.js';
 import type { BisectOptions } from '../../runs/options.js';
 import type { RunContext } from '../../runs/progress.js';
 import { capturedCommit, commitAt } from '../../source/snapshot.js';
@@ -12,8 +13,6 @@ import type { Tree } from '../../source/tree.js';
 import { usageError } from '../../support/errors.js';
 import { printable } from '../../support/printable.js';
 import { capturedFailure, findGaps, notesOn } from '../findings.js';
-import { Inconclusive } from '../inconclusive.js';
-import { reporterState } from '../reporter-state.js';
 import { type Candidate, candidatesBetween, sideWith } from './candidates.js';
 import { narrow } from './narrow.js';
 import { type Ends, type PassingSide, sidesOfCapsule, sidesOfDefaults } from './passing-sides.js';
@@ -31,7 +30,7 @@ const FAILING_SIDE = 'the failing side';
 type Answer = Pick<BisectReport, 'verdict' | 'summary'> & { minimal?: Cause[] };
 
 interface Bisection {
-  session: Session;
+  lab: Lab;
   options: BisectOptions;
   failure: Reading;
   found: { trials?: Trials; candidates: number; tree?: Tree };
@@ -54,8 +53,8 @@ export async function bisect(
       'the --good capsule recorded a failing run',
       'Capture a passing run, or leave --good out.',
     );
-  return withSession(capsule, options, context, async (session) => {
-    const bisection: Bisection = { session, options, failure, found: { candidates: 0 } };
+  return withLab(capsule, options, context, async (lab) => {
+    const bisection: Bisection = { lab, options, failure, found: { candidates: 0 } };
     const { verdict, summary, minimal = [] } = await answer(bisection, capsule).catch(endedEarly);
     const { trials, candidates, tree } = bisection.found;
     return {
@@ -67,15 +66,15 @@ export async function bisect(
       untried: untriedBetween(options.good, capsule, Object.keys(options.env ?? {})),
       trials: trials?.reports ?? [],
       runId: context.runId,
-      backend: session.backend.name,
-      steps: session.steps,
-      notes: notesOn(session, failure, await findGaps(session, capsule, tree)),
+      backend: lab.backend.name,
+      steps: lab.journal.steps,
+      notes: notesOn(lab, failure, await findGaps(lab, capsule, tree)),
     };
   });
 }
 
 function endedEarly(error: unknown): Answer {
-  if (error instanceof Inconclusive)
+  if (error instanceof LabFailure)
     return { verdict: 'setup-failed', summary: `twin could not bisect: ${error.message}` };
   if (!(error instanceof Flaky)) throw error;
   return {
@@ -85,9 +84,9 @@ function endedEarly(error: unknown): Answer {
 }
 
 async function answer(bisection: Bisection, capsule: Capsule): Promise<Answer> {
-  const { session, options } = bisection;
+  const { lab, options } = bisection;
   const { good } = options;
-  const goodCommit = good && (await capturedCommit(session, good));
+  const goodCommit = good && (await capturedCommit(lab, good));
   const { ends, trials } = await reproduce(bisection, capsule);
   if ((await trials.test(ends.bad, FAILING_SIDE)) !== 'fail') {
     await trials.confirm(ends.bad, FAILING_SIDE, CONFIRMING_RUNS);
@@ -98,8 +97,8 @@ async function answer(bisection: Bisection, capsule: Capsule): Promise<Answer> {
   const sameCommit = goodCommit?.commit === ends.bad.commit.commit;
   const sides =
     good && goodCommit
-      ? sidesOfCapsule(session, ends, good, sameCommit ? ends.bad.commit : goodCommit)
-      : sidesOfDefaults(session, ends);
+      ? sidesOfCapsule(lab, ends, good, sameCommit ? ends.bad.commit : goodCommit)
+      : sidesOfDefaults(lab, ends);
   const tried: PassingSide[] = [];
   for await (const { label, side } of sides) {
     const candidates = candidatesBetween(side, ends.bad, ends.failing, ends.used);
@@ -114,30 +113,30 @@ async function answer(bisection: Bisection, capsule: Capsule): Promise<Answer> {
 }
 
 async function reproduce(
-  { session, options, failure, found }: Bisection,
+  { lab, options, failure, found }: Bisection,
   capsule: Capsule,
 ): Promise<{ ends: Ends; trials: Trials }> {
   const { ref } = options;
-  const anchor = await sourceStep(session, () =>
-    ref === undefined ? capturedCommit(session, capsule) : commitAt(session, capsule, ref),
+  const anchor = await lab.journal.sourceStep(() =>
+    ref === undefined ? capturedCommit(lab, capsule) : commitAt(lab, capsule, ref),
   );
   const failing =
     ref === undefined
       ? capsule
       : { ...capsule, files: [], repo: capsule.repo && { ...capsule.repo, diff: '' } };
-  const { snapshot } = await reporterState(session, failing, anchor);
+  const { snapshot } = await reporterState(lab, failing, anchor);
   found.tree = snapshot.tree;
-  const start = await settingFor(session, { capsule: failing, snapshot, captured: snapshot, anchor });
-  const { setting, attempts } = await findFailure(session, start, {
+  const start = await scenarioFor(lab, { capsule: failing, snapshot, captured: snapshot, anchor });
+  const { scenario, attempts } = await findFailure(lab, start, {
     label: 'failing side',
     failure,
     count: options.attempts ?? 1,
   });
-  const side = { ...sideOf(failing, anchor, options.env), clock: setting.conditions.clock };
-  const trials = new Trials(session, failing, failure, { side, setting });
-  trials.add(side, FAILING_SIDE, setting, attempts);
+  const side = { ...sideOf(failing, anchor, options.env), clock: scenario.conditions.clock };
+  const trials = new Trials(lab, failing, failure, { side, scenario });
+  trials.add(side, FAILING_SIDE, scenario, attempts);
   found.trials = trials;
-  return { ends: { failing, bad: side, used: [...setting.environment.toolchains.keys()] }, trials };
+  return { ends: { failing, bad: side, used: [...scenario.environment.toolchains.keys()] }, trials };
 }
 
 /** Two captures are always some time apart, which alone is no difference unless the hour is another. */
@@ -156,7 +155,7 @@ async function atOwnTime(trials: Trials, ends: Ends, good: Side): Promise<Ends> 
 }
 
 async function search(
-  { session, options, failure }: Bisection,
+  { lab, options, failure }: Bisection,
   trials: Trials,
   ends: Ends,
   good: Side,
@@ -167,7 +166,7 @@ async function search(
     labelOf(chosen),
   ];
   const cheap = items.filter((item) => !item.needsInstall).length;
-  const width = widthFor(session, session.system.cpus, failure);
+  const width = widthFor(lab, lab.system.cpus, failure);
   const set = await minimalFailingSet({
     items,
     cheap,
@@ -180,14 +179,14 @@ async function search(
     const rest = set.filter((other) => other !== member);
     const isNeeded = (await trials.confirm(...trialOf(rest), CONFIRMING_RUNS)) === 'pass';
     if (!isNeeded)
-      session.notes.add(
+      lab.journal.note(
         `Without ${labelOf([member])} the command fails in another way or cannot be set up, so its part is not certain.`,
       );
     // With one capsule the other runtime was twin's own choice, and a bad choice is no cause.
     const isOwnChoice = !options.good && member.category === 'runtime' && rest.length > 0;
     if (!isNeeded && isOwnChoice && (await trials.confirm(...trialOf([member]), CONFIRMING_RUNS)) === 'pass')
       continue;
-    minimal.push(await narrow(session, trials, trialOf(set)[0], member));
+    minimal.push(await narrow(lab, trials, trialOf(set)[0], member));
   }
   return { verdict: 'found', summary: causeSentence(minimal), minimal };
 }
@@ -207,7 +206,7 @@ async function nothingPasses(trials: Trials, tried: PassingSide[], hasGood: bool
       : "The bug does not depend on the environment: it fails in the same way with the project's own defaults.";
     return { verdict: 'baseline-fails', summary };
   }
-  const couldRun = outcomes.some(({ trial }) => trial.setting !== null);
+  const couldRun = outcomes.some(({ trial }) => trial.scenario !== null);
   return {
     verdict: couldRun ? 'baseline-fails' : 'setup-failed',
     summary: `There is no passing side to compare with. With ${first.label}, ${first.trial.report.detail}`,

@@ -63,7 +63,7 @@ function variables(good: Side, bad: Side, failing: Capsule): Candidate[] {
   return namesIn(good.env, bad.env)
     .filter((name) => name !== 'TZ' && good.env[name] !== bad.env[name])
     .map((name) => ({
-      // On Windows and macOS the language is a system setting, which replay turns into LANG.
+      // On Windows and macOS the language is a system scenario, which replay turns into LANG.
       category: name === 'LANG' && bad.env.LANG && !failing.env.LANG?.value ? 'locale' : 'env',
       key: name,
       good: good.env[name] ?? null,

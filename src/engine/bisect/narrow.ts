@@ -1,4 +1,4 @@
-import type { Session } from '../../lab/session.js';
+import type { Lab } from '../../lab/lab.js';
 import { splitByFile } from '../../source/patch.js';
 import { fileOf } from '../../source/reporter-changes.js';
 import type { Candidate } from './candidates.js';
@@ -9,27 +9,22 @@ import type { Side } from './side.js';
 import type { Trials } from './trials.js';
 
 /** Says more about one member of the cause. `side` fails, and passes once this member is undone. */
-export async function narrow(
-  session: Session,
-  trials: Trials,
-  side: Side,
-  member: Candidate,
-): Promise<Cause> {
+export async function narrow(lab: Lab, trials: Trials, side: Side, member: Candidate): Promise<Cause> {
   const { category, key, good, bad } = member;
   const isDiff = category === 'source' && key === 'diff';
   const details = await (isDiff
     ? neededFiles(trials, side, member)
-    : releaseBoundary(session, trials, side, member));
+    : releaseBoundary(lab, trials, side, member));
   return { category, key, good, bad, ...details };
 }
 
 async function releaseBoundary(
-  session: Session,
+  lab: Lab,
   trials: Trials,
   side: Side,
   { key, releases }: Candidate,
 ): Promise<Partial<Cause>> {
-  const published = releases ? await releasesOf(session, key, releases.ecosystem) : [];
+  const published = releases ? await releasesOf(lab, key, releases.ecosystem) : [];
   if (!releases || published.length === 0) return {};
   const path = releasesFromTo(published, releases.good, releases.bad);
   const at = (point: number): [Side, string] => [
@@ -40,7 +35,7 @@ async function releaseBoundary(
   for (const point of [passing, failing]) await trials.confirm(...at(point), 2);
   const skipped = failing - passing - 1;
   if (skipped > 0) {
-    session.notes.add(
+    lab.journal.note(
       `${skipped} release(s) of ${key} between ${path[passing]} and ${path[failing]} could not be judged.`,
     );
   }

@@ -2,7 +2,7 @@ import semver from 'semver';
 import type { Capsule } from '../../capsule/schema.js';
 import type { ProjectDefaults } from '../../ecosystems/ecosystem.js';
 import { ecosystems } from '../../ecosystems/index.js';
-import type { Session } from '../../lab/session.js';
+import type { Lab } from '../../lab/lab.js';
 import type { Snapshot } from '../../source/snapshot.js';
 import { byVersion, neighbourReleases, releasesOf } from './releases.js';
 import { type Side, sideOf, withEntry, withPackage, withToolchain } from './side.js';
@@ -26,7 +26,7 @@ export interface Ends {
 
 /** The passing capsule: on the failing side's clock if that was today's, else or after that on its own. */
 export function* sidesOfCapsule(
-  session: Session,
+  lab: Lab,
   { bad }: Ends,
   good: Capsule,
   commit: Snapshot,
@@ -37,7 +37,7 @@ export function* sidesOfCapsule(
     (name) => good.env[name]?.state === 'set' && own.env[name] === undefined,
   );
   const side = { ...own, env: hidden.reduce((env, name) => withEntry(env, name, bad.env[name]), own.env) };
-  const clock = session.options.clock ?? 'auto';
+  const clock = lab.options.clock ?? 'auto';
   if (bad.clock === null) yield { label: 'the passing side', side };
   if (clock !== 'now') {
     yield {
@@ -48,13 +48,13 @@ export function* sidesOfCapsule(
 }
 
 /** The project's own defaults, then what else might pass: other runtimes, another day, older libraries. */
-export async function* sidesOfDefaults(session: Session, ends: Ends): AsyncIterable<PassingSide> {
+export async function* sidesOfDefaults(lab: Lab, ends: Ends): AsyncIterable<PassingSide> {
   const { failing, bad } = ends;
   const declared = (
     await Promise.all(ecosystems.map((each) => each.defaults(failing, bad.commit.tree)))
   ).filter((defaults) => defaults !== null);
   const plain = plainSide(bad, declared);
-  const [first = plain, ...others] = await onOtherToolchains(session, ends, plain, declared);
+  const [first = plain, ...others] = await onOtherToolchains(lab, ends, plain, declared);
   const label = (side: Side): string => {
     const changed = ends.used.filter((name) => side.toolchains[name] !== bad.toolchains[name]);
     return ["the project's defaults", ...changed.map((name) => `${name} ${side.toolchains[name]}`)].join(
@@ -71,9 +71,9 @@ export async function* sidesOfDefaults(session: Session, ends: Ends): AsyncItera
       };
     }
   }
-  if (failing.bundle) yield* onOlderLibraries(session, plain);
+  if (failing.bundle) yield* onOlderLibraries(lab, plain);
   for (const side of others) yield { label: label(side), side };
-  if (session.options.clock !== 'now')
+  if (lab.options.clock !== 'now')
     yield { label: `${label(plain)}, on another day`, side: { ...plain, clock: anotherDay() } };
 }
 
@@ -102,7 +102,7 @@ function plainSide(bad: Side, declared: ProjectDefaults[]): Side {
 
 /** A package manager changes only if the project asks for another; a runtime does wherever it may. */
 async function onOtherToolchains(
-  session: Session,
+  lab: Lab,
   { failing, used }: Ends,
   plain: Side,
   declared: ProjectDefaults[],
@@ -117,7 +117,7 @@ async function onOtherToolchains(
       const fits = (version: string): boolean => semver.satisfies(semver.coerce(version) ?? '', range);
       const isRuntime = Object.hasOwn(failing.runtimes, name);
       if (!own || (fits(own) && (!isRuntime || semver.valid(range)))) return { name, versions: [] };
-      const supported = (await releasesOf(session, name)).filter(fits);
+      const supported = (await releasesOf(lab, name)).filter(fits);
       return { name, versions: isRuntime ? neighbourReleases(name, supported, own) : supported.slice(-1) };
     }),
   );
@@ -131,7 +131,7 @@ async function onOtherToolchains(
 }
 
 /** A bundle shows a bug in a library that it imports, so go back through that one's releases in growing steps. */
-async function* onOlderLibraries(session: Session, plain: Side): AsyncIterable<PassingSide> {
+async function* onOlderLibraries(lab: Lab, plain: Side): AsyncIterable<PassingSide> {
   const { tree } = plain.commit;
   const sources = await Promise.all(
     tree.paths.filter((path) => SOURCE_FILE.test(path)).map((path) => tree.read(path)),
@@ -153,9 +153,7 @@ async function* onOlderLibraries(session: Session, plain: Side): AsyncIterable<P
     );
   for (const { ecosystem, name, version } of libraries.slice(0, MAX_LIBRARIES)) {
     const own = [version].flat().sort(byVersion).at(-1) ?? '';
-    const older = (await releasesOf(session, name, ecosystem)).filter(
-      (release) => byVersion(release, own) < 0,
-    );
+    const older = (await releasesOf(lab, name, ecosystem)).filter((release) => byVersion(release, own) < 0);
     for (let back = 1; back < 2 * older.length; back *= 2) {
       const release = older.at(-Math.min(back, older.length)) ?? own;
       const pinned = Array.isArray(version)

@@ -1,22 +1,22 @@
 import { ecosystems } from '../../ecosystems/index.js';
-import type { Session } from '../../lab/session.js';
+import type { Lab } from '../../lab/lab.js';
 import { TwinError } from '../../support/errors.js';
 import { providerOf } from '../../toolchains/index.js';
 
 export const byVersion = new Intl.Collator('en', { numeric: true }).compare;
 
 /** The releases of a package, or with no ecosystem of a toolchain, oldest first. Empty when unknown. */
-export async function releasesOf(session: Session, name: string, ecosystem?: string): Promise<string[]> {
+export async function releasesOf(lab: Lab, name: string, ecosystem?: string): Promise<string[]> {
   try {
     const versions = await (ecosystem === undefined
-      ? providerOf(name)?.versions(name, session)
-      : ecosystems.find((each) => each.name === ecosystem)?.publishedVersions?.(name, session.registries));
+      ? providerOf(name)?.versions(name, lab)
+      : ecosystems.find((each) => each.name === ecosystem)?.publishedVersions?.(name, lab.registries));
     return (versions ?? [])
       .filter((version) => /^v?\d+(\.\d+)*(\.post\d+|\+[\w.]+)?$/.test(version))
       .sort(byVersion);
   } catch (error) {
     if (!(error instanceof TwinError)) throw error;
-    session.notes.add(`The releases of ${name} could not be listed: ${error.message}.`);
+    lab.journal.note(`The releases of ${name} could not be listed: ${error.message}.`);
     return [];
   }
 }

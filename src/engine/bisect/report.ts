@@ -36,7 +36,7 @@ export const bisectReportSchema = z.object({
   trials: z.array(trialSchema),
   runId: z.string(),
   backend: z.string(),
-  steps: z.array(stepSchema).describe('Setting up the failing side.'),
+  steps: z.array(stepSchema).describe('Scenario up the failing side.'),
   notes: z.array(z.string()),
 });
 

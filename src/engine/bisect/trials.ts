@@ -1,17 +1,16 @@
 import type { Capsule } from '../../capsule/schema.js';
 import type { Reading } from '../../failure/index.js';
 import type { Attempt } from '../../lab/attempts/attempt.js';
+import type { Scenario } from '../../lab/attempts/scenario.js';
 import { runSeries } from '../../lab/attempts/series.js';
-import type { Setting } from '../../lab/attempts/setting.js';
-import type { Session } from '../../lab/session.js';
-import type { Progress } from '../../runs/progress.js';
+import type { Lab } from '../../lab/lab.js';
+import { LabFailure } from '../../lab/lab-failure.js';
 import { keyOf } from '../../support/hash.js';
-import { Inconclusive } from '../inconclusive.js';
 import { verdictOn } from '../verdict.js';
 import type { TrialReport } from './report.js';
 import type { Result } from './search.js';
 import type { Side } from './side.js';
-import { settingsFor } from './trial-setting.js';
+import { scenariosFor } from './trial-scenario.js';
 
 /** Runs of one side disagreed, so no answer would be more than a guess. */
 export class Flaky extends Error {}
@@ -19,7 +18,7 @@ export class Flaky extends Error {}
 interface Trial {
   report: TrialReport;
   /** Null when it could not be set up. */
-  setting: Setting | null;
+  scenario: Scenario | null;
   attempts: Attempt[];
 }
 
@@ -37,19 +36,19 @@ export class Trials {
   private readonly trials = new Map<string, Promise<Trial>>();
 
   constructor(
-    private readonly session: Session,
+    private readonly lab: Lab,
     private readonly capsule: Capsule,
     private readonly failure: Reading,
     /** The failing side as it was reproduced. */
-    private readonly reproduced: { side: Side; setting: Setting },
+    private readonly reproduced: { side: Side; scenario: Scenario },
   ) {}
 
   /** Counts runs that were made before the search began. */
-  add(side: Side, label: string, setting: Setting, attempts: Attempt[]): void {
+  add(side: Side, label: string, scenario: Scenario, attempts: Attempt[]): void {
     const durationMs = attempts.reduce((sum, attempt) => sum + attempt.report.durationMs, 0);
     const trial = {
       report: { label, result: 'unresolved' as const, runs: 0, durationMs },
-      setting,
+      scenario,
       attempts,
     };
     this.reports.push(trial.report);
@@ -65,10 +64,10 @@ export class Trials {
   async confirm(side: Side, label: string, runs: number): Promise<Result> {
     const trial = await this.trial(side, label);
     const count = runs - trial.attempts.length;
-    if (resultOf(trial) !== 'unresolved' && trial.setting && count > 0) {
-      this.session.context.emit({ type: 'step-started', title: `confirm: ${trial.report.label}` });
+    if (resultOf(trial) !== 'unresolved' && trial.scenario && count > 0) {
+      this.lab.journal.emit({ type: 'step-started', title: `confirm: ${trial.report.label}` });
       const series = { label, count, failure: this.failure };
-      trial.attempts.push(...(await runSeries(this.quietSession(), trial.setting, series)));
+      trial.attempts.push(...(await runSeries(this.quietLab(), trial.scenario, series)));
       this.judge(trial);
       if (trial.report.result === 'unresolved') trial.report.result = 'flaky';
     }
@@ -83,34 +82,34 @@ export class Trials {
   }
 
   private async run(side: Side, label: string): Promise<Trial> {
-    const { context, options } = this.session;
+    const { journal, options } = this.lab;
     const started = performance.now();
     const trial: Trial = {
       report: { label, result: 'unresolved', runs: 0, durationMs: 0 },
-      setting: null,
+      scenario: null,
       attempts: [],
     };
     const title = `trial ${this.reports.push(trial.report)}: ${label}`;
-    context.emit({ type: 'step-started', title });
-    const session = this.quietSession();
+    journal.emit({ type: 'step-started', title });
+    const lab = this.quietLab();
     try {
-      for await (const setting of settingsFor(session, this.capsule, side, this.reproduced)) {
+      for await (const scenario of scenariosFor(lab, this.capsule, side, this.reproduced)) {
         const series = { label: title, count: options.attempts ?? 1, failure: this.failure };
-        Object.assign(trial, { setting, attempts: await runSeries(session, setting, series) });
+        Object.assign(trial, { scenario, attempts: await runSeries(lab, scenario, series) });
         if (this.judge(trial) !== 'unresolved') break;
       }
     } catch (error) {
-      if (!(error instanceof Inconclusive)) throw error;
-      const output = session.steps
+      if (!(error instanceof LabFailure)) throw error;
+      const output = lab.journal.steps
         .findLast((step) => !step.ok)
         ?.outputTail.split('\n')
         .slice(-3)
         .join(' ');
-      Object.assign(trial, { setting: null, attempts: [] });
+      Object.assign(trial, { scenario: null, attempts: [] });
       trial.report.detail = [error.message.split(/(?<=\.) /)[0], output].filter(Boolean).join(' ');
     }
     trial.report.durationMs = Math.round(performance.now() - started);
-    context.emit({ type: 'step-started', title: `${title}: ${trial.report.result}` });
+    journal.emit({ type: 'step-started', title: `${title}: ${trial.report.result}` });
     return trial;
   }
 
@@ -126,12 +125,8 @@ export class Trials {
   }
 
   /** A trial's own steps and notes would bury the report, so only its output reaches the log. */
-  private quietSession(): Session {
-    const { context } = this.session;
-    const emit = (progress: Progress): void => {
-      if (progress.type === 'output') context.emit(progress);
-    };
-    return { ...this.session, steps: [], notes: new Set(), context: { ...context, emit } };
+  private quietLab(): Lab {
+    return { ...this.lab, journal: this.lab.journal.quiet() };
   }
 }
 

@@ -5,7 +5,7 @@ import type { Capsule } from '../../capsule/schema.js';
 import { ecosystems } from '../../ecosystems/index.js';
 import { endOfToday } from '../../lab/environment/build.js';
 import { supplyToolchains } from '../../lab/environment/toolchains.js';
-import type { Session } from '../../lab/session.js';
+import type { Lab } from '../../lab/lab.js';
 import type { ReconstructOptions } from '../../runs/options.js';
 import type { Tree } from '../../source/tree.js';
 import { usageError } from '../../support/errors.js';
@@ -47,7 +47,7 @@ export function draftCapsule({ argv, runtimes = [], env = {} }: ReconstructOptio
 }
 
 /** What was not asked for is as the project declares it. Ranges become releases, since a plan reads them. */
-export async function withVersions(session: Session, draft: Capsule, tree: Tree): Promise<Capsule> {
+export async function withVersions(lab: Lab, draft: Capsule, tree: Tree): Promise<Capsule> {
   const declared = await Promise.all(ecosystems.map((ecosystem) => ecosystem.defaults(draft, tree)));
   const tools = Object.assign({}, ...declared.map((each) => each?.tools), draft.tools);
   const ranges: Record<string, string> = Object.assign(
@@ -58,9 +58,9 @@ export async function withVersions(session: Session, draft: Capsule, tree: Tree)
   const requests = Object.entries(ranges).flatMap(([name, version]) =>
     providerOf(name) ? { name, version } : [],
   );
-  const supplied = await supplyToolchains(session, requests);
+  const supplied = await supplyToolchains(lab, requests);
   const runtimes = Object.fromEntries([...supplied].map(([name, { version }]) => [name, version]));
-  return { ...draft, os: { ...draft.os, arch: session.system.arch }, runtimes, tools };
+  return { ...draft, os: { ...draft.os, arch: lab.system.arch }, runtimes, tools };
 }
 
 function parseRuntime(text: string): [name: string, version: string] {

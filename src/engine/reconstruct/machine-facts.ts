@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Machine } from '../../backends/backend.js';
 import { capsuleSchema } from '../../capsule/schema.js';
-import type { Setting } from '../../lab/attempts/setting.js';
+import type { Scenario } from '../../lab/attempts/scenario.js';
 import { guestAnswer } from '../../lab/guest-answer.js';
 import { TwinError } from '../../support/errors.js';
 
@@ -14,7 +14,7 @@ export type MachineFacts = z.infer<typeof factsSchema>;
 /** What capture's probes find on a machine. Null when they give no valid answer. */
 export function describeMachine(
   machine: Machine,
-  { environment, conditions }: Setting,
+  { environment, conditions }: Scenario,
 ): Promise<MachineFacts | null> {
   // The command's Node options are not meant for twin's own Node.
   const { NODE_OPTIONS: _options, ...env } = {

@@ -6,16 +6,15 @@ import type { CaptureResult } from '../../capture/options.js';
 import { createRecorder, type RecordedOutput } from '../../capture/recorder.js';
 import { type Attempt, runAttempt, wasCutOffline } from '../../lab/attempts/attempt.js';
 import { withFreshDownloads, withKnownDownloads } from '../../lab/attempts/caches.js';
-import { type Setting, settingFor } from '../../lab/attempts/setting.js';
-import { type Session, withSession } from '../../lab/session.js';
-import { startStep } from '../../lab/steps.js';
+import { type Scenario, scenarioFor } from '../../lab/attempts/scenario.js';
+import { type Lab, withLab } from '../../lab/lab.js';
+import { LabFailure } from '../../lab/lab-failure.js';
 import { createRedactor, type Redactor } from '../../redaction/index.js';
 import type { ReconstructOptions } from '../../runs/options.js';
 import type { RunContext } from '../../runs/progress.js';
 import { TwinError, usageError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { listSome } from '../../support/list-some.js';
-import { Inconclusive } from '../inconclusive.js';
 import { cutShort } from '../verdict.js';
 import { draftCapsule, withVersions } from './draft.js';
 import { describeMachine, type MachineFacts, undescribed } from './machine-facts.js';
@@ -32,27 +31,27 @@ interface Run {
 export async function reconstruct(given: ReconstructOptions, context: RunContext): Promise<CaptureResult> {
   checkEnvOptions({ includeEnv: Object.keys(given.env ?? {}) });
   const draft = draftCapsule(given, await commandFolder(given));
-  return withSession(draft, given, context, (session, options) =>
-    captureOnMachine(session, draft, options).catch((error) => {
-      throw error instanceof Inconclusive ? notCaptured(session, error) : error;
+  return withLab(draft, given, context, (lab, options) =>
+    captureOnMachine(lab, draft, options).catch((error) => {
+      throw error instanceof LabFailure ? notCaptured(lab, error) : error;
     }),
   );
 }
 
 async function captureOnMachine(
-  session: Session,
+  lab: Lab,
   draft: Capsule,
   options: ReconstructOptions,
 ): Promise<CaptureResult> {
   const values = options.env ?? {};
   const redactor = createRedactor({ env: values, home: guestPaths.home });
-  const { anchor, snapshot, repo } = await patchedSource(session, options, redactor);
+  const { anchor, snapshot, repo } = await patchedSource(lab, options, redactor);
   const { argv, cwd } = draft.command;
   if (cwd !== '.' && !snapshot.tree.paths.some((path) => path.startsWith(`${cwd}/`)))
     throw usageError(`the commit has no folder ${cwd}`, 'Name the folder to run in with --directory.');
-  const asked = await withVersions(session, draft, snapshot.tree);
-  const setting = await settingFor(session, { capsule: asked, snapshot, captured: snapshot, anchor });
-  const { startedAt, attempt, output, facts } = await runWithDownloads(session, setting, redactor);
+  const asked = await withVersions(lab, draft, snapshot.tree);
+  const scenario = await scenarioFor(lab, { capsule: asked, snapshot, captured: snapshot, anchor });
+  const { startedAt, attempt, output, facts } = await runWithDownloads(lab, scenario, redactor);
   const { exitCode, durationMs } = attempt.report;
   if (attempt.report.timedOut || attempt.exceeded) throw cutShort([attempt], 'the command');
   if (exitCode === 127 && !facts.hasProgram) {
@@ -61,7 +60,7 @@ async function captureOnMachine(
       exitCode: 127,
     });
   }
-  const used = Object.entries(asked.runtimes).filter(([name]) => setting.environment.toolchains.has(name));
+  const used = Object.entries(asked.runtimes).filter(([name]) => scenario.environment.toolchains.has(name));
   const capsule = assembleCapsule(
     {
       origin: 'sandbox',
@@ -81,34 +80,34 @@ async function captureOnMachine(
       installed: { ...facts, runtimes: { ...Object.fromEntries(used), ...facts.runtimes } },
       source: { repo },
       env: recordEnv(
-        setting.conditions.env,
+        scenario.conditions.env,
         { includeEnv: Object.keys(values), platform: 'linux' },
         redactor,
       ),
     },
     redactor,
   );
-  const warnings = [...facts.warnings, ...warningsOn(session, draft, capsule)];
+  const warnings = [...facts.warnings, ...warningsOn(lab, draft, capsule)];
   return { capsule, warnings: warnings.map((warning) => redactor.text(warning)) };
 }
 
 /** A command that fetches its own tools would otherwise be recorded as failing for want of a network. */
-async function runWithDownloads(session: Session, start: Setting, redactor: Redactor): Promise<Run> {
-  const known = await withKnownDownloads(session, start);
-  const run = await runOnce(session, known, redactor);
-  const downloaded = wasCutOffline(run.attempt) ? await withFreshDownloads(session, known) : null;
-  return downloaded ? runOnce(session, downloaded, redactor) : run;
+async function runWithDownloads(lab: Lab, start: Scenario, redactor: Redactor): Promise<Run> {
+  const known = await withKnownDownloads(lab, start);
+  const run = await runOnce(lab, known, redactor);
+  const downloaded = wasCutOffline(run.attempt) ? await withFreshDownloads(lab, known) : null;
+  return downloaded ? runOnce(lab, downloaded, redactor) : run;
 }
 
-async function runOnce(session: Session, setting: Setting, redactor: Redactor): Promise<Run> {
+async function runOnce(lab: Lab, scenario: Scenario, redactor: Redactor): Promise<Run> {
   const recorder = createRecorder(redactor);
-  const startedAt = new Date(setting.conditions.clock ?? Date.now());
+  const startedAt = new Date(scenario.conditions.clock ?? Date.now());
   const found: { facts?: MachineFacts | null } = {};
   const afterwards = async (machine: Machine): Promise<void> => {
-    found.facts = await describeMachine(machine, setting);
+    found.facts = await describeMachine(machine, scenario);
   };
-  startStep(session, 'run the command');
-  const attempt = await runAttempt(session, setting, {
+  lab.journal.startStep('run the command');
+  const attempt = await runAttempt(lab, scenario, {
     label: 'command',
     onOutput: recorder.channel(),
     afterwards,
@@ -117,7 +116,11 @@ async function runOnce(session: Session, setting: Setting, redactor: Redactor): 
   return { startedAt, attempt, output: recorder.end(), facts: found.facts };
 }
 
-function warningsOn({ notes, options, refusedHosts }: Session, draft: Capsule, capsule: Capsule): string[] {
+function warningsOn(
+  { journal: { notes, refusedHosts }, options }: Lab,
+  draft: Capsule,
+  capsule: Capsule,
+): string[] {
   const found = { ...capsule.tools, ...capsule.runtimes };
   const unused = Object.keys({ ...draft.tools, ...draft.runtimes }).filter((name) => !found[name]);
   const steps = (['setup', 'before'] as const).filter((name) => options[name]).map((name) => `--${name}`);
@@ -131,7 +134,7 @@ function warningsOn({ notes, options, refusedHosts }: Session, draft: Capsule, c
   ].filter((warning) => warning !== false);
 }
 
-function notCaptured({ steps }: Session, { code, message }: Inconclusive): TwinError {
+function notCaptured({ journal: { steps } }: Lab, { code, message }: LabFailure): TwinError {
   const output = steps.findLast((step) => !step.ok)?.outputTail;
   return new TwinError(code, `no capsule was made: ${message}${output ? `\n\n${output}` : ''}`);
 }

@@ -4,8 +4,7 @@ import { relative, sep } from 'node:path';
 import type { Capsule } from '../../capsule/schema.js';
 import { MAX_DIFF_BYTES } from '../../capture/source/diff.js';
 import { withoutCredentials } from '../../capture/source/published.js';
-import type { Session } from '../../lab/session.js';
-import { sourceStep } from '../../lab/steps.js';
+import type { Lab } from '../../lab/lab.js';
 import type { Redactor } from '../../redaction/index.js';
 import type { ReconstructOptions } from '../../runs/options.js';
 import { GitError, runGit, unlessGitRefuses, userGitEnv } from '../../source/git.js';
@@ -32,7 +31,7 @@ export async function commandFolder({ directory, repo, cwd }: ReconstructOptions
 
 /** The commit with the patch on top, and both as a capsule records them. */
 export async function patchedSource(
-  session: Session,
+  lab: Lab,
   { repo, cwd = '.', ref, patch }: ReconstructOptions,
   redactor: Redactor,
 ): Promise<PatchedSource> {
@@ -40,8 +39,8 @@ export async function patchedSource(
     repo === undefined
       ? ({ kind: 'clone', folder: cwd } as const)
       : ({ kind: 'repo', location: repo } as const);
-  const anchor = await sourceStep(session, () => commitFrom(session, ref ?? 'HEAD', [place], null));
-  const snapshot = patch === undefined ? anchor : await withPatch(session, anchor, patch);
+  const anchor = await lab.journal.sourceStep(() => commitFrom(lab, ref ?? 'HEAD', [place], null));
+  const snapshot = patch === undefined ? anchor : await withPatch(lab, anchor, patch);
   const original = await diffBetween(anchor, snapshot);
   const diff = redactor.diff(original);
   const { clone, url } = anchor.parent;
@@ -52,7 +51,7 @@ export async function patchedSource(
     patch === undefined &&
     (await ask(clone, '--no-optional-locks', 'status', '--porcelain', '-uno'))
   )
-    session.notes.add('Your uncommitted changes are not on the machine. Pass them with --patch.');
+    lab.journal.note('Your uncommitted changes are not on the machine. Pass them with --patch.');
   return {
     anchor,
     snapshot,
@@ -66,7 +65,7 @@ export async function patchedSource(
   };
 }
 
-async function withPatch(session: Session, anchor: Snapshot, patch: string | Uint8Array): Promise<Snapshot> {
+async function withPatch(lab: Lab, anchor: Snapshot, patch: string | Uint8Array): Promise<Snapshot> {
   const linked = await applySavedPatch(anchor.linked, readPatch(patch)).catch((error) => {
     if (!(error instanceof GitError)) throw error;
     throw new TwinError(
@@ -77,7 +76,7 @@ async function withPatch(session: Session, anchor: Snapshot, patch: string | Uin
       },
     );
   });
-  return { ...(await withLinkedTree(session, anchor, linked)), anonymous: false };
+  return { ...(await withLinkedTree(lab, anchor, linked)), anonymous: false };
 }
 
 /** As git writes it, so that it applies on replay however the patch was saved. */

@@ -1,12 +1,11 @@
 import type { Capsule } from '../../capsule/schema.js';
+import type { Lab } from '../../lab/lab.js';
+import { LabFailure } from '../../lab/lab-failure.js';
 import { identifyLibrary, type Library } from '../../lab/library/identify.js';
-import type { Session } from '../../lab/session.js';
-import { hostStep } from '../../lab/steps.js';
 import type { Fix } from '../../runs/options.js';
 import type { Place } from '../../source/locate.js';
 import { applySavedPatch, type PatchText, readPatch } from '../../source/patch.js';
 import { commitAt, commitFrom, type Snapshot, withLinkedTree, workTreeAt } from '../../source/snapshot.js';
-import { Inconclusive } from '../inconclusive.js';
 
 /** A fix that has been read and found well-formed. */
 export type Candidate =
@@ -16,16 +15,16 @@ export type Candidate =
 
 export const APPLY_FIX = { id: 'apply-fix', title: 'apply candidate fix' };
 
-export async function readCandidate(session: Session, capsule: Capsule, fix: Fix): Promise<Candidate> {
+export async function readCandidate(lab: Lab, capsule: Capsule, fix: Fix): Promise<Candidate> {
   switch (fix.kind) {
     case 'patch':
       return { kind: 'patch', patch: readPatch(fix.patch) };
     case 'worktree':
-      return { kind: 'tree', snapshot: await workTreeAt(session, fix.folder) };
+      return { kind: 'tree', snapshot: await workTreeAt(lab, fix.folder) };
     case 'ref':
-      return { kind: 'tree', snapshot: await fixCommit(session, capsule, fix) };
+      return { kind: 'tree', snapshot: await fixCommit(lab, capsule, fix) };
     case 'package':
-      return { kind: 'package', library: await identifyLibrary(session, capsule, fix) };
+      return { kind: 'package', library: await identifyLibrary(lab, capsule, fix) };
   }
 }
 
@@ -36,31 +35,31 @@ export function placesOf(candidate: Candidate): Place[] {
   return url ? [{ kind: 'remote', url }] : [];
 }
 
-export function withPatch(session: Session, start: Snapshot, patch: PatchText): Promise<Snapshot> {
-  const failure = new Inconclusive(
+export function withPatch(lab: Lab, start: Snapshot, patch: PatchText): Promise<Snapshot> {
+  const failure = new LabFailure(
     'patch-does-not-apply',
     "the patch does not apply on top of the reporter's tree; git's error is shown with the step. If it was made on another commit, pass that one as --base.",
   );
   const noteFolder = (folder: string): unknown =>
-    session.notes.add(`The patch's paths do not start at the root, so it was applied in ${folder}.`);
+    lab.journal.note(`The patch's paths do not start at the root, so it was applied in ${folder}.`);
   const apply = async (): Promise<Snapshot> => {
     const movesSubmodule = /^[+-]Subproject commit /m.test(patch);
     const patched = movesSubmodule
-      ? await withLinkedTree(session, start, await applySavedPatch(start.linked, patch, noteFolder))
+      ? await withLinkedTree(lab, start, await applySavedPatch(start.linked, patch, noteFolder))
       : { ...start, tree: await applySavedPatch(start.tree, patch, noteFolder) };
     return { ...patched, anonymous: false };
   };
-  return hostStep(session, APPLY_FIX, apply, failure);
+  return lab.journal.hostStep(APPLY_FIX, apply, failure);
 }
 
 function fixCommit(
-  session: Session,
+  lab: Lab,
   capsule: Capsule,
   { ref, repo }: { ref: string; repo?: string },
 ): Promise<Snapshot> {
-  if (repo === undefined) return commitAt(session, capsule, ref);
+  if (repo === undefined) return commitAt(lab, capsule, ref);
   // A fork may be closed to us while the project holds a copy of its commit, as of a pull request's.
-  const locations = new Set([repo, session.options.repo ?? repo]);
+  const locations = new Set([repo, lab.options.repo ?? repo]);
   const places = [...locations].map((location): Place => ({ kind: 'repo', location }));
-  return commitFrom(session, ref, places, null);
+  return commitFrom(lab, ref, places, null);
 }

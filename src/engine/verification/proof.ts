@@ -6,14 +6,14 @@ import {
   type Reason,
 } from '../../failure/index.js';
 import { type Attempt, runAttempt } from '../../lab/attempts/attempt.js';
+import type { Scenario } from '../../lab/attempts/scenario.js';
 import { runSeries } from '../../lab/attempts/series.js';
-import type { Setting } from '../../lab/attempts/setting.js';
-import type { Session } from '../../lab/session.js';
+import type { Lab } from '../../lab/lab.js';
+import { LabFailure } from '../../lab/lab-failure.js';
 import { listSome } from '../../support/list-some.js';
-import { Inconclusive } from '../inconclusive.js';
-import { showingOf } from '../verdict.js';
+import { resultOf } from '../verdict.js';
 import { editedInstalledFile } from './file-changes.js';
-import { namingSetting } from './naming.js';
+import { namingScenario } from './naming.js';
 import type { FixedTree } from './whole-tree.js';
 
 const NAMING_LABEL = 'fix, with test names';
@@ -21,7 +21,7 @@ const PLAIN_SOURCE = /\.([cm]?[jt]sx?|py|java|kt)$/;
 const DECIDES_WHAT_RUNS = /conf|setup|test|spec|rc\.|(^|\/)(\.|scripts?\/)/i;
 
 interface Pass {
-  setting: Setting;
+  scenario: Scenario;
   failure: Reading;
   attempts: Attempt[];
   fixed: FixedTree;
@@ -43,25 +43,25 @@ export function willNeedNames(failure: Reading, fix: Fix): boolean {
 
 /** Makes that run among others. Crowding may spoil it, and then it is left to be made alone. */
 export async function runNamingEarly(
-  session: Session,
-  naming: Setting,
+  lab: Lab,
+  naming: Scenario,
   failure: Reading,
 ): Promise<Attempt | undefined> {
-  const named = await runAttempt(session, naming, { label: NAMING_LABEL, live: false });
-  return ['unfinished', 'different-failure'].includes(showingOf(failure, named)) ? undefined : named;
+  const named = await runAttempt(lab, naming, { label: NAMING_LABEL, live: false });
+  return ['unfinished', 'different-failure'].includes(resultOf(failure, named)) ? undefined : named;
 }
 
 /**
  * Throws unless the passing attempts show that what failed now works. Returns the extra run that printed
  * the tests' names when that one failed as recorded, which makes the fix flaky.
  */
-export async function proveNotHollow(session: Session, pass: Pass): Promise<Attempt | null> {
+export async function proveNotHollow(lab: Lab, pass: Pass): Promise<Attempt | null> {
   const { failure, attempts, fixed, changes, audit } = pass;
   const comparisons = attempts.map((attempt) => compareReadings(failure, attempt.reading));
   refuse(comparisons.find((comparison) => comparison.result === 'hollow-pass')?.reason ?? audit.reason);
   const installed = editedInstalledFile(fixed.before.tree, changes);
   if (installed) {
-    throw new Inconclusive(
+    throw new LabFailure(
       'edits-installed-package',
       `the fix writes ${installed}, which the next install would undo. Change the dependency's version, or verify the fixed library with --package.`,
     );
@@ -69,40 +69,40 @@ export async function proveNotHollow(session: Session, pass: Pass): Promise<Atte
   let passedByName = comparisons.every((comparison) => comparison.passedByName);
   const needsNames = hidesPassingTests(failure);
   const isSettled = pass.named || passedByName || (countsSuffice(failure, pass) && !needsNames);
-  const naming = isSettled ? null : namingSetting(pass.setting, failure);
+  const naming = isSettled ? null : namingScenario(pass.scenario, failure);
   const [named] = naming
-    ? await runSeries(session, naming, { label: NAMING_LABEL, count: 1, failure })
+    ? await runSeries(lab, naming, { label: NAMING_LABEL, count: 1, failure })
     : [pass.named];
   if (named) {
-    const showing = showingOf(failure, named);
-    if (showing === 'same-failure') return named;
+    const result = resultOf(failure, named);
+    if (result === 'same-failure') return named;
     const comparison = compareReadings(failure, named.reading);
-    if (showing === 'hollow-pass') refuse(comparison.reason);
-    if (showing === 'passed') refuse(pass.audited(named.reading).reason);
-    passedByName ||= showing === 'passed' && comparison.passedByName;
+    if (result === 'hollow-pass') refuse(comparison.reason);
+    if (result === 'passed') refuse(pass.audited(named.reading).reason);
+    passedByName ||= result === 'passed' && comparison.passedByName;
   }
   if (needsNames && !passedByName) {
-    throw new Inconclusive(
+    throw new LabFailure(
       'test-missing',
       "this Node's runner names only the files that pass, and twin did not see the failing tests pass in them. Remove any early exit, then fix the code.",
     );
   }
   await fixed.confirm?.(passedByName);
-  noteLostTests(session, pass);
+  noteLostTests(lab, pass);
   return null;
 }
 
 /** Removing another test is the author's call, but it must not go unseen. */
-function noteLostTests({ notes }: Session, { failure, attempts }: Pass): void {
+function noteLostTests({ journal }: Lab, { failure, attempts }: Pass): void {
   const passedIn = ({ tests }: Reading): string[] =>
     tests.filter(({ status }) => status === 'passed').map(({ name }) => name);
   const passing = new Set(attempts.flatMap(({ reading }) => passedIn(reading)));
   const lost = passing.size > 0 ? passedIn(failure).filter((name) => !passing.has(name)) : [];
   if (lost.length > 0)
-    notes.add(`These tests passed without the fix, and were not seen to run with it: ${listSome(lost)}.`);
+    journal.note(`These tests passed without the fix, and were not seen to run with it: ${listSome(lost)}.`);
 }
 
-/** With no test or setting touched, the same tests exist, and the counts show that none was skipped. */
+/** With no test or scenario touched, the same tests exist, and the counts show that none was skipped. */
 function countsSuffice({ runners }: Reading, { fixed, changes, audit }: Fix): boolean {
   if (runners.some((runner) => runner.quiet)) return false;
   const isPlainEdit = ({ path, before, after }: FileChange): boolean =>
@@ -111,5 +111,5 @@ function countsSuffice({ runners }: Reading, { fixed, changes, audit }: Fix): bo
 }
 
 function refuse(reason: Reason | undefined): void {
-  if (reason) throw new Inconclusive(reason.code, reason.message);
+  if (reason) throw new LabFailure(reason.code, reason.message);
 }

@@ -2,30 +2,29 @@ import { compareReadings, findRegressions } from '../../failure/index.js';
 import { type Attempt, runAttempt, wasCutOffline } from '../../lab/attempts/attempt.js';
 import { runOnceOrRecall } from '../../lab/attempts/baseline.js';
 import { withFreshDownloads, withKnownDownloads } from '../../lab/attempts/caches.js';
-import type { Setting } from '../../lab/attempts/setting.js';
-import type { Session } from '../../lab/session.js';
-import { startStep } from '../../lab/steps.js';
-import { Inconclusive } from '../inconclusive.js';
+import type { Scenario } from '../../lab/attempts/scenario.js';
+import type { Lab } from '../../lab/lab.js';
+import { LabFailure } from '../../lab/lab-failure.js';
 import { cutShort } from '../verdict.js';
 
 const CANNOT_RUN = [126, 127];
 
 /** Runs a wider command without and with the fix, and names what passed before and fails now. */
 export async function regressionsOf(
-  session: Session,
+  lab: Lab,
   also: string,
-  baseline: Setting,
-  fixed: Setting,
+  baseline: Scenario,
+  fixed: Scenario,
 ): Promise<string[]> {
   const argv = ['sh', '-c', also];
-  const { setting, before } = await runWithoutFix(session, {
+  const { scenario, before } = await runWithoutFix(lab, {
     ...baseline,
     conditions: { ...baseline.conditions, argv },
   });
-  const withFix = { ...setting, environment: fixed.environment, compileCache: fixed.compileCache };
+  const withFix = { ...scenario, environment: fixed.environment, compileCache: fixed.compileCache };
   const label = 'wider command with the fix';
-  startStep(session, `run the ${label}`);
-  const after = await runAttempt(session, withFix, { label });
+  lab.journal.startStep(`run the ${label}`);
+  const after = await runAttempt(lab, withFix, { label });
   for (const run of [before, after]) {
     if (run.report.timedOut || run.exceeded) throw cutShort([run], 'the --also command');
   }
@@ -38,25 +37,22 @@ export async function regressionsOf(
   if (result !== 'same-failure' && nowPassing.length === 0) {
     throw unusable('fails in different ways without and with the fix, and twin cannot tell which tests');
   }
-  session.notes.add('The --also command fails without the fix too; nothing that passed before fails now.');
+  lab.journal.note('The --also command fails without the fix too; nothing that passed before fails now.');
   return [];
 }
 
-async function runWithoutFix(
-  session: Session,
-  start: Setting,
-): Promise<{ setting: Setting; before: Attempt }> {
+async function runWithoutFix(lab: Lab, start: Scenario): Promise<{ scenario: Scenario; before: Attempt }> {
   const label = 'wider command without the fix';
-  const setting = await withKnownDownloads(session, start);
-  const before = await runOnceOrRecall(session, setting, label);
-  const downloaded = wasCutOffline(before) ? await withFreshDownloads(session, setting) : null;
+  const scenario = await withKnownDownloads(lab, start);
+  const before = await runOnceOrRecall(lab, scenario, label);
+  const downloaded = wasCutOffline(before) ? await withFreshDownloads(lab, scenario) : null;
   return downloaded
-    ? { setting: downloaded, before: await runOnceOrRecall(session, downloaded, label) }
-    : { setting, before };
+    ? { scenario: downloaded, before: await runOnceOrRecall(lab, downloaded, label) }
+    : { scenario, before };
 }
 
-function unusable(problem: string): Inconclusive {
-  return new Inconclusive(
+function unusable(problem: string): LabFailure {
+  return new LabFailure(
     'also-unusable',
     `the fix passes, but the --also command ${problem}. Read the log, then mend or drop --also.`,
   );

@@ -1,19 +1,18 @@
 import { failingTestsAbsent, type Reading } from '../../failure/index.js';
 import type { Attempt } from '../../lab/attempts/attempt.js';
 import { runOnceOrRecall } from '../../lab/attempts/baseline.js';
-import { type Setting, settingOn } from '../../lab/attempts/setting.js';
+import { type Scenario, scenarioOn } from '../../lab/attempts/scenario.js';
 import type { Replacement } from '../../lab/environment/recipe.js';
-import type { Session } from '../../lab/session.js';
-import { hostStep } from '../../lab/steps.js';
-import { looksLikeSameProject } from '../../source/kinship.js';
+import type { Lab } from '../../lab/lab.js';
+import { LabFailure } from '../../lab/lab-failure.js';
 import { distanceIn } from '../../source/local-clone.js';
 import { carryReporterChanges } from '../../source/reporter-changes.js';
+import { looksLikeSameProject } from '../../source/same-project.js';
 import type { Snapshot } from '../../source/snapshot.js';
 import { listSome } from '../../support/list-some.js';
-import { Inconclusive } from '../inconclusive.js';
-import { cutShort, showingOf } from '../verdict.js';
+import { cutShort, resultOf } from '../verdict.js';
 import { APPLY_FIX } from './candidate.js';
-import { namingSetting } from './naming.js';
+import { namingScenario } from './naming.js';
 
 /** The tree whose run decides the verdict. */
 export interface FixedTree {
@@ -27,32 +26,32 @@ export interface FixedTree {
 
 /** A whole tree leaves out the reporter's diff, which often holds the failing test itself. */
 export async function decidingTree(
-  session: Session,
-  baseline: Setting,
+  lab: Lab,
+  baseline: Scenario,
   failure: Reading,
   fix: Snapshot,
 ): Promise<FixedTree> {
   const { capsule, anchor, snapshot: reporters } = baseline.environment.subject;
-  const carried = await hostStep(session, APPLY_FIX, () => carryReporterChanges(session, fix, capsule));
+  const carried = await lab.journal.hostStep(APPLY_FIX, () => carryReporterChanges(lab, fix, capsule));
   const isHeld = carried.missing.length === 0 && carried.snapshot.tree.id === fix.tree.id;
   if (isHeld) return { snapshot: fix, before: reporters };
-  const bare = await settingOn(session, baseline, anchor);
+  const bare = await scenarioOn(lab, baseline, anchor);
   const label = "commit without the reporter's diff";
-  const without = await runOnceOrRecall(session, bare, label);
-  const showing = showingOf(failure, without);
-  if (showing === 'unfinished') throw cutShort([without], `the run of the ${label}`);
-  if (showing === 'same-failure') return { snapshot: fix, before: anchor };
+  const without = await runOnceOrRecall(lab, bare, label);
+  const result = resultOf(failure, without);
+  if (result === 'unfinished') throw cutShort([without], `the run of the ${label}`);
+  if (result === 'same-failure') return { snapshot: fix, before: anchor };
   if (carried.missing.length === 0) {
-    session.notes.add("The failure needs the reporter's diff, so the fix was run with that diff on top.");
+    lab.journal.note("The failure needs the reporter's diff, so the fix was run with that diff on top.");
     return { snapshot: carried.snapshot, before: reporters };
   }
-  session.notes.add(`The reporter's diff no longer applies to the fix: ${listSome(carried.missing)}.`);
+  lab.journal.note(`The reporter's diff no longer applies to the fix: ${listSome(carried.missing)}.`);
   return {
     snapshot: carried.snapshot,
     before: reporters,
     async confirm(passedByName) {
-      if (passedByName && (await lacksFailingTests(session, bare, failure, without))) return;
-      throw new Inconclusive(
+      if (passedByName && (await lacksFailingTests(lab, bare, failure, without))) return;
+      throw new LabFailure(
         'reporter-diff-dropped',
         "the failure needs the reporter's diff, which does not apply to the fix, and twin did not see the reporter's own failing tests pass. Add those tests to the fix, or verify it as a patch on top of the reporter's diff.",
       );
@@ -70,7 +69,7 @@ export async function checkKinship(
   const { clone } = other.parent;
   const distance = clone && (await distanceIn(clone, own.commit, other.commit));
   if (distance || (await looksLikeSameProject(own.tree, other.tree))) return distance;
-  throw new Inconclusive(
+  throw new LabFailure(
     'other-project',
     `${what} is a tree of another project than the capsule's. Name a commit or a clone of the reporter's project.`,
   );
@@ -83,15 +82,10 @@ export function distanceNote([behind, ahead]: [number, number]): string {
 }
 
 /** A test that the commit had before the diff may be an older, weaker version of the reporter's. */
-async function lacksFailingTests(
-  session: Session,
-  bare: Setting,
-  failure: Reading,
-  run: Attempt,
-): Promise<boolean> {
+async function lacksFailingTests(lab: Lab, bare: Scenario, failure: Reading, run: Attempt): Promise<boolean> {
   if (failingTestsAbsent(failure, run.reading)) return true;
-  const naming = namingSetting(bare, failure);
+  const naming = namingScenario(bare, failure);
   if (!naming) return false;
-  const named = await runOnceOrRecall(session, naming, "commit without the reporter's diff, with test names");
+  const named = await runOnceOrRecall(lab, naming, "commit without the reporter's diff, with test names");
   return !named.report.timedOut && failingTestsAbsent(failure, named.reading);
 }

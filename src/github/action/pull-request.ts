@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
-import { SETTINGS_FILE } from '../../engine/project-settings.js';
+import { SETTINGS_FILE } from '../../lab/project-settings.js';
 import { hasErrorCode, messageOf, TwinError, usageError } from '../../support/errors.js';
 import { callApi, callGraphql } from '../api.js';
 import { type GitHub, type Issue, issueName } from '../server.js';

@@ -1,6 +1,6 @@
 import type { Capsule } from '../../capsule/schema.js';
-import { applyProjectSettings } from '../../engine/project-settings.js';
 import { verifyFix } from '../../engine/recorded.js';
+import { applyProjectSettings } from '../../lab/project-settings.js';
 import { renderReport } from '../../report/run-report.js';
 import { readLog } from '../../runs/log.js';
 import type { VerifyOptions } from '../../runs/options.js';

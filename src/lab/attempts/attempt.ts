@@ -1,14 +1,12 @@
 import type { CommandResult, Machine } from '../../backends/backend.js';
-import { Inconclusive } from '../../engine/inconclusive.js';
 import { createCondenser, type Reading, readRun } from '../../failure/index.js';
 import type { AttemptReport } from '../../runs/report.js';
 import { TwinError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { printable } from '../../support/printable.js';
-import type { Session } from '../session.js';
-import { machineLost, recordStep } from '../steps.js';
-import { launchOf, type Setting } from './setting.js';
-import { machineFor } from './spares.js';
+import type { Lab } from '../lab.js';
+import { LabFailure, machineLost } from '../lab-failure.js';
+import { machinePlanOf, type Scenario } from './scenario.js';
 
 /** One finished run of the command. Plain data, so that a baseline can be stored. */
 export interface Attempt {
@@ -31,26 +29,22 @@ interface AttemptOptions {
 }
 
 /** Runs the command once, on a fork of its own. */
-export async function runAttempt(
-  session: Session,
-  setting: Setting,
-  options: AttemptOptions,
-): Promise<Attempt> {
+export async function runAttempt(lab: Lab, scenario: Scenario, options: AttemptOptions): Promise<Attempt> {
   let machine: Machine | undefined;
   try {
-    const { fork, uploads, env } = await launchOf(session, setting);
-    machine = await machineFor(session, fork);
-    session.lastMachineId = machine.id;
+    const { fork, uploads, env } = await machinePlanOf(lab, scenario);
+    machine = await lab.spares.take(fork);
+    lab.journal.lastMachineId = machine.id;
     for (const upload of uploads) await machine.upload(upload);
-    await runBefore(session, machine, setting, env);
-    const attempt = await runCommand(session, machine, setting, env, options);
-    session.signal.throwIfAborted();
-    for (const host of attempt.refusedHosts) session.refusedHosts.add(host);
-    session.context.emit({ type: 'attempt-finished', label: options.label, attempt: attempt.report });
+    await runBefore(lab, machine, scenario, env);
+    const attempt = await runCommand(lab, machine, scenario, env, options);
+    lab.signal.throwIfAborted();
+    for (const host of attempt.refusedHosts) lab.journal.refusedHosts.add(host);
+    lab.journal.emit({ type: 'attempt-finished', label: options.label, attempt: attempt.report });
     await options.afterwards?.(machine, attempt);
     return attempt;
   } catch (error) {
-    session.signal.throwIfAborted();
+    lab.signal.throwIfAborted();
     throw error instanceof TwinError ? machineLost(error) : error;
   } finally {
     await machine?.stop();
@@ -62,9 +56,9 @@ export function wasCutOffline({ report, refusedHosts }: Attempt): boolean {
 }
 
 async function runCommand(
-  { context }: Session,
+  { journal }: Lab,
   machine: Machine,
-  { conditions }: Setting,
+  { conditions }: Scenario,
   env: Record<string, string>,
   { live = true, onOutput: listener }: AttemptOptions,
 ): Promise<Attempt> {
@@ -75,11 +69,11 @@ async function runCommand(
     const text = decoder.decode(chunk, { stream: true });
     condenser.write(text);
     listener?.(chunk);
-    if (live) context.emit({ type: 'output', text: printable(text) });
+    if (live) journal.emit({ type: 'output', text: printable(text) });
   };
   const result = await machine.run({ argv, cwd, env, timeoutMs, umask, terminal, onOutput });
   const { excerpt, tail } = condenser.end();
-  if (!live) context.emit({ type: 'output', text: `${printable(tail).trimEnd()}\n` });
+  if (!live) journal.emit({ type: 'output', text: `${printable(tail).trimEnd()}\n` });
   const { timedOut, signal, exceeded } = result;
   const exitCode = timedOut ? null : result.exitCode;
   const reading = readRun({ exitCode, signal, output: excerpt, root: guestPaths.repo });
@@ -96,9 +90,9 @@ async function runCommand(
 }
 
 async function runBefore(
-  session: Session,
+  lab: Lab,
   machine: Machine,
-  { conditions }: Setting,
+  { conditions }: Scenario,
   env: Record<string, string>,
 ): Promise<void> {
   const { before, cwd, timeoutMs, umask } = conditions;
@@ -116,9 +110,9 @@ async function runBefore(
     umask,
     onOutput,
   });
-  session.context.emit({ type: 'output', text: printable(tail) });
+  lab.journal.emit({ type: 'output', text: printable(tail) });
   if (exitCode === 0 && !timedOut) return;
-  recordStep(session, {
+  lab.journal.recordStep({
     id: 'before',
     title: `before (${before})`,
     ok: false,
@@ -126,7 +120,7 @@ async function runBefore(
     durationMs,
     outputTail: tail,
   });
-  throw new Inconclusive(
+  throw new LabFailure(
     'before-failed',
     timedOut
       ? 'the --before command did not return. Make it start its service in the background.'

@@ -1,77 +1,70 @@
 import type { Machine } from '../../backends/backend.js';
 import { TwinError } from '../../support/errors.js';
-import { type CacheSpec, findCarried, keepSpooled, spool } from '../environment/carried.js';
-import type { Session } from '../session.js';
-import { startStep } from '../steps.js';
+import { archiveFolders, type CacheSpec, findCarried, keepArchived } from '../environment/carried.js';
+import type { Lab } from '../lab.js';
 import { type Attempt, runAttempt } from './attempt.js';
 import { conditionsFor } from './conditions.js';
+import { type Scenario, scenarioKey, withDownloads } from './scenario.js';
 import { speaksOfTime } from './series.js';
-import { type Setting, settingKey, withDownloads } from './setting.js';
 
 // Go renews the date of each entry that it reads, unless that is recent. On a fork, that copies the file.
 const NEW_ENTRIES = { onlyChanged: true, modifiedMs: Date.UTC(2100, 0) };
 
-/** The setting with the compile caches that an earlier run of it left, if any. */
-export async function withKnownCompileCache(session: Session, setting: Setting): Promise<Setting> {
-  if (setting.compileCache || setting.environment.compileCaches.length === 0) return setting;
-  const found = await findCarried(session, await withDownloads(session, setting), compileCacheSpec(setting));
-  return found ? { ...setting, compileCache: found } : setting;
+/** The scenario with the compile caches that an earlier run of it left, if any. */
+export async function withKnownCompileCache(lab: Lab, scenario: Scenario): Promise<Scenario> {
+  if (scenario.compileCache || scenario.environment.compileCaches.length === 0) return scenario;
+  const found = await findCarried(lab, await withDownloads(lab, scenario), compileCacheSpec(scenario));
+  return found ? { ...scenario, compileCache: found } : scenario;
 }
 
 /** Runs once, and gives later runs the compile caches that this one filled. */
 export async function runAndKeepCompileCache(
-  session: Session,
-  known: Setting,
+  lab: Lab,
+  known: Scenario,
   label: string,
-): Promise<{ attempt: Attempt; setting: Setting }> {
-  startStep(session, `run the ${label}`);
-  const setting = await withKnownCompileCache(session, known);
-  const spec = compileCacheSpec(setting);
+): Promise<{ attempt: Attempt; scenario: Scenario }> {
+  lab.journal.startStep(`run the ${label}`);
+  const scenario = await withKnownCompileCache(lab, known);
+  const spec = compileCacheSpec(scenario);
   let file: string | undefined;
   const afterwards = async (machine: Machine, attempt: Attempt): Promise<void> => {
-    if (setting.compileCache || spec.paths.length === 0 || mayDependOnSpeed(attempt)) return;
-    file = await unlessItFails(spool(session, machine, spec.paths, NEW_ENTRIES));
+    if (scenario.compileCache || spec.paths.length === 0 || mayDependOnSpeed(attempt)) return;
+    file = await unlessItFails(archiveFolders(lab, machine, spec.paths, NEW_ENTRIES));
   };
-  const attempt = await runAttempt(session, setting, { label, afterwards });
-  if (!file) return { attempt, setting };
-  const compileCache = await unlessItFails(
-    keepSpooled(session, await withDownloads(session, setting), spec, file),
-  );
-  return { attempt, setting: { ...setting, compileCache } };
+  const attempt = await runAttempt(lab, scenario, { label, afterwards });
+  if (!file) return { attempt, scenario };
+  const compileCache = await unlessItFails(keepArchived(lab, await withDownloads(lab, scenario), spec, file));
+  return { attempt, scenario: { ...scenario, compileCache } };
 }
 
-export async function withKnownDownloads(session: Session, setting: Setting): Promise<Setting> {
-  const { environment } = setting;
+export async function withKnownDownloads(lab: Lab, scenario: Scenario): Promise<Scenario> {
+  const { environment } = scenario;
   const downloads =
     environment.downloadCaches.length > 0
-      ? await findCarried(session, environment, downloadsSpec(setting))
+      ? await findCarried(lab, environment, downloadsSpec(scenario))
       : null;
-  return downloads ? { ...setting, downloads } : setting;
+  return downloads ? { ...scenario, downloads } : scenario;
 }
 
 /**
  * Lets a command that fetches its own tools (`npx`, Maven) online once, under the project layer's rules
  * and without `--env` values, and keeps its download caches alone. Null when that cannot help.
  */
-export async function withFreshDownloads(session: Session, setting: Setting): Promise<Setting | null> {
-  const { environment, conditions } = setting;
-  const spec = downloadsSpec(setting);
+export async function withFreshDownloads(lab: Lab, scenario: Scenario): Promise<Scenario | null> {
+  const { environment, conditions } = scenario;
+  const spec = downloadsSpec(scenario);
   if (spec.paths.length === 0) return null;
-  const { env } = await conditionsFor(session, environment.subject.capsule, {});
+  const { env } = await conditionsFor(lab, environment.subject.capsule, {});
   // The real clock, because a certificate is not valid at every date.
   const online = { ...conditions, env, clock: null, network: environment.projectNetwork };
   const label = 'command online, for its downloads';
-  startStep(session, `run the ${label}`);
+  lab.journal.startStep(`run the ${label}`);
   let file = '';
   const afterwards = async (machine: Machine): Promise<void> => {
-    file = await spool(session, machine, spec.paths);
+    file = await archiveFolders(lab, machine, spec.paths);
   };
-  await runAttempt(
-    session,
-    { ...setting, conditions: online, compileCache: undefined },
-    { label, afterwards },
-  );
-  const downloads = await unlessItFails(keepSpooled(session, environment, spec, file));
+  await runAttempt(lab, { ...scenario, conditions: online, compileCache: undefined }, { label, afterwards });
+  const downloads = await unlessItFails(keepArchived(lab, environment, spec, file));
   return downloads ? { environment, conditions, downloads } : null;
 }
 
@@ -80,12 +73,16 @@ function mayDependOnSpeed({ report, reading }: Attempt): boolean {
   return report.timedOut || speaksOfTime(reading);
 }
 
-function compileCacheSpec(setting: Setting): CacheSpec {
-  return { title: 'compile caches', origin: settingKey(setting), paths: setting.environment.compileCaches };
+function compileCacheSpec(scenario: Scenario): CacheSpec {
+  return {
+    title: 'compile caches',
+    origin: scenarioKey(scenario),
+    paths: scenario.environment.compileCaches,
+  };
 }
 
-function downloadsSpec({ environment, conditions }: Setting): CacheSpec {
-  const origin = settingKey({
+function downloadsSpec({ environment, conditions }: Scenario): CacheSpec {
+  const origin = scenarioKey({
     environment,
     conditions: { ...conditions, network: environment.projectNetwork },
   });

@@ -4,8 +4,7 @@ import type { Capsule } from '../../capsule/schema.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { provideLocales } from '../../toolchains/system/index.js';
 import { capturedEnv, localesOf, translateCommand } from '../fidelity/index.js';
-import type { Session } from '../session.js';
-import { orFailStep } from '../steps.js';
+import type { Lab } from '../lab.js';
 
 const DEFAULT_TIMEOUT_MINUTES = 15;
 
@@ -30,18 +29,18 @@ export interface Conditions {
 
 /** The reporter's conditions, with the user's options on top. */
 export async function conditionsFor(
-  session: Session,
+  lab: Lab,
   capsule: Capsule,
-  overrides = session.options.env ?? {},
+  overrides = lab.options.env ?? {},
 ): Promise<Conditions> {
-  const { options, system } = session;
+  const { options, system } = lab;
   const command = translateCommand(capsule);
   const values = capturedEnv(capsule, overrides);
   const step = { id: 'build-locales', title: 'build the locales' };
-  const { notes, ...locales } = await orFailStep(session, step, () =>
-    provideLocales(localesOf(capsule, values.env), session),
+  const { notes, ...locales } = await lab.journal.orFailStep(step, () =>
+    provideLocales(localesOf(capsule, values.env), lab),
   );
-  for (const note of [...command.notes, ...values.notes, ...notes]) session.notes.add(note);
+  for (const note of [...command.notes, ...values.notes, ...notes]) lab.journal.note(note);
   const { cpus, umask } = capsule.os;
   return {
     argv: command.argv,

@@ -5,9 +5,9 @@ import { hasErrorCode } from '../../support/errors.js';
 import { keyOf } from '../../support/hash.js';
 import { cachePath } from '../../support/home.js';
 import { builtFile, twinVersion } from '../../support/package.js';
-import type { Session } from '../session.js';
+import type { Lab } from '../lab.js';
 import type { Attempt } from './attempt.js';
-import { type Setting, settingKey } from './setting.js';
+import { type Scenario, scenarioKey } from './scenario.js';
 
 const MAX_AGE_MS = 15 * 60_000;
 const HOUR_MS = 60 * 60_000;
@@ -18,10 +18,10 @@ export function isFresh(ranAtMs: number, nowMs: number): boolean {
   return age >= 0 && age < MAX_AGE_MS && Math.floor(ranAtMs / HOUR_MS) === Math.floor(nowMs / HOUR_MS);
 }
 
-/** Recent runs of exactly this setting, by any twin process of this user, oldest first. */
-export async function recall(session: Session, setting: Setting): Promise<Attempt[]> {
-  if (session.options.cache === false) return [];
-  const prefix = prefixOf(setting);
+/** Recent runs of exactly this scenario, by any twin process of this user, oldest first. */
+export async function recall(lab: Lab, scenario: Scenario): Promise<Attempt[]> {
+  if (lab.options.cache === false) return [];
+  const prefix = prefixOf(scenario);
   const names = (await stored()).filter(
     (name) => name.startsWith(prefix) && isFresh(ranAt(name), Date.now()),
   );
@@ -32,7 +32,7 @@ export async function recall(session: Session, setting: Setting): Promise<Attemp
 }
 
 /** Runs that disagree are kept too, so that asking again cannot turn a flaky test into a steady one. */
-export async function remember(setting: Setting, attempts: Attempt[]): Promise<void> {
+export async function remember(scenario: Scenario, attempts: Attempt[]): Promise<void> {
   const finished = attempts.filter(({ report, exceeded }) => !report.timedOut && !exceeded);
   if (finished.length === 0) return;
   await mkdir(folder(), { recursive: true, mode: 0o700 });
@@ -40,7 +40,7 @@ export async function remember(setting: Setting, attempts: Attempt[]): Promise<v
   const expired = (await stored()).filter((name) => now - ranAt(name) > MAX_AGE_MS);
   await Promise.all(expired.map((name) => rm(join(folder(), name), { force: true })));
   const startedMs = now - Math.max(...finished.map(({ report }) => report.durationMs));
-  const name = `${prefixOf(setting)}.${startedMs}.${randomUUID()}`;
+  const name = `${prefixOf(scenario)}.${startedMs}.${randomUUID()}`;
   const draft = join(folder(), `draft-${name}`);
   try {
     await writeFile(draft, JSON.stringify(finished));
@@ -60,8 +60,8 @@ function stored(): Promise<string[]> {
 }
 
 /** Another build of twin may read output differently. */
-function prefixOf(setting: Setting): string {
-  return keyOf(settingKey(setting), twinVersion, builtFile(''));
+function prefixOf(scenario: Scenario): string {
+  return keyOf(scenarioKey(scenario), twinVersion, builtFile(''));
 }
 
 function ranAt(name: string): number {

@@ -1,10 +1,9 @@
 import pLimit from 'p-limit';
-import { showingOf } from '../../engine/verdict.js';
+import { resultOf } from '../../engine/verdict.js';
 import { compareReadings, type Reading } from '../../failure/index.js';
-import type { Session } from '../session.js';
-import { startStep } from '../steps.js';
+import type { Lab } from '../lab.js';
 import { type Attempt, runAttempt } from './attempt.js';
-import type { Setting } from './setting.js';
+import type { Scenario } from './scenario.js';
 
 interface Series {
   label: string;
@@ -19,24 +18,24 @@ interface Series {
  * Runs attempts side by side. Crowding can make one time out or fail in another way, so such a one is
  * run again alone. One that shows the captured failure always counts.
  */
-export async function runSeries(session: Session, setting: Setting, series: Series): Promise<Attempt[]> {
+export async function runSeries(lab: Lab, scenario: Scenario, series: Series): Promise<Attempt[]> {
   const { label, count, failure, alongside } = series;
   if (count <= 0) return [];
-  startStep(session, `run the ${label}${count > 1 ? ` (${count} times)` : ''}`);
-  const width = widthFor(session, alongside ? count + 1 : count, failure);
-  const start = (): Promise<Attempt> => runAttempt(session, setting, { label, live: width === 1 });
+  lab.journal.startStep(`run the ${label}${count > 1 ? ` (${count} times)` : ''}`);
+  const width = widthFor(lab, alongside ? count + 1 : count, failure);
+  const start = (): Promise<Attempt> => runAttempt(lab, scenario, { label, live: width === 1 });
   const attempts = await sideBySide(width, count, start, width > 1 ? alongside : undefined);
   if (width === 1) return attempts;
   const settled: Attempt[] = [];
   const failsAlone: Reading[] = [];
   for (let at = 0; at < count && !settled.some(isTimedOut); at++) {
     const attempt = attempts[at];
-    if (attempt && stands(attempt, failure, failsAlone)) {
+    if (attempt && needsNoRerun(attempt, failure, failsAlone)) {
       settled.push(attempt);
       continue;
     }
-    const alone = await runAttempt(session, setting, { label: `${label}, alone` });
-    if (showingOf(failure, alone) === 'different-failure') failsAlone.push(alone.reading);
+    const alone = await runAttempt(lab, scenario, { label: `${label}, alone` });
+    if (resultOf(failure, alone) === 'different-failure') failsAlone.push(alone.reading);
     settled.push(alone);
   }
   return settled;
@@ -46,7 +45,7 @@ export async function runSeries(session: Session, setting: Setting, series: Seri
  * How many of `runs` go at once, in even rounds. They take turns when they would share the service at an
  * allowed host, and when crowding could itself bring the failure about.
  */
-export function widthFor({ options, system }: Session, runs: number, failure: Reading | null): number {
+export function widthFor({ options, system }: Lab, runs: number, failure: Reading | null): number {
   if (options.allowHost?.length || (failure && speaksOfTime(failure))) return 1;
   return Math.ceil(runs / Math.ceil(runs / system.capacity));
 }
@@ -55,9 +54,9 @@ export function speaksOfTime({ keyLines }: Reading): boolean {
   return keyLines.some((line) => /time(d[ -]?)?out|deadline|too (slow|long)/i.test(line));
 }
 
-function stands(attempt: Attempt, failure: Reading | null, failsAlone: Reading[]): boolean {
-  const showing = showingOf(failure, attempt);
-  if (showing !== 'different-failure') return showing !== 'unfinished';
+function needsNoRerun(attempt: Attempt, failure: Reading | null, failsAlone: Reading[]): boolean {
+  const result = resultOf(failure, attempt);
+  if (result !== 'different-failure') return result !== 'unfinished';
   return failsAlone.some((alone) => compareReadings(alone, attempt.reading).result === 'same-failure');
 }
 

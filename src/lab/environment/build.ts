@@ -5,11 +5,11 @@ import { ecosystems } from '../../ecosystems/index.js';
 import type { Snapshot } from '../../source/snapshot.js';
 import { TwinError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
-import { networkPolicy, type Session } from '../session.js';
-import { orFailStep, recordStep, startStep } from '../steps.js';
+import type { Lab } from '../lab.js';
+import { networkPolicy } from '../network-policy.js';
 import { type Recipe, type Replacement, recipeFor, type Stage, type Top } from './recipe.js';
 import { runStep } from './run-step.js';
-import { findOnStack, type LayerInputs, type Stack, stackLayer } from './stack.js';
+import type { LayerInputs, Stack } from './stack.js';
 import { supplyToolchains, type Toolchains, toolchainEnv, toolchainStack } from './toolchains.js';
 import { areUntouched, watchFiles } from './untouched.js';
 
@@ -44,10 +44,10 @@ export interface Environment {
   projectNetwork: NetworkPolicy;
 }
 
-export async function buildEnvironment(session: Session, subject: Subject): Promise<Environment> {
+export async function buildEnvironment(lab: Lab, subject: Subject): Promise<Environment> {
   const planning = { id: 'plan', title: "read the project's manifests" };
-  const plans = await orFailStep(session, planning, () => plansFor(session, subject));
-  return buildPlanned(session, subject, plans);
+  const plans = await lab.journal.orFailStep(planning, () => plansFor(lab, subject));
+  return buildPlanned(lab, subject, plans);
 }
 
 /** Stands for "now" in a plan, where the exact time would give each run layers of its own. */
@@ -55,20 +55,16 @@ export function endOfToday(): string {
   return new Date(new Date().setUTCHours(24, 0, 0, 0)).toISOString();
 }
 
-export async function buildPlanned(
-  session: Session,
-  subject: Subject,
-  plans: InstallPlan[],
-): Promise<Environment> {
+export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPlan[]): Promise<Environment> {
   const { capsule, snapshot, unfixed, anchor, replacement } = subject;
-  for (const note of [...snapshot.notes, ...plans.flatMap((plan) => plan.notes)]) session.notes.add(note);
+  for (const note of [...snapshot.notes, ...plans.flatMap((plan) => plan.notes)]) lab.journal.note(note);
   const requests = plans.flatMap((plan) => plan.toolchains);
-  const toolchains = await supplyToolchains(session, requests, subject.toolchains);
+  const toolchains = await supplyToolchains(lab, requests, subject.toolchains);
   const env = toolchainEnv(toolchains, plans);
   const addsNothingPrivate =
-    anchor.anonymous && !replacement && Object.keys(session.options.env ?? {}).length === 0;
+    anchor.anonymous && !replacement && Object.keys(lab.options.env ?? {}).length === 0;
   const networkFor = (source: Snapshot): NetworkPolicy =>
-    networkPolicy(session, addsNothingPrivate && source.anonymous);
+    networkPolicy(lab, addsNothingPrivate && source.anonymous);
   const recipe = recipeFor({
     plans,
     replacement,
@@ -76,17 +72,17 @@ export async function buildPlanned(
     unfixed,
     anchor,
     crlf: capsule.repo?.crlf === true,
-    setup: session.options.setup,
-    dependenciesNetwork: networkPolicy(session, true),
+    setup: lab.options.setup,
+    dependenciesNetwork: networkPolicy(lab, true),
     networkFor,
   });
   const stepEnv = { LANG: 'C.UTF-8', ...env };
-  let stack = toolchainStack(session, toolchains);
-  for (const stage of recipe.dependencies) stack = await buildStage(session, stack, stage, stepEnv);
+  let stack = toolchainStack(lab, toolchains);
+  for (const stage of recipe.dependencies) stack = await buildStage(lab, stack, stage, stepEnv);
   const dependenciesId = stack.id;
-  stack = await buildStage(session, stack, recipe.checkout, stepEnv);
-  const top = await topFor(session, stack, recipe, stepEnv);
-  if (top.stage) stack = await buildStage(session, stack, top.stage, stepEnv);
+  stack = await buildStage(lab, stack, recipe.checkout, stepEnv);
+  const top = await topFor(lab, stack, recipe, stepEnv);
+  if (top.stage) stack = await buildStage(lab, stack, top.stage, stepEnv);
   return {
     subject,
     stack,
@@ -100,15 +96,15 @@ export async function buildPlanned(
   };
 }
 
-async function plansFor(session: Session, subject: Subject): Promise<InstallPlan[]> {
+async function plansFor(lab: Lab, subject: Subject): Promise<InstallPlan[]> {
   const { capsule, snapshot, captured, replacement } = subject;
   const input = {
     capsule,
     files: snapshot.tree,
     capturedFiles: captured.tree,
-    pin: session.options.pin !== false,
-    arch: session.system.arch,
-    registries: session.registries,
+    pin: lab.options.pin !== false,
+    arch: lab.system.arch,
+    registries: lab.registries,
   };
   const packed = replacement && { name: replacement.name, folder: guestPaths.library };
   const found = await Promise.all(
@@ -127,12 +123,12 @@ async function plansFor(session: Session, subject: Subject): Promise<InstallPlan
 }
 
 async function topFor(
-  session: Session,
+  lab: Lab,
   below: Stack,
   { top, reusable }: Recipe,
   env: Record<string, string>,
 ): Promise<Top> {
-  const found = reusable && (await findOnStack(session, below, layerOf(reusable.stage, env)));
+  const found = reusable && (await lab.layers.find(below, layerOf(reusable.stage, env)));
   return found && areUntouched(reusable.edited, reusable.tree, found.record.data?.untouched) ? reusable : top;
 }
 
@@ -140,40 +136,35 @@ function layerOf({ content, steps, network }: Stage, env: Record<string, string>
   return { inputs: [content, steps, steps.length > 0 ? env : null], network };
 }
 
-async function buildStage(
-  session: Session,
-  below: Stack,
-  stage: Stage,
-  env: Record<string, string>,
-): Promise<Stack> {
+async function buildStage(lab: Lab, below: Stack, stage: Stage, env: Record<string, string>): Promise<Stack> {
   const { steps, watched } = stage;
-  session.signal.throwIfAborted();
+  lab.signal.throwIfAborted();
   const started = performance.now();
-  const { stack, record, state } = await orFailStep(session, stage, () =>
-    stackLayer(session, below, {
+  const { stack, record, state } = await lab.journal.orFailStep(stage, () =>
+    lab.layers.add(below, {
       title: steps[0]?.title ?? stage.title,
       ...layerOf(stage, env),
       async fill(machine) {
-        if (steps[0]?.title !== stage.title) startStep(session, stage.title);
+        if (steps[0]?.title !== stage.title) lab.journal.startStep(stage.title);
         for (const upload of await stage.uploads()) await machine.upload(upload);
         const notes: string[] = [];
         const runSteps = async (): Promise<void> => {
-          for (const step of steps) notes.push(...(await runStep(session, machine, step, env)));
+          for (const step of steps) notes.push(...(await runStep(lab, machine, step, env)));
         };
         if (!watched) return runSteps().then(() => ({ notes }));
         return {
           notes,
-          data: { untouched: await watchFiles(machine, session.system.arch, watched, runSteps) },
+          data: { untouched: await watchFiles(machine, lab.system.arch, watched, runSteps) },
         };
       },
     }),
   );
-  for (const note of record.notes) session.notes.add(note);
+  for (const note of record.notes) lab.journal.note(note);
   if (state === 'cached') {
     for (const { id, title } of steps.length > 0 ? steps : [stage])
-      recordStep(session, { id, title, cached: true });
+      lab.journal.recordStep({ id, title, cached: true });
   } else if (state === 'built' && steps.length === 0) {
-    recordStep(session, { id: stage.id, title: stage.title, durationMs: performance.now() - started });
+    lab.journal.recordStep({ id: stage.id, title: stage.title, durationMs: performance.now() - started });
   }
   return stack;
 }

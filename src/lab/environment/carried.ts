@@ -4,9 +4,9 @@ import { pipeline } from 'node:stream/promises';
 import { type DownloadOptions, type Machine, offline } from '../../backends/backend.js';
 import { TwinError } from '../../support/errors.js';
 import { shellWord } from '../../support/shell.js';
-import type { Session } from '../session.js';
+import type { Lab } from '../lab.js';
 import type { Environment } from './build.js';
-import { findOnStack, type LayerInputs, type Stack, stackLayer } from './stack.js';
+import type { LayerInputs, Stack } from './stack.js';
 
 const MAX_CARRIED_BYTES = 4 * 1024 ** 3;
 
@@ -23,36 +23,32 @@ export interface Carried extends CacheSpec {
   stack: Stack;
 }
 
-export async function findCarried(
-  session: Session,
-  on: Environment,
-  spec: CacheSpec,
-): Promise<Carried | null> {
-  const found = await findOnStack(session, on.stack, layerInputs(spec));
+export async function findCarried(lab: Lab, on: Environment, spec: CacheSpec): Promise<Carried | null> {
+  const found = await lab.layers.find(on.stack, layerInputs(spec));
   return found && { ...spec, stack: found.stack };
 }
 
 /** Saves the folders as an archive, which the host passes on and never opens. */
-export async function spool(
-  session: Session,
+export async function archiveFolders(
+  lab: Lab,
   machine: Machine,
   paths: string[],
   options?: DownloadOptions,
 ): Promise<string> {
-  const file = session.store.scratchPath();
+  const file = lab.store.scratchPath();
   await pipeline(machine.download(await expanded(machine, paths), options), limited, createWriteStream(file));
   return file;
 }
 
 /** Makes a layer of a spooled archive. Nothing else that the command wrote comes along. */
-export async function keepSpooled(
-  session: Session,
+export async function keepArchived(
+  lab: Lab,
   on: Environment,
   spec: CacheSpec,
   file: string,
 ): Promise<Carried> {
   try {
-    const { stack } = await stackLayer(session, on.stack, {
+    const { stack } = await lab.layers.add(on.stack, {
       ...layerInputs(spec),
       title: spec.title,
       async fill(machine) {
@@ -67,17 +63,17 @@ export async function keepSpooled(
 }
 
 /** The environment with those caches in it, copied over when it has other layers than their first home. */
-export async function withCarried(session: Session, on: Environment, carried: Carried): Promise<Environment> {
-  const { stack } = (await findCarried(session, on, carried)) ?? (await copy(session, on, carried));
+export async function withCarried(lab: Lab, on: Environment, carried: Carried): Promise<Environment> {
+  const { stack } = (await findCarried(lab, on, carried)) ?? (await copy(lab, on, carried));
   return { ...on, stack };
 }
 
-async function copy(session: Session, on: Environment, carried: Carried): Promise<Carried> {
-  const { context, signal } = session;
-  const fork = { layers: carried.stack.layers, network: offline, runId: context.runId, signal };
-  const machine = await session.backend.fork({ ...fork, purpose: 'attempt' });
-  const file = await spool(session, machine, carried.paths).finally(() => machine.stop());
-  return keepSpooled(session, on, carried, file);
+async function copy(lab: Lab, on: Environment, carried: Carried): Promise<Carried> {
+  const { runId, signal } = lab;
+  const fork = { layers: carried.stack.layers, network: offline, runId, signal };
+  const machine = await lab.backend.fork({ ...fork, purpose: 'attempt' });
+  const file = await archiveFolders(lab, machine, carried.paths).finally(() => machine.stop());
+  return keepArchived(lab, on, carried, file);
 }
 
 function layerInputs({ title, origin, paths }: CacheSpec): LayerInputs {

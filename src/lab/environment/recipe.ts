@@ -5,7 +5,7 @@ import { keepOnly } from '../../source/edit-tree.js';
 import type { Snapshot } from '../../source/snapshot.js';
 import { differenceBetween, gitFolderUpload, treeUpload } from '../../source/transfer.js';
 import type { Tree } from '../../source/tree.js';
-import type { StepName } from '../steps.js';
+import type { StepName } from '../journal.js';
 import { contentEdits } from './untouched.js';
 
 /** One layer of a recipe: files are uploaded, then steps run. */

@@ -3,8 +3,8 @@ import type { Machine } from '../../backends/backend.js';
 import { NOTE_MARKER, type Step } from '../../ecosystems/ecosystem.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { printable } from '../../support/printable.js';
-import type { Session } from '../session.js';
-import { recordStep, setupFailed, startStep } from '../steps.js';
+import type { Lab } from '../lab.js';
+import { setupFailed } from '../lab-failure.js';
 import { adviceOnLogin } from './login-advice.js';
 import { runUnlessStalled, type WatchedResult } from './stall.js';
 
@@ -15,12 +15,12 @@ const MAX_NOTE_CHARACTERS = 500;
 
 /** Runs one set-up step, and returns its notes. A failure ends the run as INCONCLUSIVE. */
 export async function runStep(
-  session: Session,
+  lab: Lab,
   machine: Machine,
   step: Step,
   env: Record<string, string>,
 ): Promise<string[]> {
-  const elapsed = startStep(session, step.title);
+  const elapsed = lab.journal.startStep(step.title);
   const files = Object.entries(step.files ?? {}).map(([path, content]) => ({ path, content }));
   if (files.length > 0) await machine.upload({ files });
   const decoder = new TextDecoder();
@@ -31,10 +31,10 @@ export async function runStep(
     argv: ['sh', '-ec', step.script],
     cwd: posix.join(guestPaths.repo, step.cwd ?? '.'),
     env: { ...env, ...step.env },
-    timeoutMs: Math.max(STEP_TIMEOUT_MINUTES, session.options.timeoutMinutes ?? 0) * 60_000,
+    timeoutMs: Math.max(STEP_TIMEOUT_MINUTES, lab.options.timeoutMinutes ?? 0) * 60_000,
     onOutput(chunk) {
       const text = decoder.decode(chunk, { stream: true });
-      session.context.emit({ type: 'output', text: printable(text) });
+      lab.journal.emit({ type: 'output', text: printable(text) });
       tail = (tail + text).slice(-KEPT_CHARACTERS);
       const lines = (unfinishedLine + text).split('\n');
       unfinishedLine = (lines.pop() ?? '').slice(0, KEPT_CHARACTERS);
@@ -46,7 +46,7 @@ export async function runStep(
   });
   const ok = result.exitCode === 0 && !result.timedOut;
   const { id, title } = step;
-  recordStep(session, {
+  lab.journal.recordStep({
     id,
     title,
     ok,
@@ -55,12 +55,12 @@ export async function runStep(
     outputTail: ok ? '' : tail,
   });
   if (ok) return notes;
-  for (const note of notes) session.notes.add(note);
-  throw setupFailed(title, await adviceFor(session, result, tail, machine.refusedHosts()));
+  for (const note of notes) lab.journal.note(note);
+  throw setupFailed(title, await adviceFor(lab, result, tail, machine.refusedHosts()));
 }
 
 async function adviceFor(
-  session: Session,
+  lab: Lab,
   { timedOut, exceeded, stalledSeconds }: WatchedResult,
   output: string,
   refusedHosts: string[],
@@ -69,7 +69,7 @@ async function adviceFor(
     return `It waited ${stalledSeconds} s for a registry or another server that sent nothing. Check that one and run again, or raise TWIN_STALL_SECONDS.`;
   if (timedOut) return 'It ran out of time. Check the registry, or raise --timeout past 30 minutes.';
   if (exceeded) return `It went past the machine's limit on ${exceeded}.`;
-  const onLogin = await adviceOnLogin(session, output, refusedHosts.length > 0);
+  const onLogin = await adviceOnLogin(lab, output, refusedHosts.length > 0);
   if (onLogin) return onLogin;
   if (refusedHosts.length > 0) return 'It was refused a host; if you trust that one, pass --allow-host.';
   return undefined;

@@ -1,9 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import type { Layer, LayerRecord, Machine, NetworkPolicy, SuppliedLayer } from '../../backends/backend.js';
+import type {
+  Backend,
+  GuestSystem,
+  Layer,
+  LayerRecord,
+  Machine,
+  NetworkPolicy,
+  SuppliedLayer,
+} from '../../backends/backend.js';
 import { withBuildLock } from '../../support/build-lock.js';
 import { keyOf } from '../../support/hash.js';
 import { markBackendUsed } from '../cache/entries.js';
-import type { Session } from '../session.js';
+import type { Journal } from '../journal.js';
 
 /** Raise it when the same inputs would now build a different layer. */
 const RECIPE_VERSION = 1;
@@ -32,56 +40,60 @@ interface Stacked {
   state: 'built' | 'cached' | 'seen';
 }
 
-export function baseStack({ system }: Session, supplies: SuppliedLayer[]): Stack {
+export function baseStack(system: GuestSystem, supplies: SuppliedLayer[]): Stack {
   const mounts = supplies.map(({ key, guestPath }) => [key, guestPath]);
   return { layers: supplies, id: keyOf(RECIPE_VERSION, system.id, mounts) };
 }
 
-/** Puts a layer on the stack, building it unless it is cached. One process builds it; the others wait. */
-export async function stackLayer(session: Session, below: Stack, spec: LayerSpec): Promise<Stacked> {
-  const found = await findOnStack(session, below, spec);
-  if (found) return found;
-  return withBuildLock(
-    `layer-${layerKey(below, spec)}`,
-    async () => (await findOnStack(session, below, spec)) ?? build(session, below, spec),
-    session.signal,
-  );
-}
+/** Finds and builds the layers of one run. Without `useCache` it finds only those that the run has built. */
+export class Layers {
+  hasBuilt = false;
+  private readonly seen = new Set<string>();
 
-export async function findOnStack(
-  session: Session,
-  below: Stack,
-  spec: LayerInputs,
-): Promise<Stacked | null> {
-  const key = layerKey(below, spec);
-  const seen = session.layersSeen.has(key);
-  const record = seen || session.options.cache !== false ? await session.backend.findLayer(key) : null;
-  if (!record) return null;
-  session.layersSeen.add(key);
-  return { stack: on(below, key, record), record, state: seen ? 'seen' : 'cached' };
-}
+  constructor(
+    private readonly backend: Backend,
+    private readonly journal: Journal,
+    private readonly run: { runId: string; signal: AbortSignal; useCache: boolean },
+  ) {}
 
-async function build(session: Session, below: Stack, spec: LayerSpec): Promise<Stacked> {
-  const machine = await session.backend.fork({
-    layers: below.layers,
-    network: spec.network,
-    purpose: 'build',
-    runId: session.context.runId,
-    signal: session.signal,
-  });
-  session.lastMachineId = machine.id;
-  try {
-    const { notes = [], data } = await spec.fill(machine);
+  /** Puts a layer on the stack, building it unless it is cached. One process builds it; the others wait. */
+  async add(below: Stack, spec: LayerSpec): Promise<Stacked> {
+    const found = await this.find(below, spec);
+    if (found) return found;
+    return withBuildLock(
+      `layer-${layerKey(below, spec)}`,
+      async () => (await this.find(below, spec)) ?? this.build(below, spec),
+      this.run.signal,
+    );
+  }
+
+  async find(below: Stack, spec: LayerInputs): Promise<Stacked | null> {
     const key = layerKey(below, spec);
-    const record = { title: spec.title, notes, data: { ...data, build: randomUUID() } };
-    await markBackendUsed(session.backend);
-    await machine.commit(key, record);
-    session.built.add(key);
-    session.layersSeen.add(key);
-    return { stack: on(below, key, record), record, state: 'built' };
-  } finally {
-    for (const host of machine.refusedHosts()) session.refusedHosts.add(host);
-    await machine.stop();
+    const seen = this.seen.has(key);
+    const record = seen || this.run.useCache ? await this.backend.findLayer(key) : null;
+    if (!record) return null;
+    this.seen.add(key);
+    return { stack: on(below, key, record), record, state: seen ? 'seen' : 'cached' };
+  }
+
+  private async build(below: Stack, spec: LayerSpec): Promise<Stacked> {
+    const { runId, signal } = this.run;
+    const fork = { layers: below.layers, network: spec.network, runId, signal };
+    const machine = await this.backend.fork({ ...fork, purpose: 'build' });
+    this.journal.lastMachineId = machine.id;
+    try {
+      const { notes = [], data } = await spec.fill(machine);
+      const key = layerKey(below, spec);
+      const record = { title: spec.title, notes, data: { ...data, build: randomUUID() } };
+      await markBackendUsed(this.backend);
+      await machine.commit(key, record);
+      this.hasBuilt = true;
+      this.seen.add(key);
+      return { stack: on(below, key, record), record, state: 'built' };
+    } finally {
+      for (const host of machine.refusedHosts()) this.journal.refusedHosts.add(host);
+      await machine.stop();
+    }
   }
 }
 

@@ -5,9 +5,8 @@ import { guestPaths, systemPath } from '../../support/guest-paths.js';
 import { printable } from '../../support/printable.js';
 import { providerOf } from '../../toolchains/index.js';
 import type { Toolchain } from '../../toolchains/toolchain.js';
-import type { Session } from '../session.js';
-import { orFailStep, recordStep } from '../steps.js';
-import { baseStack, type Stack, stackLayer } from './stack.js';
+import type { Lab } from '../lab.js';
+import { baseStack, type Stack } from './stack.js';
 
 const CHECK_TIMEOUT_MS = 120_000;
 const QUIET_MS = 100;
@@ -16,7 +15,7 @@ export type Toolchains = ReadonlyMap<string, Toolchain>;
 
 /** Brings the requested toolchains, side by side. Those in `held` stay, whatever is asked for. */
 export async function supplyToolchains(
-  session: Session,
+  lab: Lab,
   requests: ToolchainRequest[],
   held: Toolchains = new Map(),
 ): Promise<Toolchains> {
@@ -24,20 +23,20 @@ export async function supplyToolchains(
     ({ name }, at) => !held.has(name) && requests.findIndex((other) => other.name === name) === at,
   );
   if (wanted.length === 0) return held;
-  const results = await Promise.allSettled(wanted.map((request) => supply(session, request)));
+  const results = await Promise.allSettled(wanted.map((request) => supply(lab, request)));
   const toolchains = new Map(held);
   for (const result of results) {
     if (result.status === 'rejected') throw result.reason;
     toolchains.set(...result.value);
   }
   const name = { id: 'check-toolchains', title: 'check the toolchains' };
-  await orFailStep(session, name, () => checkVersions(session, toolchains));
+  await lab.journal.orFailStep(name, () => checkVersions(lab, toolchains));
   return toolchains;
 }
 
-export function toolchainStack(session: Session, toolchains: Toolchains): Stack {
+export function toolchainStack(lab: Lab, toolchains: Toolchains): Stack {
   const layers = [...toolchains.values()].flatMap((toolchain) => toolchain.layers);
-  return baseStack(session, [...new Map(layers.map((layer) => [layer.guestPath, layer])).values()]);
+  return baseStack(lab.system, [...new Map(layers.map((layer) => [layer.guestPath, layer])).values()]);
 }
 
 /** The variables that every step and attempt starts from. */
@@ -52,44 +51,46 @@ export function toolchainEnv(
 }
 
 async function supply(
-  session: Session,
+  lab: Lab,
   { name, version, isLauncher }: ToolchainRequest,
 ): Promise<[string, Toolchain]> {
   const step = { id: `install-${name}`, title: `install ${name} ${version ?? ''}`.trim() };
-  session.signal.throwIfAborted();
+  lab.signal.throwIfAborted();
   const started = performance.now();
   // One that is cached is there at once, and needs no line of progress.
   const announcement = setTimeout(
-    () => session.context.emit({ type: 'step-started', title: printable(step.title) }),
+    () => lab.journal.emit({ type: 'step-started', title: printable(step.title) }),
     QUIET_MS,
   );
-  const toolchain = await orFailStep(session, step, () => {
-    const provider = providerOf(name);
-    if (!provider) throw new TwinError('unknown-toolchain', `twin cannot install ${name}`);
-    return provider.provide(name, version, session);
-  }).finally(() => clearTimeout(announcement));
+  const toolchain = await lab.journal
+    .orFailStep(step, () => {
+      const provider = providerOf(name);
+      if (!provider) throw new TwinError('unknown-toolchain', `twin cannot install ${name}`);
+      return provider.provide(name, version, lab);
+    })
+    .finally(() => clearTimeout(announcement));
   const title = `install ${name} ${toolchain.version}`;
-  if (!session.steps.some((earlier) => earlier.title === title)) {
-    recordStep(session, {
+  if (!lab.journal.steps.some((earlier) => earlier.title === title)) {
+    lab.journal.recordStep({
       ...step,
       title,
       cached: toolchain.cached,
       durationMs: performance.now() - started,
     });
   }
-  if (!isLauncher) for (const note of toolchain.notes) session.notes.add(note);
+  if (!isLauncher) for (const note of toolchain.notes) lab.journal.note(note);
   return [name, toolchain];
 }
 
 /** A package's label can be wrong, so each program is asked for its version, once, on a machine. */
-async function checkVersions(session: Session, toolchains: Toolchains): Promise<void> {
+async function checkVersions(lab: Lab, toolchains: Toolchains): Promise<void> {
   const env = toolchainEnv(toolchains);
   const checks = [...toolchains].map(([name, { version, versionCommand }]) => ({
     name,
     version,
     versionCommand,
   }));
-  const { record } = await stackLayer(session, toolchainStack(session, toolchains), {
+  const { record } = await lab.layers.add(toolchainStack(lab, toolchains), {
     title: 'check the toolchains',
     inputs: [checks, env],
     network: offline,
@@ -115,5 +116,5 @@ async function checkVersions(session: Session, toolchains: Toolchains): Promise<
       return { notes };
     },
   });
-  for (const note of record.notes) session.notes.add(note);
+  for (const note of record.notes) lab.journal.note(note);
 }

@@ -5,7 +5,7 @@ import type { Capsule } from '../../capsule/schema.js';
 import type { Libraries } from '../../ecosystems/ecosystem.js';
 import { ecosystems } from '../../ecosystems/index.js';
 import { messageOf, usageError } from '../../support/errors.js';
-import type { Session } from '../session.js';
+import type { Lab } from '../lab.js';
 import { type LibraryArchive, type LibraryFolder, readLibrarySource } from './source.js';
 
 const MAX_MANIFEST_BYTES = 1024 * 1024;
@@ -21,11 +21,11 @@ export interface Library {
 
 /** Refuses a library of another name, and a name that the reporter had not installed. Nothing of it runs. */
 export async function identifyLibrary(
-  session: Session,
+  lab: Lab,
   capsule: Capsule,
   { name, path }: { name: string; path: string },
 ): Promise<Library> {
-  const source = await readLibrarySource(session, path);
+  const source = await readLibrarySource(lab, path);
   const kinds = await kindsOf(source);
   if (kinds.length === 0) {
     throw usageError(

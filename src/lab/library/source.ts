@@ -7,7 +7,7 @@ import { withoutNpmLogins } from '../../source/npm-logins.js';
 import { type Snapshot, workTreeAt } from '../../source/snapshot.js';
 import { Tree } from '../../source/tree.js';
 import { usageError } from '../../support/errors.js';
-import type { Session } from '../session.js';
+import type { Lab } from '../lab.js';
 
 const MAX_ARCHIVE_BYTES = 512 * 1024 * 1024;
 /** What installs and tools leave behind. It stays out unless it is committed. */
@@ -27,14 +27,11 @@ export interface LibraryArchive {
 }
 
 /** A packed file as it is, or a folder as it stands, within its whole clone if it has one. */
-export async function readLibrarySource(
-  session: Session,
-  path: string,
-): Promise<LibraryFolder | LibraryArchive> {
-  if (session.options.cwd === undefined)
+export async function readLibrarySource(lab: Lab, path: string): Promise<LibraryFolder | LibraryArchive> {
+  if (lab.options.cwd === undefined)
     throw usageError('package cannot be used here, because host paths are off');
   const found = await stat(path).catch(() => null);
-  if (found?.isDirectory()) return readFolder(session, await realpath(path));
+  if (found?.isDirectory()) return readFolder(lab, await realpath(path));
   if (!found?.isFile()) throw usageError(`there is no folder or file ${path}`, "Name the fixed library's.");
   if (!/\.(tgz|tar\.gz|whl)$/.test(path))
     throw usageError(`${path} is not a .tgz, .tar.gz or .whl file`, "Or name the library's folder.");
@@ -42,12 +39,12 @@ export async function readLibrarySource(
   return { fileName: basename(path), content: await readFile(path) };
 }
 
-async function readFolder(session: Session, path: string): Promise<LibraryFolder> {
-  const { store } = session;
+async function readFolder(lab: Lab, path: string): Promise<LibraryFolder> {
+  const { store } = lab;
   const clone = await findClone(path);
   if (clone) {
     const folder = relative(clone.root, path).replaceAll(sep, '/') || '.';
-    const { tree, commit } = await workTreeAt(session, path);
+    const { tree, commit } = await workTreeAt(lab, path);
     const head = await Tree.open(store, await store.text(['rev-parse', `${commit}^{tree}`]));
     // A clone with no commit gets one made of its work tree.
     const isUnborn = commit === (await commitTree(head));

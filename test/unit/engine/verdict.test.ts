@@ -11,8 +11,8 @@ test.each([
   [['same-failure', 'different-failure'], 'flaky', 'flaky'],
   [['passed', 'unfinished'], 'inconclusive', 'inconclusive'],
   [[], 'inconclusive', 'inconclusive'],
-])('%j is %s', (showings, verdict, outcome) => {
-  expect(verdictOf(showings)).toBe(verdict);
+])('%j is %s', (results, verdict, outcome) => {
+  expect(verdictOf(results)).toBe(verdict);
   expect(outcomeOf(verdict)).toBe(outcome);
 });
 

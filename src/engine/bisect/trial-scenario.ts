@@ -1,69 +1,60 @@
 import type { Capsule } from '../../capsule/schema.js';
 import { conditionsFor } from '../../lab/attempts/conditions.js';
-import { inEnvironment, type Setting } from '../../lab/attempts/setting.js';
+import { inEnvironment, type Scenario } from '../../lab/attempts/scenario.js';
 import { buildEnvironment, type Environment } from '../../lab/environment/build.js';
 import { supplyToolchains } from '../../lab/environment/toolchains.js';
-import type { Session } from '../../lab/session.js';
+import type { Lab } from '../../lab/lab.js';
+import { LabFailure } from '../../lab/lab-failure.js';
 import { carryReporterChanges, withReporterChanges } from '../../source/reporter-changes.js';
 import { keyOf } from '../../support/hash.js';
-import { Inconclusive } from '../inconclusive.js';
 import { capsuleWith, type Side, withToolchain } from './side.js';
 
 /**
  * Ways to run a side, the cheapest first. Another Node can usually run the packages that are already
  * installed. A native addon cannot: it then fails in another way, and the next way installs afresh.
  */
-export async function* settingsFor(
-  session: Session,
+export async function* scenariosFor(
+  lab: Lab,
   failing: Capsule,
   side: Side,
-  reproduced: { side: Side; setting: Setting },
-): AsyncIterable<Setting> {
-  const like = reproduced.setting;
+  reproduced: { side: Side; scenario: Scenario },
+): AsyncIterable<Scenario> {
+  const like = reproduced.scenario;
   const conditions = {
-    ...(await conditionsFor(session, capsuleWith(failing, side), side.env)),
+    ...(await conditionsFor(lab, capsuleWith(failing, side), side.env)),
     clock: side.clock,
     terminal: like.conditions.terminal,
   };
   const [installedWith, wanted] = [reproduced.side.toolchains.node, side.toolchains.node];
   if (like.environment.toolchains.has('node') && installedWith && wanted && wanted !== installedWith) {
     const installed = await environmentOf(
-      session,
+      lab,
       failing,
       withToolchain(side, 'node', installedWith),
       reproduced.side,
     );
-    yield { ...inEnvironment(like, await withOtherNode(session, installed, wanted)), conditions };
+    yield { ...inEnvironment(like, await withOtherNode(lab, installed, wanted)), conditions };
   }
-  yield { ...inEnvironment(like, await environmentOf(session, failing, side, reproduced.side)), conditions };
+  yield { ...inEnvironment(like, await environmentOf(lab, failing, side, reproduced.side)), conditions };
 }
 
-async function environmentOf(
-  session: Session,
-  failing: Capsule,
-  side: Side,
-  bad: Side,
-): Promise<Environment> {
+async function environmentOf(lab: Lab, failing: Capsule, side: Side, bad: Side): Promise<Environment> {
   const capsule = capsuleWith(failing, side);
   const isOwnCommit = side.commit === bad.commit;
   const { snapshot, missing } = await (isOwnCommit ? withReporterChanges : carryReporterChanges)(
-    session,
+    lab,
     side.commit,
     capsule,
   );
   // What the failing side's own diff lacks, it lacked when the failure was reproduced.
   if (missing.length > 0 && !(isOwnCommit && bad.diff.includes(side.diff))) {
-    throw new Inconclusive('diff-does-not-apply', 'that diff does not apply to that commit.');
+    throw new LabFailure('diff-does-not-apply', 'that diff does not apply to that commit.');
   }
-  return buildEnvironment(session, { capsule, snapshot, captured: snapshot, anchor: side.commit });
+  return buildEnvironment(lab, { capsule, snapshot, captured: snapshot, anchor: side.commit });
 }
 
-async function withOtherNode(
-  session: Session,
-  environment: Environment,
-  version: string,
-): Promise<Environment> {
-  const node = (await supplyToolchains(session, [{ name: 'node', version }])).get('node');
+async function withOtherNode(lab: Lab, environment: Environment, version: string): Promise<Environment> {
+  const node = (await supplyToolchains(lab, [{ name: 'node', version }])).get('node');
   const aside = (path: string): string => path.replace(/^\/opt\/twin\/[^/]+/, '$&-other');
   const layers = (node?.layers ?? []).map((layer) => ({ ...layer, guestPath: aside(layer.guestPath) }));
   const { stack, env } = environment;

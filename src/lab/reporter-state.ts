@@ -1,11 +1,10 @@
 import type { Capsule } from '../capsule/schema.js';
-import type { Session } from '../lab/session.js';
-import { recordStep, startStep } from '../lab/steps.js';
 import { hasReporterChanges, withReporterChanges } from '../source/reporter-changes.js';
 import { capturedCommit, type Snapshot } from '../source/snapshot.js';
 import { TwinError } from '../support/errors.js';
 import { listSome } from '../support/list-some.js';
-import { Inconclusive } from './inconclusive.js';
+import type { Lab } from './lab.js';
+import { LabFailure } from './lab-failure.js';
 
 const APPLY_DIFF = { id: 'apply-diff', title: "apply the reporter's changes" };
 
@@ -16,55 +15,47 @@ export interface ReporterState {
 }
 
 /** The project as the reporter had it. What is missing from their diff is never passed over in silence. */
-export async function reporterState(
-  session: Session,
-  capsule: Capsule,
-  commit: Snapshot,
-): Promise<ReporterState> {
+export async function reporterState(lab: Lab, capsule: Capsule, commit: Snapshot): Promise<ReporterState> {
   const { diffTruncated = false, diffRedacted = false } = capsule.bundle ? {} : (capsule.repo ?? {});
-  const elapsed = hasReporterChanges(capsule) ? startStep(session, APPLY_DIFF.title) : null;
-  const { snapshot, missing, gitError } = await withReporterChanges(session, commit, capsule);
+  const elapsed = hasReporterChanges(capsule) ? lab.journal.startStep(APPLY_DIFF.title) : null;
+  const { snapshot, missing, gitError } = await withReporterChanges(lab, commit, capsule);
   if (gitError !== null && !diffTruncated && !diffRedacted) {
-    recordStep(session, {
+    lab.journal.recordStep({
       ...APPLY_DIFF,
       ok: false,
       exitCode: 1,
       durationMs: elapsed?.(),
       outputTail: gitError,
     });
-    throw new Inconclusive(
+    throw new LabFailure(
       'diff-does-not-apply',
       "the reporter's diff does not apply to the capsule's commit. Ask them to capture again.",
     );
   }
-  if (elapsed) recordStep(session, { ...APPLY_DIFF, durationMs: elapsed() });
+  if (elapsed) lab.journal.recordStep({ ...APPLY_DIFF, durationMs: elapsed() });
   if (diffTruncated)
-    session.notes.add("The reporter's diff was cut at its size limit, so later changes are missing.");
+    lab.journal.note("The reporter's diff was cut at its size limit, so later changes are missing.");
   if (diffRedacted)
-    session.notes.add("The reporter's diff was redacted: a placeholder stands where each secret was.");
+    lab.journal.note("The reporter's diff was redacted: a placeholder stands where each secret was.");
   if (missing.length > 0)
-    session.notes.add(`These parts of the reporter's diff did not apply: ${listSome(missing)}.`);
+    lab.journal.note(`These parts of the reporter's diff did not apply: ${listSome(missing)}.`);
   return { snapshot, isIncomplete: diffTruncated || missing.length > 0 };
 }
 
-export function incompleteDiff(): Inconclusive {
-  return new Inconclusive(
+export function incompleteDiff(): LabFailure {
+  return new LabFailure(
     'diff-incomplete',
     "the failure did not reproduce, but part of the reporter's diff is missing. Ask them to commit and push their changes, then capture again.",
   );
 }
 
 /** The reporter's tree, to release pins against when another commit runs. Without it, `fallback` serves. */
-export async function pinReference(
-  session: Session,
-  capsule: Capsule,
-  fallback: Snapshot,
-): Promise<Snapshot> {
+export async function pinReference(lab: Lab, capsule: Capsule, fallback: Snapshot): Promise<Snapshot> {
   try {
-    return (await withReporterChanges(session, await capturedCommit(session, capsule), capsule)).snapshot;
+    return (await withReporterChanges(lab, await capturedCommit(lab, capsule), capsule)).snapshot;
   } catch (error) {
     if (!(error instanceof TwinError) || error.code === 'usage') throw error;
-    session.notes.add(
+    lab.journal.note(
       "The capsule's own commit is not to be had, so its package versions are pinned as far as they fit.",
     );
     return fallback;

@@ -7,12 +7,11 @@ import { clockEnv, provideClock } from '../../toolchains/system/index.js';
 import { buildEnvironment, type Environment, type Subject } from '../environment/build.js';
 import { type Carried, withCarried } from '../environment/carried.js';
 import type { Replacement } from '../environment/recipe.js';
-import type { Session } from '../session.js';
-import { orFailStep } from '../steps.js';
+import type { Lab } from '../lab.js';
 import { type Conditions, conditionsFor } from './conditions.js';
 
 /** Everything that decides a run of the command. */
-export interface Setting {
+export interface Scenario {
   environment: Environment;
   conditions: Conditions;
   /** What the command itself had to download, in a run that was let online. */
@@ -21,31 +20,31 @@ export interface Setting {
   compileCache?: Carried;
 }
 
-/** A setting as a machine needs it. */
-export interface Launch {
+/** A scenario as a machine needs it. */
+export interface MachinePlan {
   fork: Omit<ForkSpec, 'signal'>;
   uploads: Upload[];
   env: Record<string, string>;
 }
 
-export async function settingFor(session: Session, subject: Subject): Promise<Setting> {
-  const conditions = conditionsFor(session, subject.capsule);
+export async function scenarioFor(lab: Lab, subject: Subject): Promise<Scenario> {
+  const conditions = conditionsFor(lab, subject.capsule);
   // Locales are built while the packages install. A failure is met at the `await` below.
   conditions.catch(() => {});
-  return { environment: await buildEnvironment(session, subject), conditions: await conditions };
+  return { environment: await buildEnvironment(lab, subject), conditions: await conditions };
 }
 
 /** The same toolchains, values, clock and caches, on another state of the project. */
-export async function settingOn(
-  session: Session,
-  like: Setting,
+export async function scenarioOn(
+  lab: Lab,
+  like: Scenario,
   snapshot: Snapshot,
   replacement?: Replacement,
-): Promise<Setting> {
+): Promise<Scenario> {
   const { subject, toolchains } = like.environment;
   return inEnvironment(
     like,
-    await buildEnvironment(session, {
+    await buildEnvironment(lab, {
       ...subject,
       unfixed: subject.snapshot,
       snapshot,
@@ -55,7 +54,7 @@ export async function settingOn(
   );
 }
 
-export function inEnvironment(like: Setting, environment: Environment): Setting {
+export function inEnvironment(like: Scenario, environment: Environment): Scenario {
   // A compile cache is keyed by the source, but not always by the compiler's own packages.
   const sameCompiler =
     environment.dependenciesId === like.environment.dependenciesId &&
@@ -63,30 +62,27 @@ export function inEnvironment(like: Setting, environment: Environment): Setting 
   return { ...like, environment, compileCache: sameCompiler ? like.compileCache : undefined };
 }
 
-export function settingKey({ environment, conditions, downloads }: Setting): string {
+export function scenarioKey({ environment, conditions, downloads }: Scenario): string {
   const { stack, subject, env } = environment;
   return keyOf(stack.id, subject.snapshot.tree.id, env, conditions, downloads?.stack.id);
 }
 
 /** The environment with the downloads in it, which is where a compile cache goes on top. */
-export async function withDownloads(
-  session: Session,
-  { environment, downloads }: Setting,
-): Promise<Environment> {
-  return downloads ? withCarried(session, environment, downloads) : environment;
+export async function withDownloads(lab: Lab, { environment, downloads }: Scenario): Promise<Environment> {
+  return downloads ? withCarried(lab, environment, downloads) : environment;
 }
 
-export async function launchOf(session: Session, setting: Setting): Promise<Launch> {
-  const { conditions, compileCache } = setting;
-  const plain = await withDownloads(session, setting);
-  const { stack, uploads, env } = compileCache ? await withCarried(session, plain, compileCache) : plain;
-  const clock = await clockFor(session, conditions.clock);
+export async function machinePlanOf(lab: Lab, scenario: Scenario): Promise<MachinePlan> {
+  const { conditions, compileCache } = scenario;
+  const plain = await withDownloads(lab, scenario);
+  const { stack, uploads, env } = compileCache ? await withCarried(lab, plain, compileCache) : plain;
+  const clock = await clockFor(lab, conditions.clock);
   return {
     fork: {
       layers: [...stack.layers, ...conditions.locales.layers, ...clock.layers],
       network: conditions.network,
       purpose: 'attempt',
-      runId: session.context.runId,
+      runId: lab.runId,
       timeZone: conditions.timeZone,
       cpus: conditions.cpus,
       runsServices: Boolean(conditions.before),
@@ -96,11 +92,11 @@ export async function launchOf(session: Session, setting: Setting): Promise<Laun
   };
 }
 
-async function clockFor(session: Session, start: string | null): Promise<Conditions['locales']> {
+async function clockFor(lab: Lab, start: string | null): Promise<Conditions['locales']> {
   if (start === null) return { layers: [], env: {} };
   const step = { id: 'set-clock', title: 'set the clock' };
-  return orFailStep(session, step, async () => {
-    const { layers, env, notes } = await provideClock(session);
+  return lab.journal.orFailStep(step, async () => {
+    const { layers, env, notes } = await provideClock(lab);
     if (layers.length === 0) throw new TwinError('no-clock', notes.join(' '));
     return { layers, env: { ...env, ...clockEnv(new Date(start)) } };
   });

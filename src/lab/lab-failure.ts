@@ -1,0 +1,31 @@
+import { explain, type TwinError } from '../support/errors.js';
+import { printable } from '../support/printable.js';
+
+/** The lab could not make a run: a step failed, or a machine was lost. The message says what to do next. */
+export class LabFailure extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+    this.name = 'LabFailure';
+  }
+
+  get reason(): { code: string; message: string } {
+    return { code: this.code, message: this.message };
+  }
+}
+
+export function setupFailed(
+  title: string,
+  advice = 'Read its output, mend the cause and run again.',
+): LabFailure {
+  return new LabFailure('setup-failed', `the step "${printable(title)}" failed. ${advice}`);
+}
+
+export function machineLost(error: TwinError): LabFailure {
+  return new LabFailure(
+    'machine-lost',
+    error.hint ? explain(error) : `${explain(error).replace(/\.?$/, '.')} Run again.`,
+  );
+}
