@@ -86,7 +86,7 @@ function sourceFacts({ command, repo, packageManagers, files = [], bundle = [] }
     cwd: command.cwd,
     remote: repo?.remote ?? null,
     commit: repo?.commit ?? null,
-    diff: repo?.diff ? digest(repo.diff) : null,
+    diff: repo?.diff || repo?.latin1Diff ? digest(repo.diff + (repo.latin1Diff ?? '')) : null,
     untracked: repo?.untracked.toSorted().join(', ') || null,
     ...Object.fromEntries([
       ...packageManagers.flatMap(({ lockfile, lockfileSha256 }) =>

@@ -20,7 +20,7 @@ export interface LoadOptions {
   typedByUser?: boolean;
 }
 
-/** Reads a capsule from a path, an `https://` link, or its own JSON. */
+/** Reads a capsule from a path, an `https://` link, or its own JSON. A file may be zipped. */
 export async function loadCapsule(source: string, options: LoadOptions = {}): Promise<Capsule> {
   const kind = capsuleSourceKind(source);
   if (kind === 'json') return parseCapsule(source);
@@ -29,12 +29,19 @@ export async function loadCapsule(source: string, options: LoadOptions = {}): Pr
     throw unreadable('this twin reads no files of the host', "Pass the capsule's JSON or an https:// link.");
   }
   const label = source.length > 200 ? `${source.slice(0, 200)}…` : source;
-  return parseCapsule(await readStart(resolve(options.cwd, source), label, options), label);
+  return readBytes(await readStart(resolve(options.cwd, source), label, options), label);
 }
 
 export function capsuleSourceKind(source: string): 'json' | 'link' | 'file' {
   if (source.trimStart().startsWith('{')) return 'json';
   return /^[a-z][a-z\d+.-]+:\/\//i.test(source) ? 'link' : 'file';
+}
+
+async function readBytes(bytes: Buffer, label: string): Promise<Capsule> {
+  const isZip = /^PK(?:\x03\x04|\x05\x06)/.test(bytes.toString('latin1', 0, 4));
+  if (!isZip || bytes.length > MAX_CAPSULE_BYTES) return parseCapsule(bytes, label);
+  const { unzipCapsule } = await import('./zip.js');
+  return parseCapsule(await unzipCapsule(bytes, label), `the capsule in ${label}`);
 }
 
 async function readStart(path: string, label: string, { typedByUser }: LoadOptions): Promise<Buffer> {
@@ -79,7 +86,7 @@ export async function download(
   const response = await guardedFetch(url, { ...limits, policy, signal, typedByUser }).catch((error) => {
     throw hasErrorCode(error, 'too-large') ? capsuleTooLarge(label) : error;
   });
-  if (response.ok) return parseCapsule(response.body, label);
+  if (response.ok) return readBytes(response.body, label);
   throw unreadable(
     `cannot download the capsule ${label}: HTTP ${response.status}`,
     'Check the link. If it needs a login, download the file and pass its path.',

@@ -32,7 +32,9 @@ const commandSchema = z.object({
   failure: failureSchema.nullable(),
   program: filePath.optional().describe('The installed program that the PATH gave for the first word.'),
   terminal: z.boolean().optional().describe('Whether the command ran on a terminal.'),
-  root: text.optional().describe("The project's absolute path, with the home folder as ~."),
+  root: text
+    .optional()
+    .describe("The project's absolute path, with the home folder as ~ and other private folders as _."),
 });
 
 const osSchema = z.object({
@@ -92,6 +94,10 @@ const repoSchema = z.object({
   branch: nullableText,
   dirty: z.boolean(),
   diff: z.string(),
+  latin1Diff: z
+    .string()
+    .optional()
+    .describe('The diff of text files that are not UTF-8, one byte to a character.'),
   diffTruncated: z.boolean(),
   diffRedacted: z.boolean(),
   untracked: z.array(z.string()),

@@ -26,7 +26,8 @@ interface CapsuleFacts extends Pick<Capsule, 'origin' | 'os' | 'env' | 'locale'>
 }
 
 export function assembleCapsule(facts: CapsuleFacts, redactor: Redactor): Capsule {
-  const { installed, source, env } = facts;
+  const { source, env } = facts;
+  const installed = withCleanLinks(facts.installed, redactor);
   const argv = redactor.argv(facts.run.argv);
   // Counted here, so that twin's own note of the project's path is not reported as a find.
   const scrubbed = { ...redactor.counts() };
@@ -53,6 +54,13 @@ export function assembleCapsule(facts: CapsuleFacts, redactor: Redactor): Capsul
       scrubbed,
     },
   };
+}
+
+/** A package's version, or the manager that a project declares, can be a link or a path. */
+function withCleanLinks(installed: CapsuleFacts['installed'], redactor: Redactor): CapsuleFacts['installed'] {
+  return JSON.parse(JSON.stringify(installed), (_name, value) =>
+    typeof value === 'string' && /:[/\\]/.test(value) ? redactor.text(value, 'package.json') : value,
+  );
 }
 
 function describeCommand(run: CapsuleFacts['run']): Capsule['command'] {

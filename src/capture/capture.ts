@@ -1,6 +1,6 @@
 import { realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { isRepositoryPath } from '../capsule/paths.js';
 import { createRedactor } from '../redaction/index.js';
 import { usageError } from '../support/errors.js';
@@ -8,13 +8,18 @@ import { assembleCapsule } from './assemble.js';
 import { checkDestination } from './destination.js';
 import { checkEnvOptions, normaliseEnv, recordEnv } from './environment.js';
 import { describeLocale, describeOs } from './host.js';
-import { type CaptureOptions, type CaptureResult, DEFAULT_CAPSULE_FILE } from './options.js';
+import {
+  type CaptureOptions,
+  type CaptureResult,
+  DEFAULT_CAPSULE_FILE,
+  type Environment,
+} from './options.js';
 import { probeToolchains } from './probes.js';
 import { createRecorder } from './recorder.js';
 import { runCommand } from './run/index.js';
 import { findProgram } from './run/program.js';
-import { readDotenvValues } from './source/dotenv.js';
 import { recordSource, warnOfRedactedFiles } from './source/index.js';
+import { readPrivateValues } from './source/private-files.js';
 import { findProject, pathInProject } from './source/project.js';
 import { suggestVariables } from './suggestions.js';
 
@@ -33,7 +38,12 @@ export async function capture(options: CaptureOptions): Promise<CaptureResult> {
   const { root } = project;
   const folder = pathInProject(root, cwd) || '.';
   if (!isRepositoryPath(folder)) throw usageError(`${cwd} is not a folder of the project's own files`);
-  const redactor = createRedactor({ env, dotenvValues: await readDotenvValues(project), home: homedir() });
+  const redactor = createRedactor({
+    env,
+    ...(await readPrivateValues(project)),
+    home: homedir(),
+    project: { root, users: userNames(env) },
+  });
 
   // The source is read before the command can rewrite it, and the packages after it may have installed them.
   const [source, os, locale] = await Promise.all([
@@ -83,6 +93,11 @@ function installedProgram(root: string, program: string, [name = '']: string[]):
   const path = pathInProject(root, program);
   const isInstalled = isRepositoryPath(path) && /(^|\/)node_modules\/\.bin\//.test(path);
   return isInstalled && !/[/\\]/.test(name) ? path : undefined;
+}
+
+function userNames(env: Environment): string[] {
+  const names = [env.USER, env.LOGNAME, env.USERNAME, env.SUDO_USER, basename(homedir())];
+  return names.filter((name) => name !== undefined);
 }
 
 async function existingFolder(path: string): Promise<string> {

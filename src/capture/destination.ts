@@ -1,4 +1,4 @@
-import { access, constants, lstat, readFile, stat, writeFile } from 'node:fs/promises';
+import { access, constants, lstat, readFile, realpath, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { CAPSULE_FORMAT, capsuleTooLarge, MAX_CAPSULE_BYTES } from '../capsule/format.js';
 import type { Capsule } from '../capsule/schema.js';
@@ -20,7 +20,7 @@ export async function writeCapsule(path: string, capsule: Capsule): Promise<void
   });
 }
 
-/** A person may replace any file. A call from a program may replace only a capsule. */
+/** The only file that a capture replaces is a capsule. */
 export async function checkDestination(path: string, origin: Capsule['origin']): Promise<void> {
   const existing = await stat(path).catch(() => null);
   if (existing?.isDirectory()) throw usageError(`${path} is a folder`, 'Name a file for the capsule.');
@@ -30,10 +30,13 @@ export async function checkDestination(path: string, origin: Capsule['origin']):
       'Name a file in a folder that you can write.',
     );
   });
-  if (origin !== 'shell' && !(await isFreeOrCapsule(path))) {
+  // A person may name a link, a pipe, /dev/stdout, or the empty file that mktemp made.
+  const isShell = origin === 'shell';
+  if (isShell && (!existing?.isFile() || existing.size === 0 || /^\/dev\/(?:std|fd\/)/.test(path))) return;
+  if (!(await isFreeOrCapsule(isShell ? await realpath(path) : path))) {
     throw usageError(
       `${path} exists and is not a capsule, so twin will not overwrite it`,
-      'Name another file.',
+      'Name another file, or remove that one first.',
     );
   }
 }

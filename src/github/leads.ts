@@ -64,7 +64,7 @@ function linksIn(text: string): Lead[] {
     if (!url) return [];
     const file = url.pathname.slice(url.pathname.lastIndexOf('/') + 1);
     const isData = /\.json$/i.test(file) || (isAttachment(url) && /\.txt$/i.test(file));
-    const isNamed = /capsule/i.test(file) && /\.(json|txt)$/i.test(file);
+    const isNamed = /capsule/i.test(file) && /\.(json|txt|zip)$/i.test(file);
     return isData || isNamed || url.host.startsWith('gist.github')
       ? [{ kind: 'link', url: rawForm(url), isNamed }]
       : [];

@@ -18,5 +18,5 @@ export function throughColours(text: string, find: (plain: string) => Span[]): S
     }
     return position + skipped;
   };
-  return spans.map(({ start, end, rule }) => ({ start: original(start), end: original(end - 1) + 1, rule }));
+  return spans.map((span) => ({ ...span, start: original(span.start), end: original(span.end - 1) + 1 }));
 }

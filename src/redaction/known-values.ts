@@ -1,5 +1,5 @@
 import { unescape as percentDecoded } from 'node:querystring';
-import { isPlaceholder, looksLikePath, wordsOf } from './looks.js';
+import { isPlaceholder, looksLikePath, looksOrdinary, wordsOf } from './looks.js';
 import { isSecretVariable } from './names.js';
 import type { Span } from './span.js';
 
@@ -14,7 +14,7 @@ const MIN_SECRET = 6;
 /** For a `.env` value whose name does not look secret. */
 const MIN_SETTING = 8;
 const SETTING_NAME =
-  /^(?:TZ|LANG|LANGUAGE|LC_\w+|(?:\w+_)?(?:ENV|ENVIRONMENT|LOCALE|TIME_?ZONE|LOG_LEVEL|PORT|VERSION))$/;
+  /^(?:TZ|LANG|LANGUAGE|LC_\w+|(?:\w+_)?(?:ENV|ENVIRONMENT|LOCALE|TIME_?ZONE|LOG_LEVEL|PORT|VERSION|CHARSET|COLLATION|ENCODING|SHA|COMMIT))$/;
 const SETTING_VALUE =
   /^(?:[\d.:T Z-]{1,10}|\d+(?:\.\d+){3}|(?:[a-z+]+:\/\/)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?[\w/-]{0,24}|(?:Africa|America|Asia|Atlantic|Australia|Etc|Europe|Pacific)\/[\w/+-]+)$/;
 
@@ -25,6 +25,7 @@ const SETTING_VALUE =
 export function knownValues(
   env: Variables,
   dotenvFiles: Variables[],
+  fileSecrets: string[],
   findInside: (text: string) => Span[],
 ): KnownValue[] {
   const secretsOf = (variables: Variables, rule: string, isPrivate: typeof isSecret): KnownValue[] =>
@@ -43,16 +44,20 @@ export function knownValues(
   const all = [
     ...secretsOf(env, 'env-value', isSecret),
     ...dotenvFiles.flatMap((file) => secretsOf(file, 'dotenv-value', isPrivateSetting)),
+    ...fileSecrets
+      .filter((secret) => secret.length >= MIN_SECRET && !isTrivial(secret))
+      .flatMap(spellings)
+      .map((text) => ({ text, rule: 'secret-file' })),
   ];
   return [...new Map(all.map((known) => [known.text, known])).values()];
 }
 
 /** A word such as `postgres`, whose removal would wreck the output and protect nothing. */
-function isTrivial(value: string): boolean {
+export function isTrivial(value: string): boolean {
   return isPlaceholder(value) && (wordsOf(value).length <= 1 || /^[$<]/.test(value));
 }
 
-function isSecret(name: string, value: string): boolean {
+export function isSecret(name: string, value: string): boolean {
   return (
     isSecretVariable(name) && !looksLikePath(value) && !(/^\d{1,7}$/.test(value) && !/pass|pw/i.test(name))
   );
@@ -65,6 +70,7 @@ function isPrivateSetting(name: string, value: string): boolean {
     !SETTING_NAME.test(name) &&
     !SETTING_VALUE.test(value) &&
     !isPlaceholder(value) &&
+    !looksOrdinary(value) &&
     !looksLikePath(value)
   );
 }

@@ -46,6 +46,30 @@ export function looksCryptic(text: string): boolean {
   );
 }
 
+/** A word or a short name, as settings hold them: `integration`, `eu-west-1`, `shop_test`, `Acme Shop`. */
+export function looksOrdinary(text: string): boolean {
+  const parts = text.split(/[ _.:,/-]+|(?<=[a-z]{2})(?=[A-Z][a-z]{2})/);
+  const words = parts.filter((part) => !/^(?:[a-z]{0,3}(?:\d{1,2}[a-z]?)?|[A-Z]{1,3}\d{0,2})$/.test(part));
+  // More words are a passphrase, and digits on a word make a password.
+  return (
+    words.length <= 3 &&
+    parts.length <= 5 &&
+    words.every((word) => /^(?:\p{Lu}?\p{Ll}+|\p{Lu}+)\d?$/u.test(word) && isWord(word))
+  );
+}
+
+/** Made by a machine: a long run of hex digits, a UUID, or letters and digits in no readable order. */
+export function looksLikeToken(text: string): boolean {
+  if (!/^[\w+/=.~:|$!@#%^&*-]{16,}$/.test(text)) return false;
+  if (isUuid(text) || /(?=\d*[a-f])[\da-f]{20}/i.test(text)) return true;
+  const runs = text.slice(0, 2 * JUDGED_LENGTH).match(/[A-Za-z\d]+/g) ?? [];
+  const count = (pattern: RegExp): number => runs.join(' ').match(pattern)?.length ?? 0;
+  const digitsInside = count(/[A-Za-z]\d+(?=[A-Za-z])/g);
+  const caseChanges = count(/[a-z][A-Z]|[A-Z]{2}[a-z]/g);
+  if (caseChanges > 0) return caseChanges + digitsInside >= 3 && wordShare(text) < 0.8;
+  return runs.some((run) => run.length >= 14 && (looksRandom(run) || /\d[a-z]+\d+[a-z]+\d/i.test(run)));
+}
+
 export function looksLikePath(text: string): boolean {
   if (!/^(?:~?\/|\.\.?[\\/]|[A-Za-z]:\\)[\w ./\\@~-]*$/.test(text)) return false;
   // Base64 may start with a slash too, but has none of these.
@@ -72,6 +96,20 @@ export function isPlaceholder(text: string): boolean {
   if (REFERENCE.test(text) || text.includes('<redacted:')) return true;
   return (
     /^[ -~•●…]*$/.test(text) && wordsOf(text).every((word) => PLAIN_WORDS.has(word) || /^x+$/.test(word))
+  );
+}
+
+function isWord(word: string): boolean {
+  const letters = word
+    .normalize('NFD')
+    .replace(/[\p{M}\d]/gu, '')
+    .toLowerCase();
+  return (
+    letters.length <= 20 &&
+    // As generators of passwords that one can pronounce write them.
+    !/^(?:[^aeiouy][aeiou]){5,}$/.test(letters) &&
+    /[aeiouy]|[^a-z]/.test(letters) &&
+    !/[b-df-hj-np-tv-xz]{6}|q[^ul]|j[b-df-hj-np-rt-xz]/.test(letters)
   );
 }
 

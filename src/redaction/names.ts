@@ -46,7 +46,7 @@ export function strengthOf(name: string): Strength | null {
 
 /** Wider than `strengthOf`, because a variable's exact value is known and little else can match it. */
 export function isSecretVariable(name: string): boolean {
-  if (strengthOf(name) || /webhook/i.test(name)) return true;
+  if (strengthOf(name) || /webhook|seed_?(?:phrase|words)$/i.test(name)) return true;
   const words = wordsOf(name).join(' ');
   return (
     /passw|secret|\btoken\b|\bcredential|\b(?:api|private|access) ?key/.test(words) &&

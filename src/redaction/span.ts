@@ -3,9 +3,9 @@ export interface Span {
   start: number;
   end: number;
   rule: string;
+  /** For a folder's name: what stands in its place, so that the path stays a path. */
+  standIn?: string;
 }
-
-export const HOME_RULE = 'home-folder';
 
 /** The matches of a global pattern; where it has a group, the first group, which must end the match. */
 export function spansOf(
@@ -24,7 +24,7 @@ export function spansOf(
 }
 
 export function shifted(spans: Span[], by: number): Span[] {
-  return spans.map(({ start, end, rule }) => ({ start: start + by, end: end + by, rule }));
+  return spans.map((span) => ({ ...span, start: span.start + by, end: span.end + by }));
 }
 
 /** In order and without overlaps. Of spans that start together, the one listed first gives its name. */
@@ -35,7 +35,7 @@ export function merged(spans: Span[]): Span[] {
     if (!last || span.start >= last.end) result.push({ ...span });
     else {
       last.end = Math.max(last.end, span.end);
-      if (last.rule === HOME_RULE) last.rule = span.rule;
+      if (last.standIn && !span.standIn) Object.assign(last, { rule: span.rule, standIn: undefined });
     }
   }
   return result;
@@ -45,7 +45,7 @@ export function merged(spans: Span[]): Span[] {
 export function byLine(text: string, span: Span): Span[] {
   return [...text.slice(span.start, span.end).matchAll(/\S[^\r\n]*/g)].map((line) => {
     const start = span.start + line.index;
-    return { start, end: start + line[0].length, rule: span.rule };
+    return { ...span, start, end: start + line[0].length };
   });
 }
 

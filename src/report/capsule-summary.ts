@@ -1,4 +1,4 @@
-import type { Capsule, EmbeddedFile } from '../capsule/schema.js';
+import type { Capsule, EmbeddedFile, PackageManager } from '../capsule/schema.js';
 import { listSome } from '../support/list-some.js';
 import { shellCommand } from '../support/shell.js';
 import { oneLine, seconds, shortLine } from './text.js';
@@ -14,13 +14,14 @@ const origins = {
   sandbox: "reconstructed on a machine, not captured on the reporter's computer",
 };
 
-/** A capsule for people. `full` is for the reporter's review, which leaves no name out. */
+/** A capsule for people. `full` is for the reporter's review, which leaves out only what
+ * `formatCapsuleContents` shows. */
 export function formatCapsuleSummary(capsule: Capsule, { full = false } = {}): string {
   const limit = full ? Number.POSITIVE_INFINITY : 12;
   const sections: Record<string, Row[]> = {
-    Command: commandRows(capsule),
+    Command: commandRows(capsule, full),
     System: systemRows(capsule),
-    Toolchain: toolchainRows(capsule),
+    Toolchain: toolchainRows(capsule, full),
     Repository: repositoryRows(capsule, limit),
     Environment: environmentRows(capsule, limit),
     Redaction: redactionRows(capsule),
@@ -41,14 +42,23 @@ function formatRow([label, value]: Row, full: boolean): string[] {
   });
 }
 
-function commandRows({ command, createdAt, generator, origin = 'shell' }: Capsule): Row[] {
+function commandRows({ command, createdAt, generator, origin = 'shell' }: Capsule, full: boolean): Row[] {
+  const { outputTail = '', excerpt = '' } = command.failure ?? {};
   const ending = command.signal ?? `exit ${command.exitCode}`;
   return [
     ['argv', shellCommand(command.argv)],
+    ['program', command.program],
     ['cwd', command.cwd],
+    ['project', command.root],
     ['result', `${command.outcome.toUpperCase()} (${ending}) in ${seconds(command.durationMs)}`],
+    ['terminal', command.terminal && 'yes'],
     ['signature', command.failure?.signature],
-    ['key lines', command.failure?.keyLines.slice(0, MAX_KEY_LINES)],
+    ['key lines', command.failure?.keyLines.slice(0, full ? undefined : MAX_KEY_LINES)],
+    [
+      'output',
+      outputTail &&
+        `the last ${count(outputTail.trimEnd().split('\n'), 'line')}${excerpt && `, and an excerpt of ${excerpt.length} characters`}`,
+    ],
     ['captured', `${createdAt} by ${generator}`],
     ['origin', origins[origin]],
   ];
@@ -56,32 +66,52 @@ function commandRows({ command, createdAt, generator, origin = 'shell' }: Capsul
 
 function systemRows({ os, locale }: Capsule): Row[] {
   const distro = [os.distro, os.distroVersion].filter(Boolean).join(' ');
+  const traits = [
+    os.cpus && `${os.cpus} CPUs`,
+    os.umask !== undefined && `umask ${os.umask.toString(8).padStart(3, '0')}`,
+    os.superuser && 'run as root',
+    os.caseInsensitive && 'file names ignore case',
+  ];
   return [
     ['os', `${os.platform} ${os.arch} ${os.release}${distro && ` (${distro})`}`],
     ['libc', [os.libc, os.libcVersion].filter(Boolean).join(' ')],
+    ['computer', traits.filter(Boolean).join(', ')],
     ['time zone', locale.timeZone ?? 'unknown'],
     ['locale', locale.locale ?? 'unknown'],
+    ['no locale', locale.missing?.join(', ')],
   ];
 }
 
-function toolchainRows({ runtimes, tools, packageManagers, resolved }: Capsule): Row[] {
+function toolchainRows({ runtimes, tools, packageManagers, resolved }: Capsule, full: boolean): Row[] {
   const versions = (found: Record<string, string>): string =>
     Object.entries(found)
       .map((entry) => entry.join(' '))
       .join(', ');
-  const managers = packageManagers.map(
-    ({ name, version, lockfile }) =>
-      `${name} ${version ?? '(version unknown)'}, ${lockfile ?? 'no lockfile'}`,
-  );
+  const managers = packageManagers.flatMap((manager) => [
+    `${manager.name} ${manager.version ?? '(version unknown)'}, ${manager.lockfile ?? 'no lockfile'}`,
+    ...(full ? managerDetails(manager) : []),
+  ]);
   return [
     ['runtimes', versions(runtimes)],
     ['tools', versions(tools)],
-    ['managers', managers.slice(0, 10)],
+    ['managers', managers.slice(0, full ? undefined : 10)],
     [
       'installed',
       Object.entries(resolved).map(([name, found]) => count(Object.keys(found ?? {}), `${name} package`)),
     ],
   ];
+}
+
+function managerDetails(manager: PackageManager): string[] {
+  const { declared, directory, environment, localPackages = [], missing = [] } = manager;
+  const details = [
+    declared && `declared as ${declared}`,
+    directory && directory !== '.' && `installs in ${directory}`,
+    environment && `environment in ${environment}`,
+    ...localPackages.map(({ name, version, path }) => `${name} ${version} from ${path}`),
+    missing.length > 0 && `lacks ${missing.join(', ')}`,
+  ];
+  return details.flatMap((detail) => detail || []);
 }
 
 function repositoryRows({ repo, files = [], bundle }: Capsule, limit: number): Row[] {
@@ -94,6 +124,7 @@ function repositoryRows({ repo, files = [], bundle }: Capsule, limit: number): R
     ['remote', repo.remote ?? 'none'],
     ['commit', `${repo.commit ?? 'none'} (${repo.branch ?? 'detached'})`],
     ['diff', describeDiff(repo, limit)],
+    ['line ends', repo.crlf && 'CRLF'],
     ['binaries', listSome(repo.changedBinaries ?? [], limit)],
     ['untracked', listSome(repo.untracked, limit)],
     ...embedded,
@@ -101,9 +132,10 @@ function repositoryRows({ repo, files = [], bundle }: Capsule, limit: number): R
 }
 
 function describeDiff(
-  { diff, diffRedacted, diffTruncated }: NonNullable<Capsule['repo']>,
+  { diff: utf8Diff, latin1Diff = '', diffRedacted, diffTruncated }: NonNullable<Capsule['repo']>,
   limit: number,
 ): string {
+  const diff = utf8Diff + latin1Diff;
   if (!diff && !diffTruncated) return 'none';
   const paths = [...diff.matchAll(/^diff --git "?a\/(.{1,1000}?)"? "?b\//gm)].map(([, path = '']) => path);
   const facts = [

@@ -20,7 +20,7 @@ export function applyPatch(tree: Tree, patch: string | Uint8Array, options: stri
   return editTree(tree, (git) => git(['apply', '--cached', '--whitespace=nowarn', ...options, '-'], patch));
 }
 
-export async function holdsPatch(tree: Tree, patch: string): Promise<void> {
+export async function holdsPatch(tree: Tree, patch: string | Uint8Array): Promise<void> {
   const git = await indexOf(tree);
   await git(['apply', '--cached', '--check', '--reverse', '--whitespace=nowarn', '-'], patch);
 }

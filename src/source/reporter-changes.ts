@@ -1,3 +1,4 @@
+import { diffBytesOf } from '../capsule/diff.js';
 import type { Capsule } from '../capsule/schema.js';
 import { applyPatch, holdsPatch, writeEmbedded } from './edit-tree.js';
 import { GitError, unlessGitRefuses } from './git.js';
@@ -18,7 +19,7 @@ interface Changed {
 }
 
 export function hasReporterChanges(capsule: Capsule): boolean {
-  return !capsule.bundle && (diffOf(capsule) !== '' || (capsule.files ?? []).length > 0);
+  return !capsule.bundle && (diffBytesOf(capsule) !== '' || (capsule.files ?? []).length > 0);
 }
 
 /** Puts the reporter's diff and included files on the commit that they were made on. */
@@ -28,7 +29,7 @@ export async function withReporterChanges(
   capsule: Capsule,
 ): Promise<Changed> {
   if (!hasReporterChanges(capsule)) return { snapshot: commit, missing: [], gitError: null };
-  const { tree, ...outcome } = await applyDiff(commit.linked, diffOf(capsule), async () => false);
+  const { tree, ...outcome } = await applyDiff(commit.linked, diffBytesOf(capsule), async () => false);
   const linked = await writeEmbedded(tree, capsule.files ?? []);
   return { ...outcome, snapshot: await withLinkedTree(context, commit, linked) };
 }
@@ -41,8 +42,8 @@ export async function carryReporterChanges(
 ): Promise<Changed> {
   if (!hasReporterChanges(capsule)) return { snapshot: later, missing: [], gitError: null };
   const isHeld = async (tree: Tree, diff: string): Promise<boolean> =>
-    (await unlessGitRefuses(holdsPatch(tree, diff))) !== null;
-  const { tree, ...outcome } = await applyDiff(later.linked, diffOf(capsule), isHeld);
+    (await unlessGitRefuses(holdsPatch(tree, Buffer.from(diff, 'latin1')))) !== null;
+  const { tree, ...outcome } = await applyDiff(later.linked, diffBytesOf(capsule), isHeld);
   const absent = (capsule.files ?? []).filter((file) => !tree.has(file.path));
   return { ...outcome, snapshot: await withLinkedTree(context, later, await writeEmbedded(tree, absent)) };
 }
@@ -54,14 +55,16 @@ async function applyDiff(
 ): Promise<{ tree: Tree; missing: string[]; gitError: string | null }> {
   if (diff === '' || (await isHeld(start, diff))) return { tree: start, missing: [], gitError: null };
   try {
-    return { tree: await applyPatch(start, diff), missing: [], gitError: null };
+    return { tree: await applyPatch(start, Buffer.from(diff, 'latin1')), missing: [], gitError: null };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     const parts = splitByFile(diff);
     const missing = parts.length === 0 ? ['the whole diff'] : parts.slice(MAX_PARTS).map(fileOf);
     let tree = start;
     for (const part of parts.slice(0, MAX_PARTS)) {
-      const applied = (await isHeld(tree, part)) ? tree : await unlessGitRefuses(applyPatch(tree, part));
+      const applied = (await isHeld(tree, part))
+        ? tree
+        : await unlessGitRefuses(applyPatch(tree, Buffer.from(part, 'latin1')));
       if (applied) tree = applied;
       else missing.push(fileOf(part));
     }
@@ -69,12 +72,7 @@ async function applyDiff(
   }
 }
 
-function diffOf({ repo }: Capsule): string {
-  const diff = repo?.diff ?? '';
-  return diff.trim() === '' ? '' : diff.replace(/(?<!\n)$/, '\n');
-}
-
 export function fileOf(part: string): string {
-  const header = part.slice(0, Math.min(part.indexOf('\n'), 500));
+  const header = Buffer.from(part.slice(0, Math.min(part.indexOf('\n'), 500)), 'latin1').toString();
   return /^diff --git "?a\/(.+?)"? "?b\//.exec(header)?.[1] ?? header;
 }

@@ -4,12 +4,13 @@ import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { isRepositoryFile } from '../../capsule/paths.js';
 import type { EmbeddedFile } from '../../capsule/schema.js';
+import { isLoneToken } from '../../redaction/file-contents.js';
 import type { Redactor } from '../../redaction/index.js';
 import { type TwinError, usageError } from '../../support/errors.js';
 import { listSome } from '../../support/list-some.js';
-import { isDotenvFile } from './dotenv.js';
 import { embedFile, readHead, startsLikeCapsule } from './embed.js';
 import type { Source } from './index.js';
+import { isPrivateFile } from './private-files.js';
 import { entriesOf, type Project } from './project.js';
 
 const MAX_BUNDLE_BYTES = 1024 * 1024;
@@ -18,7 +19,6 @@ const MAX_BUNDLE_FILES = 5000;
 // Installed or generated, whether or not the reproduction has a .gitignore that says so.
 const generated = /(^|\/)(node_modules|__pycache__|\.(git|venv|tox|gradle|\w+_cache|DS_Store))(\/|$)/;
 const generatedMarkers = ['pyvenv.cfg', 'conda-meta', 'CACHEDIR.TAG', 'maven-status'];
-const credentials = /(^|\/)(\.(netrc|pypirc|git-credentials)$|\.(ssh|aws|gnupg|kube|docker)\/)/;
 
 /** The project's unignored text files, and the included ones, in place of a commit. */
 export async function bundleProject(
@@ -37,7 +37,7 @@ export async function bundleProject(
   for (const path of paths.filter((entry) => existsSync(join(root, entry)))) {
     const file = isRepositoryFile(path) ? await readHead(root, path) : null;
     if (file && startsLikeCapsule(file.head)) continue;
-    const isPrivate = !tracked.has(path) && (isDotenvFile(path) || credentials.test(path));
+    const isPrivate = !tracked.has(path) && (isPrivateFile(path) || isLoneToken(String(file?.head), path));
     if (!file || file.head.includes(0) || isPrivate) {
       leftOut.push(path);
       continue;
@@ -46,7 +46,7 @@ export async function bundleProject(
     if (bytes > MAX_BUNDLE_BYTES) throw tooLarge(`its text files pass 1 MB at ${path}`);
     bundle.push(await embedFile(root, path, redactor));
   }
-  const warning = `The bundle leaves out binary files, links and private settings: ${listSome(leftOut)}. Add a file that the command needs with --include-file.`;
+  const warning = `The bundle leaves out binary files, links, keys and private settings: ${listSome(leftOut)}. Add a file that the command needs with --include-file.`;
   return { repo: null, bundle, warnings: leftOut.length > 0 ? [warning] : [] };
 }
 

@@ -1,12 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import type { EmbeddedFile } from '../../capsule/schema.js';
 import type { Redactor } from '../../redaction/index.js';
 import { TwinError } from '../../support/errors.js';
-import { embedFile, readHead, startsLikeCapsule } from './embed.js';
+import { readHead, startsLikeCapsule } from './embed.js';
 import type { Project } from './project.js';
 
 export const MAX_DIFF_BYTES = 200_000;
-const MAX_LEGACY_TEXT_BYTES = 200_000;
+const BINARY = '\nBinary files ';
 const escapes: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
 interface Changes {
@@ -16,8 +15,8 @@ interface Changes {
   redacted: boolean;
   /** Changed files that are recorded by name only. */
   binaries: string[];
-  /** Changed text that is not UTF-8, which a diff inside JSON cannot hold. */
-  files: EmbeddedFile[];
+  /** The diff of text that is not UTF-8, one byte to a character. */
+  latin1Diff: string;
 }
 
 interface FileDiff {
@@ -34,9 +33,9 @@ export async function recordChanges(
   const { diffs, complete } = commit ? await diffFiles(project, [commit]) : { diffs: [], complete: true };
   const texts: string[] = [];
   const binaries: string[] = [];
-  const files: EmbeddedFile[] = [];
+  const latin1Texts: string[] = [];
   let any = false;
-  let legacyBytes = 0;
+  let latin1Bytes = 0;
   for (const { path, bytes: given } of diffs) {
     const file = await readHead(project.root, path);
     if (path === out || (file && startsLikeCapsule(file.head))) continue;
@@ -44,7 +43,7 @@ export async function recordChanges(
     const isText = file !== null && !file.head.includes(0);
     // An attribute such as `-diff` on a lockfile makes git call text binary.
     const retry =
-      commit && isText && !isReadable(given) ? await diffFiles(project, ['--text', commit], path) : null;
+      commit && isText && given.includes(BINARY) ? await diffFiles(project, ['--text', commit], path) : null;
     const bytes = retry?.diffs[0]?.bytes ?? given;
     const deletion = /^[^\n]+\ndeleted file mode \d+\nindex [^\n]+\n/.exec(bytes.toString())?.[0];
     if (isReadable(bytes)) texts.push(bytes.toString());
@@ -52,15 +51,17 @@ export async function recordChanges(
     else if (deletion)
       texts.push(`${deletion}Binary files ${JSON.stringify(`a/${path}`)} and /dev/null differ\n`);
     else if (includedPaths.includes(path)) continue;
-    else if (isText && legacyBytes + file.size <= MAX_LEGACY_TEXT_BYTES) {
-      legacyBytes += file.size;
-      files.push(await embedFile(project.root, path, redactor));
+    else if (isText && !bytes.includes(0) && latin1Bytes + bytes.length <= MAX_DIFF_BYTES) {
+      latin1Bytes += bytes.length;
+      latin1Texts.push(bytes.toString('latin1'));
     } else binaries.push(path);
   }
   const original = texts.join('');
   const clean = redactor.diff(original);
   const diff = cutAtLine(clean, MAX_DIFF_BYTES);
-  return { any, diff, truncated: !complete || diff !== clean, redacted: clean !== original, binaries, files };
+  const latin1Diff = redactor.diff(latin1Texts.join(''));
+  const redacted = clean !== original || latin1Diff !== latin1Texts.join('');
+  return { any, diff, latin1Diff, truncated: !complete || diff !== clean, redacted, binaries };
 }
 
 // Unlike `git diff`, this command ignores the user's display settings and never refreshes the index.
@@ -107,7 +108,7 @@ function pathOf(header: string): string {
 }
 
 function isReadable(diff: Buffer): boolean {
-  return isUtf8(diff) && !diff.includes(0) && !diff.includes('\nBinary files ');
+  return isUtf8(diff) && !diff.includes(0) && !diff.includes(BINARY);
 }
 
 function cutAtLine(text: string, maxBytes: number): string {

@@ -37,13 +37,13 @@ export async function recordRepository(
   const since = status.hasChanges || base.commit !== status.head ? base.commit : null;
   const changes = await recordChanges(project, { commit: since, out, includedPaths }, redactor);
   const untracked = await withoutCapsules(project, status.untracked, out);
-  const files = [...included, ...changes.files];
   const repo = {
     remote,
     commit: base.commit,
     branch: status.branch && redactor.text(status.branch),
     dirty: changes.any || untracked.length > 0 || status.changedSubmodules.length > 0,
     diff: changes.diff,
+    ...(changes.latin1Diff && { latin1Diff: changes.latin1Diff }),
     diffTruncated: changes.truncated,
     diffRedacted: changes.redacted,
     untracked: untracked.slice(0, MAX_UNTRACKED).map((path) => redactor.text(path)),
@@ -63,7 +63,7 @@ export async function recordRepository(
   ];
   return {
     repo,
-    ...(files.length > 0 && { files }),
+    ...(included.length > 0 && { files: included }),
     warnings: warnings.filter((warning) => warning !== false),
   };
 }

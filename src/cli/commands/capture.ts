@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { isatty } from 'node:tty';
 import { Command, Option } from 'commander';
+import type { Capsule } from '../../capsule/schema.js';
 import { type CaptureResult, DEFAULT_CAPSULE_FILE } from '../../capture/options.js';
 import { MAX_TIMEOUT_MINUTES } from '../../runs/option-limits.js';
 import { usageError } from '../../support/errors.js';
@@ -25,6 +26,7 @@ interface Flags extends SandboxFlags {
 const PASSED =
   'The command passed. A passing capsule is still of use: `twin inspect` and `twin bisect` compare it with a failing one.';
 const PUBLIC = 'Nothing is uploaded. Once you post the capsule, its diff, files and output will be public.';
+const READ_ALL = 'Answer v to read all of it.';
 
 const SANDBOX_GROUP = 'With --sandbox:';
 
@@ -95,6 +97,7 @@ async function run(argv: string[], { yes, ...flags }: Flags, command: Command): 
   if (capsule.command.outcome === 'pass') print(PASSED);
   for (const warning of warnings) process.stderr.write(`Warning: ${printable(warning)}\n`);
   print(PUBLIC);
+  print(yes ? `To read all of it: twin inspect --contents ${shellWord(flags.out)}` : READ_ALL);
   if (!yes && !(await confirm(flags.out, capsule, signal))) {
     print('Nothing written.');
     process.exitCode = signal.aborted ? 130 : 1;
@@ -131,7 +134,7 @@ async function captureOnHost(argv: string[], flags: Flags, signal: AbortSignal):
   });
 }
 
-async function confirm(out: string, capsule: unknown, signal: AbortSignal): Promise<boolean> {
+async function confirm(out: string, capsule: Capsule, signal: AbortSignal): Promise<boolean> {
   const prompt = `Write ${out}? [y]es / [n]o / [v]iew full JSON: `;
   const answers = createInterface({ input: process.stdin, output: process.stdout, prompt, signal });
   answers.on('SIGINT', () => interrupt(130));
@@ -140,7 +143,9 @@ async function confirm(out: string, capsule: unknown, signal: AbortSignal): Prom
     for await (const line of answers) {
       const answer = line.trim().toLowerCase();
       if (answer !== 'v' && answer !== 'view') return answer === 'y' || answer === 'yes';
+      const { formatCapsuleContents } = await import('../../report/capsule-contents.js');
       printJson(capsule);
+      print(`\n${formatCapsuleContents(capsule)}\n`);
       answers.prompt();
     }
     print('');

@@ -1,4 +1,5 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
+import { usageError } from '../../support/errors.js';
 import { CAPSULE_HELP, readCapsule } from '../capsule-argument.js';
 import { print, printJson } from '../output.js';
 
@@ -9,15 +10,27 @@ export function inspectCommand(): Command {
     .argument('<capsule>', CAPSULE_HELP)
     .argument('[other]', 'a second capsule to compare it with')
     .option('--json', 'print the capsule, or the differences, as JSON')
+    .addOption(
+      new Option('--contents', 'also print its output, diff, files and packages as text').conflicts('json'),
+    )
     .action(run);
 }
 
-async function run(source: string, other: string | undefined, { json }: { json?: boolean }): Promise<void> {
+async function run(
+  source: string,
+  other: string | undefined,
+  { json, contents }: { json?: boolean; contents?: boolean },
+): Promise<void> {
+  if (contents && other !== undefined)
+    throw usageError('--contents shows one capsule', 'Leave out the second.');
   const { compareCapsules } = await import('../../capsule/index.js');
   const capsule = await readCapsule(source);
   if (other === undefined) {
     const { formatCapsuleSummary } = await import('../../report/capsule-summary.js');
-    return json ? printJson(capsule) : print(formatCapsuleSummary(capsule, { full: true }));
+    if (json) return printJson(capsule);
+    const { formatCapsuleContents } = await import('../../report/capsule-contents.js');
+    const summary = formatCapsuleSummary(capsule, { full: true });
+    return print(contents ? `${summary}\n\n${formatCapsuleContents(capsule)}` : summary);
   }
   const differences = compareCapsules(capsule, await readCapsule(other));
   const { formatCapsuleDifferences } = await import('../../report/capsule-differences.js');

@@ -1,3 +1,4 @@
+import { diffBytesOf } from '../../capsule/diff.js';
 import type { Capsule, EmbeddedFile } from '../../capsule/schema.js';
 import { timeZoneOf } from '../../capsule/time-zone.js';
 import { capturedEnv } from '../../lab/fidelity/index.js';
@@ -17,6 +18,7 @@ export interface Side {
   /** By ecosystem, then by name. */
   packages: Record<string, Record<string, string | string[]>>;
   commit: Snapshot;
+  /** One byte to a character. */
   diff: string;
   files: EmbeddedFile[];
 }
@@ -34,7 +36,7 @@ export function sideOf(capsule: Capsule, commit: Snapshot, overrides: Record<str
     toolchains: { ...Object.fromEntries(managers), ...capsule.tools, ...capsule.runtimes },
     packages: Object.fromEntries(packages),
     commit,
-    diff: capsule.bundle ? '' : (capsule.repo?.diff ?? ''),
+    diff: capsule.bundle ? '' : diffBytesOf(capsule),
     files: capsule.bundle ? [] : (capsule.files ?? []),
   };
 }
@@ -53,7 +55,7 @@ export function capsuleWith(failing: Capsule, side: Side): Capsule {
       version: side.toolchains[manager.name] ?? manager.version,
     })),
     resolved: side.packages,
-    repo: failing.repo && { ...failing.repo, diff: side.diff },
+    repo: failing.repo && { ...failing.repo, diff: '', latin1Diff: side.diff },
     files: side.files,
     env: {},
     locale: { timeZone: side.timeZone, locale: null, missing: side.missingLocales },

@@ -1,6 +1,6 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { basename, posix, relative, sep } from 'node:path';
-import { isDotenvFile } from '../../capture/source/dotenv.js';
+import { isPrivateDotenv } from '../../redaction/file-kinds.js';
 import { commitTree, keepOnly } from '../../source/edit-tree.js';
 import { findClone, readPlainFolder } from '../../source/local-clone.js';
 import { withoutNpmLogins } from '../../source/npm-logins.js';
@@ -60,7 +60,7 @@ async function readFolder(lab: Lab, path: string): Promise<LibraryFolder> {
 async function withoutLeftovers(whole: Tree, committed: Tree | null): Promise<Snapshot> {
   const isKept = (path: string): boolean =>
     committed?.entries.get(path)?.id === whole.entries.get(path)?.id ||
-    !(isDotenvFile(path) || LOGIN_FILE.test(posix.basename(path)) || isLeftBehind(path, committed));
+    !(isPrivateDotenv(path) || LOGIN_FILE.test(posix.basename(path)) || isLeftBehind(path, committed));
   const tree = await withoutNpmLogins(await keepOnly(whole, whole.paths.filter(isKept)));
   const parent = { clone: null, url: null, asItStands: true };
   return { commit: await commitTree(tree), linked: tree, tree, anonymous: false, parent, notes: [] };

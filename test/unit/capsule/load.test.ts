@@ -1,15 +1,31 @@
 import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
+import { strToU8, zipSync } from 'fflate';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { loadCapsule } from '../../../src/capsule/index.js';
 import { sampleCapsule } from '../../support/capsule.js';
 import { loopbackCertificate } from '../../support/certificate.js';
+import { callToEnd, stdioClient } from '../../support/mcp.js';
 import { scratch, twin, writeFiles } from '../../support/twin.js';
 
 const text = JSON.stringify(sampleCapsule());
 const cwd = writeFiles(scratch(), { 'a.json': text });
-const pages = { '/a.json': text, '/login': '<html>Sign in</html>', '/large': ' '.repeat(6_000_000) };
+const zip = (files) =>
+  Buffer.from(
+    zipSync(Object.fromEntries(Object.entries(files).map(([name, content]) => [name, strToU8(content)]))),
+  );
+const artifact = zip({
+  'logs/report.json': '{}',
+  'out/twin-capsule.json': text,
+  '__MACOSX/out/._twin-capsule.json': '\0',
+});
+const pages = {
+  '/artifact': artifact,
+  '/a.json': text,
+  '/login': '<html>Sign in</html>',
+  '/large': ' '.repeat(6_000_000),
+};
 const server = createServer((request, response) => {
   response.writeHead(request.url in pages ? 200 : 404).end(pages[request.url]);
 });
@@ -59,4 +75,29 @@ test("a stranger's link reaches neither a private address nor plain HTTP", async
   await expect(loadCapsule(`${base}/a.json`)).rejects.toMatchObject({ code: 'address-refused' });
   await expect(loadCapsule(`${base.replace('https', 'http')}/a.json`)).rejects.toThrow(/https:\/\//);
   expect(requests).toBe(before);
+});
+
+const loadZip = (bytes) => loadCapsule('a.zip', { cwd: writeFiles(scratch(), { 'a.zip': bytes }) });
+
+test('reads the capsule in a zip, from a file, a link and a tool call', async () => {
+  expect(await loadZip(artifact)).toEqual(sampleCapsule());
+  expect(JSON.parse((await inspect(`${base}/artifact`)).stdout)).toEqual(sampleCapsule());
+  const capsule = join(writeFiles(scratch(), { 'a.zip': artifact }), 'a.zip');
+  const { data } = await callToEnd(await stdioClient(), 'inspect_capsule', { capsule });
+  expect(JSON.stringify(data)).toContain(sampleCapsule().repo.commit);
+});
+
+function understated(bytes) {
+  bytes.writeUInt32LE(100, bytes.lastIndexOf('PK\x01\x02') + 24);
+  return bytes;
+}
+
+test.each([
+  ['no capsule', () => zip({ 'a.json': '{}', 'b.log': '' }), /no capsule in it/],
+  ['two capsules', () => zip({ 'a.json': text, 'b.json': `${text}\n` }), /2 capsules: a\.json, b\.json/],
+  ['its end missing', () => artifact.subarray(0, -30), /zip that cannot be read/],
+  ['a file over the limit', () => zip({ 'a.json': text + pages['/large'] }), /larger than 5 MB/],
+  ['a false size', () => understated(zip({ 'a.json': text + pages['/large'] })), /too many bytes/],
+])('refuses a zip with %s', async (_, make, message) => {
+  await expect(loadZip(make())).rejects.toThrow(message);
 });

@@ -115,3 +115,42 @@ test('a call from a program replaces a capsule and no other file', async () => {
   await writeCapsule(join(cwd, 'twin-capsule.json'), { ...capsule, generator: 'again' });
   expect(readCapsule(cwd).generator).toBe('again');
 });
+
+test('the command line keeps a file that is no capsule, and fills an empty one', async () => {
+  const cwd = writeFiles(scratch(), { 'notes.txt': 'my notes', 'twin-capsule.json': '' });
+  const refused = await twin(['capture', '-y', '-o', 'notes.txt', '--', ...leavesMark], { cwd });
+  expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(/notes\.txt .*not a capsule/) });
+  expect(readFileSync(join(cwd, 'notes.txt'), 'utf8')).toBe('my notes');
+  expect(existsSync(join(cwd, 'ran'))).toBe(false);
+  for (const word of ['first', 'second']) {
+    await twin(['capture', '-y', '--', ...failing, word], { cwd });
+    expect(readCapsule(cwd).command.argv).toContain(word);
+  }
+});
+
+test('the review shows every text that the capsule holds', async () => {
+  const latin1 = (text) => Buffer.from(text, 'latin1');
+  const cwd = await pushedRepo({ 'package.json': '{}', 'a.js': 'one\n', 'b.csv': latin1('thé\n') });
+  const included = {
+    'c.csv': latin1('crème\n'),
+    'd.txt': Buffer.from('\ufeffwide text\n', 'utf16le'),
+    'e.bin': Buffer.from('\0\0inside a binary\0'),
+  };
+  const installed = { 'node_modules/own/package.json': '{"name":"own","version":"1.2.3"}' };
+  writeFiles(cwd, { 'a.js': 'two\n', 'b.csv': latin1('café\n'), ...included, ...installed });
+  const options = Object.keys(included).flatMap((path) => ['--include-file', path]);
+  await twin(['capture', '-y', ...options, '--', ...script('console.log(6 * 7); throw new Error("no")')], {
+    cwd,
+  });
+  const { stdout } = await twin(['inspect', '--contents', 'twin-capsule.json'], { cwd });
+
+  // twin's own words, and what the review spells in its own way.
+  const reworded = ['origin', 'outcome', 'state', 'ecosystem', 'encoding', 'content', 'lockfileSha256'];
+  const lines = [];
+  JSON.stringify(readCapsule(cwd), (name, value) => {
+    if (typeof value === 'string' && !reworded.includes(name)) lines.push(...value.split('\n'));
+    return value;
+  });
+  const expected = [...lines, 'crème', 'wide text', 'inside a binary', 'own 1.2.3', '+café'];
+  expect(expected.filter((line) => !stdout.includes(line.trim()))).toEqual([]);
+});

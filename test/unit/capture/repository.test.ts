@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { diffBytesOf } from '../../../src/capsule/diff.js';
 import { writeCapsule } from '../../../src/capture/index.js';
 import { withoutCredentials } from '../../../src/capture/source/published.js';
 import { commitAll, git, makeRepo, scratch, writeFiles } from '../../support/twin.js';
@@ -16,7 +17,7 @@ async function rebuild(repo, capsule) {
   const copy = scratch();
   await git(copy, 'clone', '-q', '-c', 'core.autocrlf=false', repo, '.');
   await git(copy, 'checkout', '-q', capsule.repo.commit);
-  await execa('git', ['apply'], { cwd: copy, input: capsule.repo.diff });
+  await execa('git', ['apply'], { cwd: copy, input: Buffer.from(diffBytesOf(capsule), 'latin1') });
   const files = (capsule.files ?? []).map(({ path, content, encoding }) => [
     path,
     Buffer.from(content, encoding),
@@ -146,4 +147,15 @@ test.each([
   ['git@example.com:acme/a.git', 'git@example.com:acme/a.git'],
 ])('records the remote %s as %s', (remote, expected) => {
   expect(withoutCredentials(remote)).toBe(expected);
+});
+
+test('an edit to a Latin-1 file brings only its own lines, as text', async () => {
+  const rows = Array.from({ length: 50 }, (_, at) => `client ${at};Zürich\n`).join('');
+  const repo = await pushedRepo({ 'données.csv': latin1(rows) });
+  writeFiles(repo, { 'données.csv': latin1(rows.replace('client 1;Zürich', 'client 1;Genève')) });
+  const { capsule } = await captureIn(repo);
+  expect(capsule.files).toBeUndefined();
+  expect(capsule.repo.latin1Diff).toContain('+client 1;Genève');
+  expect(JSON.stringify(capsule)).not.toContain('client 9');
+  expect(read(await rebuild(repo, capsule), 'données.csv')).toEqual(read(repo, 'données.csv'));
 });

@@ -71,6 +71,30 @@ test('removes .env values whatever their names, but not trivial ones', () => {
   expect(redactor.text(`${kept} ${licence}`)).toBe(`${kept} <redacted:dotenv-value>`);
 });
 
+test.each([
+  'integration',
+  'ap-southeast-2',
+  'shop_development',
+  'Weather Station',
+  'highContrast',
+  'e2e-checkout',
+  'Qualität',
+  'mysite.settings.local',
+])('%s stays under an ordinary .env name, and goes under a secret one', (value) => {
+  const argv = ['npm', 'run', `test:${value}`];
+  const under = (name) => createRedactor({ env: {}, dotenvValues: { [name]: value } }).argv(argv);
+  expect(under('STAGE')).toEqual(argv);
+  expect(under('DB_PASSWORD')[2]).toBe('test:<redacted:dotenv-value>');
+});
+
+test.each(['green apples fall down', 'Summer2031', 'xkqzvbnwpt', 'ada@example.com', random.hex(32)])(
+  '%s is no ordinary word',
+  (value) => {
+    const redactor = createRedactor({ env: {}, dotenvValues: { LOGIN: value } });
+    expect(redactor.text(value)).toBe('<redacted:dotenv-value>');
+  },
+);
+
 test('keeps the values of variables that only sound secret', () => {
   const env = {
     PWD: '/srv/app',
