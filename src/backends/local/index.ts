@@ -1,7 +1,8 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasErrorCode } from '../../support/errors.js';
+import { hasErrorCode, TwinError } from '../../support/errors.js';
 import { keyOf } from '../../support/hash.js';
-import { cachePath } from '../../support/home.js';
+import { cachePath, statePath } from '../../support/home.js';
 import { readJson, writeJson } from '../../support/json-file.js';
 import { isRunning, thisBoot } from '../../support/processes.js';
 import {
@@ -28,7 +29,7 @@ import { Watchdog } from './watchdog.js';
 /** Machines are bubblewrap sandboxes on this host, and layers are overlay folders in the cache. */
 export function createLocalBackend(): Backend {
   const root = cachePath('local');
-  const store = new Store(root);
+  const store = new Store(root, statePath('local-machines'));
   let prepared: Promise<Host> | undefined;
 
   async function fork(spec: ForkSpec): Promise<Machine> {
@@ -125,8 +126,18 @@ function remember({ store, bubblewrap }: Host, mounter: Mounter): void {
 }
 
 async function attach(store: Store, id: string, serve: NetworkPolicy | undefined): Promise<AttachedMachine> {
-  const init = store.leases().find((lease) => lease.id === id && lease.state === 'kept')?.init;
-  const folder = join(store.folders, id);
+  const { init, root = store.root } =
+    store.leases().find((lease) => lease.id === id && lease.state === 'kept') ?? {};
+  const folder = join(root, 'folders', id);
+  if (init && !existsSync(join(folder, 'upper'))) {
+    throw new TwinError(
+      'machine-files-deleted',
+      `the files of machine ${id} were deleted with twin's cache`,
+      {
+        hint: `\`twin stop ${id}\` ends it, and says where its last saved edits are.`,
+      },
+    );
+  }
   const socket = init && (await connectTo(folder).catch(() => undefined));
   if (!init || !socket) throw notRunning(id);
   const onBusy = (busy: boolean): void => void (busy ? socket.ref() : socket.unref());

@@ -40,6 +40,8 @@ interface Lease {
   below: Record<string, string>;
   supplies: string[];
   since: number;
+  /** The `root` of the store that holds its folder, where that is recorded. */
+  root?: string;
 }
 
 /** The layers and machines of one cache. Any number of processes share it, with no locks. */
@@ -47,7 +49,11 @@ export class Store {
   readonly folders: string;
   readonly trash: string;
 
-  constructor(readonly root: string) {
+  /** `register` holds a copy of each started machine's lease. It lies outside the cache, which anyone may delete. */
+  constructor(
+    readonly root: string,
+    private readonly register: string,
+  ) {
     this.folders = join(root, 'folders');
     this.trash = join(root, 'trash');
     for (const name of ['folders', 'layers', 'leases', 'systems', 'trash']) {
@@ -86,7 +92,7 @@ export class Store {
 
   /** Claims a stack, bottom first, and makes the folder that a machine on it writes to. */
   claim(machine: Omit<Lease, 'below' | 'since'>, keys: string[]): Lease {
-    const lease = { ...machine, below: this.resolve(keys), since: Date.now() };
+    const lease = { ...machine, below: this.resolve(keys), since: Date.now(), root: this.root };
     this.renew(lease);
     try {
       // What was removed or replaced before the lease was written did not see it.
@@ -112,12 +118,15 @@ export class Store {
 
   renew(lease: Lease): void {
     writeJson(this.leasePath(lease.id), lease);
+    if (!lease.init) return;
+    mkdirSync(this.register, { recursive: true, mode: 0o700 });
+    writeJson(join(this.register, `${lease.id}.json`), lease);
   }
 
   commit(lease: Lease, key: string, record: LayerRecord): void {
     const replaces = existsSync(this.entryPath(key));
     this.enter(lease, key, record);
-    rmSync(this.leasePath(lease.id), { force: true });
+    this.dropLease(lease.id);
     tidyLater('sync', join(this.folders, lease.id));
     if (replaces) this.collect();
   }
@@ -125,23 +134,24 @@ export class Store {
   /** Gives up a machine that was not committed. */
   release(id: string): void {
     this.discard(join(this.folders, id));
-    rmSync(this.leasePath(id), { force: true });
+    this.dropLease(id);
   }
 
   leases(): Lease[] {
-    return this.readAll<Lease>('leases').filter(isHeld);
+    return this.allLeases().filter(isHeld);
   }
 
   /** Clears up after processes that were killed. A kept machine's files stay, as a layer, for their edits. */
   sweep(): void {
-    const lapsed = this.readAll<Lease>('leases').filter((lease) => !isHeld(lease));
+    const lapsed = this.allLeases().filter((lease) => !isHeld(lease));
     for (const lease of lapsed) {
       if (lease.init) kill(lease.init);
       if (lease.state !== 'kept' || lease.holder.boot !== thisBoot) continue;
+      if (!existsSync(join(this.folders, lease.id))) continue;
       this.enter(lease, remainsKey(lease.id), { title: `what machine ${lease.id} left`, notes: [] });
     }
     if (lapsed.length > 0) this.collect();
-    for (const { id } of lapsed) rmSync(this.leasePath(id), { force: true });
+    for (const { id } of lapsed) this.dropLease(id);
     if (listFolder(this.trash).length > 0) tidyLater('empty', this.trash);
   }
 
@@ -202,7 +212,7 @@ export class Store {
   }
 
   private entries(): LayerEntry[] {
-    return this.readAll<LayerEntry>('layers');
+    return readAll<LayerEntry>(join(this.root, 'layers'));
   }
 
   private async measure(folder: string, sizeFile: string): Promise<number> {
@@ -215,9 +225,13 @@ export class Store {
     return bytes;
   }
 
-  private readAll<T>(kind: string): T[] {
-    const names = listFolder(join(this.root, kind)).filter((name) => name.endsWith('.json'));
-    return names.flatMap((name) => readJson<T>(join(this.root, kind, name)) ?? []);
+  private allLeases(): Lease[] {
+    const leases = [this.register, join(this.root, 'leases')].flatMap((folder) => readAll<Lease>(folder));
+    return [...new Map(leases.map((lease) => [lease.id, lease])).values()];
+  }
+
+  private dropLease(id: string): void {
+    for (const path of [join(this.register, `${id}.json`), this.leasePath(id)]) rmSync(path, { force: true });
   }
 
   private entryPath(key: string): string {
@@ -231,6 +245,11 @@ export class Store {
 
 export function remainsKey(machineId: string): string {
   return `remains-${machineId}`;
+}
+
+function readAll<T>(folder: string): T[] {
+  const names = listFolder(folder).filter((name) => name.endsWith('.json'));
+  return names.flatMap((name) => readJson<T>(join(folder, name)) ?? []);
 }
 
 function isHeld({ holder, since }: Lease): boolean {
