@@ -54,14 +54,13 @@ export const openShell = defineTool({
       );
     const { webAddressOf } = await import('../src/machines/web-address.js');
     const { openWebTerminal } = await import('../src/machines/web.js');
-    const { sharingWarning: warning } = await import('../src/web-terminal/invitation.js');
     const address = web ? await webAddressOf(permitted(options, access)) : undefined;
     const machine = await machineOf(prefix, access);
     const { id, record } = machine;
     const terminal = address && (await openWebTerminal(machine, address));
     const lines = [`Machine ${id} is ready. A person attaches with: twin shell ${id}`];
     if (terminal) {
-      const { url, user, password, localUrl } = terminal;
+      const { url, user, password, localUrl, warning } = terminal;
       lines.push(`Browser terminal on ${id}`, url, `user      ${user}`, `password  ${password}`);
       lines.push(...(localUrl ? [`tunnel to ${localUrl}`] : []), warning);
     }
@@ -71,7 +70,7 @@ export const openShell = defineTool({
         cwd: record?.cwd ?? guestPaths.repo,
         rerun: record ? shellCommand(record.argv) : undefined,
         attach: `twin shell ${id}`,
-        ...(terminal && { ...terminal, warning }),
+        ...terminal,
       },
       {
         headline: lines.join('\n'),

@@ -27,7 +27,7 @@ export const replayCapsule = defineTool({
     keep: z
       .boolean()
       .optional()
-      .describe('Keep the machine to work on, if it reproduces. It stops after 15 idle minutes.'),
+      .describe('Keep the machine to work on, if it reproduces. By default it stops after 15 idle minutes.'),
     ...runArguments,
   },
   output: runOutput(reportSchema),

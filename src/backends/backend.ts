@@ -4,6 +4,8 @@ import type { RegistryAuth } from '../support/network/registries.js';
 /** Where machines run. A backend knows nothing of capsules. */
 export interface Backend {
   readonly name: string;
+  /** Whether a machine costs money for as long as it runs. */
+  readonly isBilled?: boolean;
   /** Describes the guest, cheaply. Throws a `TwinError` that names the cure when no machine can start. */
   system(): Promise<GuestSystem>;
   /** The record that a layer was committed with, or null when the layer is not cached. Counts as a use. */
@@ -150,7 +152,9 @@ export interface DownloadOptions {
 /** One of any number of connections to a kept machine. It holds the process open only while in use. */
 export interface AttachedMachine extends Pick<Machine, 'id' | 'run' | 'upload' | 'download'> {
   /** Joins the machine's one terminal session, starting it with this command if none is running. */
-  openTerminal(start: Pick<Command, 'argv' | 'cwd' | 'env' | 'umask'>, size: TerminalSize): Terminal;
+  openTerminal(start: Pick<Command, 'argv' | 'cwd' | 'env' | 'umask'>, viewer: Viewer): Terminal;
+  /** Tells the session's viewers that the machine is about to stop, and sends them away. */
+  announceStop(edits: EditsAtStop): Promise<void>;
   /**
    * Calls back soon after the machine was used, and resolves when it has been idle for too long. It then
    * waits a short while to be stopped.
@@ -163,7 +167,7 @@ export interface AttachedMachine extends Pick<Machine, 'id' | 'run' | 'upload' |
 
 /** A browser terminal. It replaces the machine's earlier one. */
 export interface SharedTerminal {
-  title: string;
+  heading: { project: string; command: string; machine: string };
   /** For the link's query. */
   token: string;
   password: string;
@@ -176,13 +180,27 @@ export interface TerminalSize {
   rows: number;
 }
 
-/** One viewer of a session: the recent screen and then live output come out, and keys go in. */
+export interface Viewer {
+  /** Of its window. The session is as large as fits every viewer. */
+  size: TerminalSize;
+  /** twin's own page takes on the session's size. Any other terminal keeps its own. */
+  isPage?: boolean;
+  /** Shown on the window's last row until the first key. */
+  hint?: string;
+}
+
+/** What became of a stopped machine's edits. */
+export type EditsAtStop = 'saved' | 'none' | 'unsaved';
+
+/** One viewer's side of a session: drawings of the current screen come out, and keys go in. */
 export interface Terminal {
-  /** Destroy it to detach. It ends when the session does. */
+  /** It ends when the session does. Destroy it then, or earlier to detach. */
   stream: Duplex;
   resize(size: TerminalSize): void;
   /** The session's exit code, once the stream has ended. */
   exitCode(): number | null;
+  /** Set when the stream has ended because the machine is being stopped. */
+  stopped(): EditsAtStop | undefined;
 }
 
 export interface Command {

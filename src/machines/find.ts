@@ -1,9 +1,9 @@
 import type { Backend, MachineInfo } from '../backends/backend.js';
 import { defaultBackendName, openBackend } from '../backends/index.js';
 import { explain, TwinError, usageError } from '../support/errors.js';
-import { savedEdits, saveEdits } from './edits.js';
 import { isLookedAfter } from './keeper.js';
 import { editsNotice, readMachineRecord, recordedIds, retire, stoppedMachines } from './records.js';
+import { savedEdits, saveEdits } from './saved-edits.js';
 
 export interface ListedMachine extends MachineInfo {
   backend: string;

@@ -4,12 +4,12 @@ import type { Capsule } from '../capsule/schema.js';
 import type { ReplayOptions } from '../runs/options.js';
 import { TwinError, usageError } from '../support/errors.js';
 import { printable } from '../support/printable.js';
+import { aboutFile, defaultIdleSeconds } from './about.js';
 import { markStart, type SourceTree } from './edits.js';
 import { ensureKeeper, stopKeeper } from './keeper.js';
 import { retire, writeMachineRecord } from './records.js';
 import { entryScripts, type Surroundings } from './scripts.js';
 
-const defaultIdleSeconds = 15 * 60;
 const beforeMs = 15 * 60_000;
 
 interface KeepRequest extends Surroundings {
@@ -30,17 +30,18 @@ interface KeepRequest extends Surroundings {
 export async function keepMachine(request: KeepRequest): Promise<string> {
   const { fork, commit, argv, cwd, capsule, signal } = request;
   const { gitAuth: _token, ...options } = request.options;
-  const idleMs = idleSeconds() * 1000;
+  const idleSeconds = chosenIdleSeconds();
+  const ownFiles = [entryScripts(request), aboutFile(request, idleSeconds)];
   const backend = await openBackend(request.backend);
   const machine = await backend.fork({ ...fork, purpose: 'keep', signal });
   const { id } = machine;
   const { runId, network } = fork;
   try {
-    for (const upload of [...request.uploads, entryScripts(request)]) await machine.upload(upload);
+    for (const upload of [...request.uploads, ...ownFiles]) await machine.upload(upload);
     await runBefore(machine, request);
     await markStart(machine, request.source);
     writeMachineRecord({ id, backend: backend.name, runId, network, commit, argv, cwd, capsule, options });
-    await machine.keep(idleMs);
+    await machine.keep(idleSeconds * 1000);
     await ensureKeeper(id);
     signal?.throwIfAborted();
     return id;
@@ -80,7 +81,7 @@ async function runBefore(
   );
 }
 
-function idleSeconds(): number {
+function chosenIdleSeconds(): number {
   const text = process.env.TWIN_IDLE_SECONDS;
   const seconds = text ? Number(text) : defaultIdleSeconds;
   if (seconds >= 1 && seconds <= 7 * 24 * 3600) return seconds;

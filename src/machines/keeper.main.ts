@@ -4,11 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AttachedMachine } from '../backends/backend.js';
 import { openBackend } from '../backends/index.js';
 import { explain } from '../support/errors.js';
-import { saveEdits } from './edits.js';
 import { listMachines } from './find.js';
 import { becomeKeeper, keeperReady } from './keeper.js';
 import { type MachineRecord, readMachineRecord } from './records.js';
 import { report } from './resident.js';
+import { saveEdits } from './saved-edits.js';
 import { stopMachine } from './stop.js';
 
 const saveDelayMs = 3000;

@@ -2,6 +2,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import type { NetworkPolicy } from '../backends/backend.js';
 import type { Capsule } from '../capsule/schema.js';
 import type { ReplayOptions } from '../runs/options.js';
+import { hasErrorCode } from '../support/errors.js';
 import { statePath } from '../support/home.js';
 import { listFolder, readJson, writeJson } from '../support/json-file.js';
 
@@ -55,11 +56,16 @@ export function writeMachineRecord(record: MachineRecord): void {
 
 /** Forgets a machine, its `--env` values included, and remembers only what became of its edits. */
 export function retire(machine: StoppedMachine): void {
-  if (machine.edits || machine.problem) {
-    const notice: Notice = { machine, at: Date.now(), told: machine.reason === 'asked' };
-    mkdirSync(statePath('machines'), { recursive: true, mode: 0o700 });
-    writeJson(noticePath(machine.id), notice);
-  } else rmSync(noticePath(machine.id), { force: true });
+  try {
+    if (machine.edits || machine.problem) {
+      const notice: Notice = { machine, at: Date.now(), told: machine.reason === 'asked' };
+      mkdirSync(statePath('machines'), { recursive: true, mode: 0o700 });
+      writeJson(noticePath(machine.id), notice);
+    } else rmSync(noticePath(machine.id), { force: true });
+  } catch (error) {
+    // Whoever asked for the stop is told at once, so a full disk need not fail it.
+    if (machine.reason !== 'asked' || !hasErrorCode(error, 'ENOSPC', 'EDQUOT')) throw error;
+  }
   rmSync(machinePath(machine.id), { recursive: true, force: true });
 }
 

@@ -36,13 +36,18 @@ export function liveResident(recordPath: string): Resident | null {
   return resident && isAlive(resident) ? resident : null;
 }
 
-export async function stopResident(recordPath: string): Promise<void> {
-  const resident = liveResident(recordPath);
-  if (!resident || resident.pid === process.pid) return;
+export function stopResident(recordPath: string): Promise<void> {
+  return endResident(liveResident(recordPath), 'SIGKILL');
+}
+
+/** Kills one that outlasts the signal. Windows can only kill. */
+export async function endResident(resident: Resident | null, signal: NodeJS.Signals): Promise<void> {
+  if (!resident || resident.pid === process.pid || !isAlive(resident)) return;
   try {
-    process.kill(resident.pid, 'SIGKILL');
+    process.kill(resident.pid, process.platform === 'win32' ? 'SIGKILL' : signal);
   } catch (error) {
     if (!hasErrorCode(error, 'ESRCH')) throw error;
   }
   for (let tries = 0; tries < 500 && isAlive(resident); tries++) await sleep(10);
+  if (signal !== 'SIGKILL') await endResident(resident, 'SIGKILL');
 }

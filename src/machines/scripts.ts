@@ -5,8 +5,30 @@ import { shellCommand, shellWord } from '../support/shell.js';
 
 const envScript = `${guestPaths.root}/env.sh`;
 export const shellScript = `${guestPaths.root}/shell.sh`;
+const bashStartup = `${guestPaths.root}/bashrc`;
 /** Sourced, it puts a shell where the command ran, with the command's variables. */
 export const enterScript = `${guestPaths.root}/enter.sh`;
+
+// Outside a UTF-8 locale, bash edits a line byte by byte, and Backspace leaves part of a character in it.
+// The failure may need the reporter's locale, so UTF-8 holds at the prompt only, until a command starts.
+// Each function is passed "$_", so that it stays as it was.
+const bashStartupText = `[ ! -f ~/.bashrc ] || . ~/.bashrc
+twin_prompt_locale() {
+  local letter=é
+  [ \${#letter} = 1 ] && return
+  twin_locale=\${LC_ALL+=$LC_ALL}
+  { LC_ALL=C.UTF-8; } 2>/dev/null
+}
+twin_command_locale() {
+  [ "\${twin_locale+set}" ] || return 0
+  if [ "$twin_locale" ]; then LC_ALL=\${twin_locale#=}; else unset LC_ALL; fi 2>/dev/null
+  unset twin_locale
+}
+set -o functrace
+trap '[[ \${FUNCNAME-} = twin_* ]] || twin_command_locale "$_"' DEBUG
+PROMPT_COMMAND='twin_prompt_locale "$_"'
+bind 'set input-meta on' 'set output-meta on' 'set convert-meta off'
+`;
 
 export interface Surroundings {
   env: Record<string, string>;
@@ -29,9 +51,12 @@ export function entryScripts({ env, cwd, argv, umask = 0o022, commit }: Surround
   const banner = `twin: you are in the reporter's environment; commit ${commit.slice(0, 12)}; rerun the failing command with: ${shellCommand(argv)}`;
   const shell = [
     '#!/bin/sh',
+    'twin_term=$TERM',
     ...enter,
+    '# These describe the terminal in use, not the one that the reporter had.',
+    'export TERM="$twin_term"; unset COLUMNS LINES',
     `printf '%s\\n' ${shellWord(printable(banner))}`,
-    `command -v bash >/dev/null && PS1='twin:\\w\\$ ' exec bash -i`,
+    `command -v bash >/dev/null && PS1='twin:\\w\\$ ' exec bash --rcfile ${bashStartup} -i`,
     'exec sh -i',
   ];
   const text = (lines: string[]): string => `${lines.join('\n')}\n`;
@@ -39,6 +64,7 @@ export function entryScripts({ env, cwd, argv, umask = 0o022, commit }: Surround
     files: [
       { path: envScript, content: text(exports) },
       { path: enterScript, content: text(enter) },
+      { path: bashStartup, content: bashStartupText },
       { path: shellScript, content: text(shell), mode: 0o755 },
     ],
   };

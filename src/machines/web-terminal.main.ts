@@ -5,10 +5,10 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { explain, hasErrorCode } from '../support/errors.js';
 import { pageAssets } from '../web-terminal/assets.js';
-import { serveTerminal } from '../web-terminal/server.js';
+import { replacedSignal, serveTerminal } from '../web-terminal/server.js';
 import { listMachines } from './find.js';
 import { openMachine } from './open.js';
-import { becomeResident, report } from './resident.js';
+import { becomeResident, endResident, liveResident, report } from './resident.js';
 import type { WebRequest } from './web.js';
 import { type WebRecord, webRecordPath } from './web-record.js';
 import { attachTerminal } from './work.js';
@@ -20,8 +20,10 @@ const [, , id = ''] = process.argv;
 process.title = `twin-web ${id}`;
 try {
   const request: WebRequest = JSON.parse(await text(process.stdin));
-  const record: WebRecord = { token: request.token, port: await serve(request) };
+  const earlier = liveResident(webRecordPath(id));
+  const record: WebRecord = { token: request.token, port: await serve(request, earlier?.pid) };
   becomeResident(webRecordPath(id), record);
+  await endResident(earlier, replacedSignal);
   report(String(record.port));
   await untilStopped(request.backend);
   rmSync(webRecordPath(id), { force: true });
@@ -31,10 +33,11 @@ try {
   process.exit();
 }
 
-function serve({ port, earlierPort, backend, ...settings }: WebRequest): Promise<number> {
+function serve({ port, earlierPort, backend, ...settings }: WebRequest, pid?: number): Promise<number> {
+  const earlier = pid && earlierPort ? { pid, port: earlierPort } : undefined;
   const serveOn = (wanted: number): Promise<number> =>
-    serveTerminal({ ...settings, port: wanted, title: `machine ${id}`, assets: pageAssets() }, async (size) =>
-      attachTerminal(await openMachine(id, backend), size),
+    serveTerminal({ ...settings, port: wanted, earlier, assets: pageAssets() }, async (size) =>
+      attachTerminal(await openMachine(id, backend), { size, isPage: true }),
     );
   return port === undefined && earlierPort
     ? serveOn(earlierPort).catch(() => serveOn(0))

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Command, CommandResult, Terminal, TerminalSize } from '../backends/backend.js';
+import type { Command, CommandResult, Terminal, Viewer } from '../backends/backend.js';
 import { TwinError, usageError } from '../support/errors.js';
 import { guestPaths } from '../support/guest-paths.js';
 import { readEdits } from './edits.js';
@@ -87,9 +87,9 @@ export async function writeOnMachine(
 }
 
 /** Joins the machine's shell session, or starts one. Any number of viewers can share it. */
-export async function attachTerminal(machine: OpenMachine, size: TerminalSize): Promise<Terminal> {
+export async function attachTerminal(machine: OpenMachine, viewer: Viewer): Promise<Terminal> {
   await checkEntry(machine.connection);
-  return machine.connection.openTerminal(shellStart, size);
+  return machine.connection.openTerminal(shellStart, viewer);
 }
 
 /** The edits made so far, with what is needed to verify them on fresh machines. */
@@ -104,5 +104,11 @@ export async function machineEdits({ id, connection, record }: OpenMachine): Pro
     );
   }
   const { capsule, options, backend, commit } = record;
-  return { patch: await readEdits(connection), capsule, options, backend, commit };
+  const { patch, missing } = await readEdits(connection);
+  if (missing) {
+    throw new TwinError('edits-incomplete', `some edits on machine ${id} cannot be verified: ${missing}`, {
+      hint: 'Make those files readable, delete them, or list them in .gitignore.',
+    });
+  }
+  return { patch, capsule, options, backend, commit };
 }

@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isSameSecret } from '../support/hash.js';
 import type { Refusal } from '../support/listen.js';
+import { ticketHeader } from './protocol.js';
 
 export const terminalUser = 'twin';
 
@@ -17,11 +18,19 @@ export interface Credentials {
 }
 
 const badOrigin = { status: 403, message: 'This Origin is not allowed.' };
-const badToken = { status: 403, message: 'This link is incomplete or out of date.' };
-const tooMany = { status: 429, message: 'Too many wrong passwords.', headers: { 'Retry-After': '60' } };
+const badToken = {
+  status: 403,
+  message: 'This link is incomplete or out of date. Copy all of it, or ask whoever sent it for a new one.',
+};
+const tooMany = {
+  status: 429,
+  message: 'Too many wrong passwords. Wait a minute, then reload this page.',
+  headers: { 'Retry-After': '60' },
+};
+const oldTicket = { status: 403, message: 'The password was replaced.' };
 const askForPassword = {
   status: 401,
-  message: 'Sign in with the user and the password that came with the link.',
+  message: `The password is missing or wrong, or it was replaced. Reload this page and sign in as "${terminalUser}", with the password that came with the link. If that fails, ask whoever sent the link for the current one.`,
   headers: { 'WWW-Authenticate': 'Basic realm="twin", charset="UTF-8"' },
 };
 
@@ -44,8 +53,10 @@ export class Gate {
     const token = URL.parse(url, 'http://localhost')?.searchParams.get('token') ?? '';
     // These stay out of the line, so that someone without the link cannot keep its owner waiting.
     if (!isSameSecret(token, this.settings.token)) return sleep(firstPenaltyMs, badToken);
-    const offered = headers['sec-websocket-protocol']?.split(',') ?? [];
+    const offered = String(headers[ticketHeader] ?? headers['sec-websocket-protocol'] ?? '').split(',');
     if (offered.some((name) => isSameSecret(name.trim(), this.ticket))) return undefined;
+    // A 401 would make the browser ask for a password, over a page that has yet to say why.
+    if (ticketHeader in headers) return oldTicket;
     const [, basic] = /^Basic +(\S+)$/i.exec(headers.authorization ?? '') ?? [];
     return basic ? this.#checkInTurn(Buffer.from(basic, 'base64').toString()) : askForPassword;
   }

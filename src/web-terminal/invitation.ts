@@ -14,7 +14,11 @@ export function invitationTo(address: string, token: string, password: string): 
   return { url: url.href, user: terminalUser, password };
 }
 
-export const sharingWarning =
-  'The link and the password together give a root shell on the machine, and any --env values. ' +
-  'They are for the reporter alone: never put them in a public issue. ' +
-  'The machine stops after 15 idle minutes or with `twin stop`; a hosted one is billed until then.';
+export function sharingWarning(idleSeconds: number): string {
+  const [count, unit] = idleSeconds % 60 === 0 ? [idleSeconds / 60, 'minute'] : [idleSeconds, 'second'];
+  return (
+    'The link and the password together give a root shell on the machine, and any --env values. ' +
+    'They are for the reporter alone: never put them in a public issue. ' +
+    `The machine stops after ${count} idle ${unit}${count === 1 ? '' : 's'} or with \`twin stop\`; a hosted one is billed until then.`
+  );
+}

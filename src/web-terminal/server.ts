@@ -1,15 +1,19 @@
+import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocketServer } from 'ws';
-import { listenOn, type Refusal } from '../support/listen.js';
+import type { Refusal } from '../support/listen.js';
 import { type Credentials, Gate } from './gate.js';
-import { commonHeaders, type PageAssets, terminalPage } from './page.js';
-import { subprotocol } from './protocol.js';
+import { type EarlierServer, listenAfter } from './handover.js';
+import { commonHeaders, type Heading, type PageAssets, refusalPage, terminalPage } from './page.js';
+import { closeCodes, subprotocol } from './protocol.js';
 import { type Attach, showSession } from './viewer.js';
 
 const maxFrameBytes = 1024 * 1024;
 const maxConnections = 256;
+const farewellMs = 1000;
 const onlyGet = { status: 405, message: 'Open this link in a browser.', headers: { Allow: 'GET, HEAD' } };
 
 /** Plain data, so that it can be sent to the process that serves. */
@@ -21,14 +25,18 @@ export interface TerminalSettings extends Credentials {
   tls?: { cert: string; key: string } | undefined;
   /** Where a tunnel shows this server. Its origin may open the socket. */
   publicUrl?: string | undefined;
-  title: string;
+  heading: Heading;
   assets: PageAssets;
+  earlier?: EarlierServer | undefined;
 }
 
+/** Sent to a server once its successor listens. It tells its viewers, and exits. */
+export const replacedSignal = 'SIGHUP';
+
 /** Serves the page and its socket, at every path, until the process ends. Answers the port. */
-export function serveTerminal(settings: TerminalSettings, attach: Attach): Promise<number> {
+export async function serveTerminal(settings: TerminalSettings, attach: Attach): Promise<number> {
   const gate = new Gate(settings);
-  const page = terminalPage(settings.assets, settings.title, gate.ticket);
+  const page = terminalPage(settings.assets, settings.heading, gate.ticket);
   const sockets = new WebSocketServer({
     noServer: true,
     maxPayload: maxFrameBytes,
@@ -40,8 +48,10 @@ export function serveTerminal(settings: TerminalSettings, attach: Attach): Promi
   server.on('request', async (request: IncomingMessage, response: ServerResponse) => {
     const isRead = request.method === 'GET' || request.method === 'HEAD';
     const refusal = isRead ? await gate.refusalOf(request) : onlyGet;
-    if (refusal) response.writeHead(refusal.status, headersOf(refusal)).end(refusal.message);
-    else response.writeHead(200, { ...commonHeaders, ...page.headers }).end(page.body);
+    const { headers, body } = refusal ? refusalPage(refusal.message) : page;
+    response
+      .writeHead(refusal?.status ?? 200, { ...commonHeaders, ...refusal?.headers, ...headers })
+      .end(body);
   });
   server.on('upgrade', async (request: IncomingMessage, connection: Duplex, head: Buffer) => {
     connection.on('error', () => connection.destroy());
@@ -49,16 +59,28 @@ export function serveTerminal(settings: TerminalSettings, attach: Attach): Promi
     if (refusal) refuseUpgrade(connection, refusal);
     else sockets.handleUpgrade(request, connection, head, (socket) => showSession(socket, attach));
   });
-  return listenOn(server, settings.host, settings.port);
-}
-
-function headersOf({ headers }: Refusal): Record<string, string> {
-  return { ...commonHeaders, 'Content-Type': 'text/plain; charset=utf-8', ...headers };
+  const port = await listenAfter(settings.earlier, server, settings);
+  process.once(replacedSignal, async () => {
+    server.close();
+    const leaving = [...sockets.clients].map((socket) => {
+      socket.close(closeCodes.passwordReplaced);
+      return once(socket, 'close');
+    });
+    await Promise.race([Promise.allSettled(leaving), sleep(farewellMs)]);
+    process.exit();
+  });
+  return port;
 }
 
 function refuseUpgrade(connection: Duplex, refusal: Refusal): void {
   const { status, message } = refusal;
-  const headers = { ...headersOf(refusal), 'Content-Length': message.length, Connection: 'close' };
+  const headers = {
+    ...commonHeaders,
+    ...refusal.headers,
+    'Content-Type': 'text/plain; charset=utf-8',
+    'Content-Length': message.length,
+    Connection: 'close',
+  };
   const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
   const answer = [`HTTP/1.1 ${status} ${STATUS_CODES[status]}`, ...lines, '', message].join('\r\n');
   connection.end(answer, () => connection.destroy());

@@ -1,16 +1,15 @@
 import type { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
-import { closeCodes, type PageMessage, type Size } from './protocol.js';
+import { closeCodes, heartbeatMs, type PageMessage, type Size, stopCodes } from './protocol.js';
 
-/** Well under the minute after which most proxies drop a quiet connection. */
-const pingMs = 20_000;
-const maxMissedPings = 3;
+const maxMissedPings = 15;
 const maxUndrawnBytes = 512 * 1024;
 
 /** One viewer's side of a terminal session. Destroying the stream detaches; it ends with the session. */
 interface Attachment {
   stream: Duplex;
   resize(size: Size): void;
+  stopped(): keyof typeof stopCodes | undefined;
 }
 
 export type Attach = (size: Size) => Promise<Attachment>;
@@ -22,14 +21,17 @@ export function showSession(socket: WebSocket, attach: Attach): void {
   const fail = (): void => socket.close(closeCodes.noSession);
   const whenAttached = (use: (attachment: Attachment) => void): void => void attached?.then(use).catch(fail);
 
-  function forwardOutput({ stream }: Attachment): void {
+  function forwardOutput({ stream, stopped }: Attachment): void {
     stream.on('data', (chunk: Buffer) => {
       undrawn += chunk.length;
       socket.send(chunk);
       if (Math.max(undrawn, socket.bufferedAmount) > maxUndrawnBytes) stream.pause();
     });
     stream.on('drain', () => socket.resume());
-    stream.once('end', () => socket.close(closeCodes.sessionEnded));
+    stream.once('end', () => {
+      const edits = stopped();
+      socket.close(edits ? stopCodes[edits] : closeCodes.sessionEnded);
+    });
     stream.on('error', fail).once('close', fail);
   }
 
@@ -55,10 +57,14 @@ export function showSession(socket: WebSocket, attach: Attach): void {
   keepAlive(socket);
 }
 
-/** A viewer that has vanished must not keep the machine from going idle. */
+/** A viewer that has vanished must not keep the machine from going idle. A page's script sees no pings. */
 function keepAlive(socket: WebSocket): void {
   let missed = 0;
-  const timer = setInterval(() => (missed++ < maxMissedPings ? socket.ping() : socket.terminate()), pingMs);
+  const timer = setInterval(() => {
+    if (missed++ >= maxMissedPings) return socket.terminate();
+    socket.ping();
+    socket.send('');
+  }, heartbeatMs);
   socket.on('pong', () => {
     missed = 0;
   });

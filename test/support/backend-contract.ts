@@ -232,7 +232,7 @@ export function backendContract(name, open, { sharesHostNetwork = false } = {}) 
       const view = async () => {
         const attached = await backend.attach(machine.id);
         onTestFinished(() => attached.disconnect());
-        const terminal = attached.openTerminal({ argv: ['sh', '-i'], cwd: repo, env: guestEnv }, size);
+        const terminal = attached.openTerminal({ argv: ['sh', '-i'], cwd: repo, env: guestEnv }, { size });
         const viewer = { attached, terminal, screen: '' };
         terminal.stream.on('data', (chunk) => {
           viewer.screen += chunk;

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Capsule } from '../../src/capsule/schema.js';
-import { editsPath } from '../../src/machines/edits.js';
 import type { OpenMachine } from '../../src/machines/open.js';
+import { editsPath } from '../../src/machines/saved-edits.js';
 import { type MachineEdits, machineEdits } from '../../src/machines/work.js';
 import type { RunOptions, VerifyOptions } from '../../src/runs/options.js';
 import { isRemoteUrl } from '../../src/source/remote-url.js';

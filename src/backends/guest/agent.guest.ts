@@ -12,7 +12,7 @@ import { killAll, runCommand } from './inside/commands.js';
 import { archives, removePaths, writeFile } from './inside/files.js';
 import { markUsed, stopWhenIdle, untilIdle } from './inside/idle.js';
 import { serveNetwork } from './inside/network.js';
-import { joinSession } from './inside/session.js';
+import { announceStop, joinSession } from './inside/session.js';
 import { joinStreams } from './join-streams.js';
 import { agentSocket, type HostRequest } from './protocol.js';
 
@@ -66,7 +66,9 @@ async function answer(request: HostRequest, channel: Channel, host: Multiplexer)
     case 'until-idle':
       return untilIdle(channel);
     case 'terminal':
-      return joinSession(request.launch, request.size, channel);
+      return joinSession(request.launch, request, channel);
+    case 'announce-stop':
+      return announceStop(request.edits);
   }
 }
 

@@ -7,11 +7,12 @@ import type {
   Command,
   CommandResult,
   DownloadOptions,
+  EditsAtStop,
   ForkSpec,
   NetworkPolicy,
   Terminal,
-  TerminalSize,
   Upload,
+  Viewer,
 } from '../backend.js';
 import { machineLimits } from '../limits.js';
 import { type Channel, Multiplexer, resultOf } from './channels.js';
@@ -96,8 +97,12 @@ export class GuestConnection implements AttachedMachine {
     return this.traffic?.refusedHosts() ?? [];
   }
 
-  openTerminal(launch: Launch, size: TerminalSize): Terminal {
-    return terminalOn(this.multiplexer, launch, size);
+  openTerminal(launch: Launch, viewer: Viewer): Terminal {
+    return terminalOn(this.multiplexer, launch, viewer);
+  }
+
+  announceStop(edits: EditsAtStop): Promise<void> {
+    return this.call({ op: 'announce-stop', edits });
   }
 
   async untilIdle(onUsed: () => void): Promise<void> {

@@ -1,4 +1,4 @@
-import type { CommandResult, DownloadOptions, TerminalSize } from '../backend.js';
+import type { CommandResult, DownloadOptions, EditsAtStop, Viewer } from '../backend.js';
 
 export type Limit = NonNullable<CommandResult['exceeded']>;
 
@@ -46,7 +46,8 @@ export type HostRequest =
   | { op: 'kill-all'; exceeded: Limit }
   | { op: 'keep'; idleMs: number }
   | { op: 'until-idle' }
-  | { op: 'terminal'; launch: Launch; size: TerminalSize };
+  | ({ op: 'terminal'; launch: Launch } & Viewer)
+  | { op: 'announce-stop'; edits: EditsAtStop };
 
 /** What opens a channel from the guest. A `lookup` ends with the ports that the name may be reached at. */
 export type GuestRequest =
@@ -56,6 +57,8 @@ export interface Exit {
   exitCode: number | null;
   signal: string | null;
 }
+
+export type SessionEnd = Exit | { stopped: EditsAtStop };
 
 /** Above the range that the kernel hands out, so that it is not in a test's way. */
 export const proxyPort = 61128;

@@ -43,6 +43,7 @@ export function runtimeFiles(ptyAddon: string): RuntimeFile[] {
   return [
     { name: 'agent.cjs', mode: 0o644, hostPath: builtFile('guest/agent.cjs') },
     { name: 'archive.cjs', mode: 0o644, hostPath: builtFile('guest/archive.cjs') },
+    { name: 'screen.cjs', mode: 0o644, hostPath: builtFile('guest/screen.cjs') },
     { name: 'pty.node', mode: 0o644, hostPath: ptyAddon },
     { name: 'bin/twin-unprivileged', mode: 0o755, content: async () => unprivileged },
     {

@@ -19,6 +19,7 @@ export function createSolariBackend(env = process.env): Backend {
   const layers = new ArchiveLayers(name);
   return {
     name,
+    isBilled: true,
     system: () => describeSystem(env),
     findLayer: async (key) => layers.find(key),
     listLayers: async () => layers.list(),

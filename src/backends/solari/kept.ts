@@ -3,6 +3,7 @@ import { TwinError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { guestProgram } from '../../support/package.js';
 import { pageAssets } from '../../web-terminal/assets.js';
+import { replacedSignal } from '../../web-terminal/server.js';
 import type { AttachedMachine, NetworkPolicy, SharedTerminal } from '../backend.js';
 import { notRunning } from '../guest/machine.js';
 import { attachCommand } from '../guest/runtime.js';
@@ -16,14 +17,22 @@ import { connectThrough } from './workshop.js';
 
 const terminalPort = 7681;
 
-// The old server goes first, and its password and viewers with it. Settings stay off the command line.
+// The old server goes, with its password and viewers, once the new one listens. Settings stay off the command line.
 const serverScript = `
 cd ${store}
 exec 9>web.lock; flock 9
-if read -r pid <web.pid && grep -q web.cjs "/proc/$pid/cmdline" && kill -KILL "$pid"; then
-  while grep -q web.cjs "/proc/$pid/cmdline"; do sleep 0.01; done
-fi 2>/dev/null
-setsid --fork sh -c 'echo $$ >web.pid; exec ${guestPaths.node} web.cjs' 2>/dev/null 9>&- | head -n 1`;
+old=$(cat web.pid 2>/dev/null) || :
+runs() { [ -n "$old" ] && grep -qs web.cjs "/proc/$old/cmdline"; }
+runs || old=
+port=$(setsid --fork sh -c 'echo $$ >web.new; exec ${guestPaths.node} web.cjs "$0"' "$old" 2>/dev/null 9>&- | head -n 1)
+[ -n "$port" ] || exit 0
+mv web.new web.pid
+for tries in $(seq 300); do
+  runs || break
+  case $tries in 1) kill -${replacedSignal.slice('SIG'.length)} "$old" ;; 200) kill -KILL "$old" ;; esac 2>/dev/null || :
+  sleep 0.01
+done
+echo "$port"`;
 
 /** Needs only the key: all that is known of a kept machine is in its sandbox and that sandbox's metadata. */
 export async function attach(account: Account, id: string, serve?: NetworkPolicy): Promise<AttachedMachine> {

@@ -1,8 +1,10 @@
 // Serves a kept machine's terminal to the sandbox's preview URL, until the machine ends. It runs outside
-// the cell, reads its settings from standard input, and prints its port once it listens.
+// the cell, reads its settings from standard input, and prints its port once it listens. Its argument is
+// the pid of the server that it replaces, if there is one.
 import { spawn } from 'node:child_process';
 import { json } from 'node:stream/consumers';
 import { serveTerminal, type TerminalSettings } from '../../web-terminal/server.js';
+import type { Attach } from '../../web-terminal/viewer.js';
 import type { SharedTerminal } from '../backend.js';
 import { Multiplexer } from '../guest/channels.js';
 import { joinStreams } from '../guest/join-streams.js';
@@ -25,5 +27,8 @@ async function serve(settings: PreviewSettings): Promise<void> {
   process.setgroups?.([]);
   process.setgid?.(nobody);
   process.setuid?.(nobody);
-  console.log(await serveTerminal(settings, async (size) => terminalOn(agent, settings.start, size)));
+  const pid = Number(process.argv[2]);
+  const earlier = pid ? { pid, port: settings.port } : undefined;
+  const attach: Attach = async (size) => terminalOn(agent, settings.start, { size, isPage: true });
+  console.log(await serveTerminal({ ...settings, earlier }, attach));
 }

@@ -47,12 +47,11 @@ async function serveToBrowsers(
   const { openMachine } = await import('../../machines/open.js');
   const { openWebTerminal } = await import('../../machines/web.js');
   const { webAddressOf } = await import('../../machines/web-address.js');
-  const { sharingWarning } = await import('../../web-terminal/invitation.js');
   const address = await webAddressOf(options);
   const machine = await openMachine(prefix, backend);
-  const { url, user, password, localUrl } = await openWebTerminal(machine, address);
+  const { url, user, password, localUrl, warning } = await openWebTerminal(machine, address);
   const lines = [`Browser terminal on ${machine.id}`, `user      ${user}`, `password  ${password}`];
   if (localUrl) lines.push(`tunnel to ${localUrl}`);
   print(url);
-  process.stderr.write(`${lines.join('\n')}\n\n${sharingWarning}\n`);
+  process.stderr.write(`${lines.join('\n')}\n\n${warning}\n`);
 }

@@ -1,73 +1,70 @@
-import { FitAddon } from '@xterm/addon-fit';
-import { Terminal } from '@xterm/xterm';
-import { closeCodes, type PageMessage, subprotocol } from '../protocol.js';
+import { useClipboardKeys } from './clipboard.js';
+import { Connection } from './connection.js';
+import { element } from './element.js';
+import { useKeyBar } from './key-bar.js';
+import { openScreen } from './screen.js';
+import { describe, type State } from './states.js';
+import { scrollByTouch } from './touch.js';
 import './terminal.css';
 
-const maxKeysPerFrame = 64 * 1024;
-const endings: Record<number, string> = {
-  [closeCodes.sessionEnded]: 'The session has ended. The machine runs on.',
-  [closeCodes.noSession]: 'The machine does not answer. It may have stopped.',
-};
-const lostConnection = 'Disconnected: the machine stopped, the password was replaced, or the network failed.';
+const [main, status, next] = [element('main'), element('[role=status]'), element('#next')];
+let state: State = 'connecting';
 
-const [main, status, again] = [element('main'), element('p'), element('button')];
-const terminal = new Terminal({
-  cursorBlink: true,
-  fontFamily: 'ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace',
-  fontSize: 14,
-  // Tighter rows cut off the underscores of some fonts.
-  lineHeight: 1.2,
-  scrollback: 10_000,
-  theme: { background: '#14171c', foreground: '#d8dee9' },
-  // A stranger's program may print a link whose text hides its target.
-  linkHandler: { activate: () => {} },
+const { terminal, windowSize } = openScreen(main, () => {
+  connection.tellSize();
+  show(state);
 });
-const fit = new FitAddon();
-terminal.loadAddon(fit);
-terminal.open(main);
-fit.fit();
-new ResizeObserver(() => fit.fit()).observe(main);
-// A reload asks for the password again if it has changed.
-again.addEventListener('click', () => location.reload());
+const connection = new Connection({
+  ticket: document.body.dataset.ticket ?? '',
+  windowSize,
+  draw: (drawing, done) => terminal.write(drawing, done),
+  onState: show,
+});
+const withControl = useKeyBar(terminal);
+const isClipboardKey = useClipboardKeys(terminal);
+scrollByTouch(terminal, main);
 
-// The page's own address, with whatever a tunnel needs in it.
-const address = `${location.origin.replace(/^http/, 'ws')}${location.pathname}${location.search}`;
-const socket = new WebSocket(address, [subprotocol, document.body.dataset.ticket ?? '']);
-socket.binaryType = 'arraybuffer';
-socket.addEventListener('open', () => {
-  tellSize();
-  terminal.onResize(tellSize);
-  terminal.onData((text) => type(new TextEncoder().encode(text)));
-  terminal.onBinary((text) => type(Uint8Array.from(text, (character) => character.charCodeAt(0))));
+terminal.onData((text) => connection.type(new TextEncoder().encode(withControl(text))));
+terminal.onBinary((text) => connection.type(Uint8Array.from(text, (character) => character.charCodeAt(0))));
+terminal.onResize(() => show(state));
+terminal.attachCustomKeyEventHandler((event) => !leavesTerminal(event) && !isClipboardKey(event));
+main.addEventListener('click', () => terminal.focus());
+next.addEventListener('click', () => {
+  // Only a new page makes the browser ask for the new password.
+  if (state === 'passwordReplaced') location.reload();
+  else connection.open();
   terminal.focus();
-  show('Connected', true);
 });
-socket.addEventListener('message', ({ data }: MessageEvent<ArrayBuffer>) => {
-  if (data.byteLength > 0) terminal.write(new Uint8Array(data), () => tell({ drawn: data.byteLength }));
+// Some phones lay their keyboard over the page instead of shrinking it.
+visualViewport?.addEventListener('resize', () => {
+  if (visualViewport) document.body.style.height = `${visualViewport.height * visualViewport.scale}px`;
 });
-socket.addEventListener('close', ({ code }) => show(endings[code] ?? lostConnection, false));
+connection.open();
+terminal.focus();
 
-function tellSize(): void {
-  tell({ columns: terminal.cols, rows: terminal.rows });
+/** Tab is the shell's while there is one. Shift+Tab always reaches the buttons. */
+function leavesTerminal({ key, shiftKey }: KeyboardEvent): boolean {
+  return key === 'Tab' && (shiftKey || state !== 'connected');
 }
 
-function tell(message: PageMessage): void {
-  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+function show(newState: State): void {
+  state = newState;
+  const { text, action } = describe(state);
+  const { columns, rows } = windowSize();
+  const isShrunk = terminal.cols < columns || terminal.rows < rows;
+  element('#size').textContent = isShrunk ? `${terminal.cols}×${terminal.rows}, to fit a smaller window` : '';
+  if (status.textContent !== text) status.textContent = text;
+  next.textContent = action ?? '';
+  next.hidden = !action;
+  document.body.dataset.state = state;
+  moveClearOf(element('#state'));
 }
 
-function type(keys: Uint8Array): void {
-  for (let at = 0; at < keys.length && socket.readyState === WebSocket.OPEN; at += maxKeysPerFrame)
-    socket.send(keys.slice(at, at + maxKeysPerFrame));
-}
-
-function show(text: string, isConnected: boolean): void {
-  status.textContent = text;
-  status.classList.toggle('connected', isConnected);
-  again.hidden = isConnected;
-}
-
-function element(tag: 'main' | 'p' | 'button'): HTMLElement {
-  const found = document.querySelector(tag);
-  if (!found) throw new Error(`the page has no ${tag}`);
-  return found;
+/** Moves the last screen down from under a notice, as far as leaves the cursor's row in view. */
+function moveClearOf(notice: HTMLElement): void {
+  const { element: screen, buffer, rows } = terminal;
+  if (!screen) return;
+  const covered = notice.getBoundingClientRect().bottom - element('header').offsetHeight;
+  const room = main.clientHeight - ((buffer.active.cursorY + 1) * screen.clientHeight) / rows;
+  screen.style.translate = `0 ${Math.max(0, Math.min(covered, room))}px`;
 }

@@ -1,59 +1,34 @@
+import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { get } from 'node:https';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { type Browser, chromium } from 'playwright-core';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import which from 'which';
+import type { Browser } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
+import { faintText, launchChromium, openWindow, screenshot, share, visit } from '../../support/browser.js';
 import { captureIn, makeBugRepo, reportOf } from '../../support/bug.js';
 import { loopbackCertificate } from '../../support/certificate.js';
+import { eventually, listen } from '../../support/machines.js';
+import { twinOnTerminal } from '../../support/terminal.js';
 import { scratch, twin } from '../../support/twin.js';
 
 // A home of its own, since `twin stop` stops every machine in it.
 const env = { TWIN_HOME: scratch() };
-const patience = { timeout: 120_000 };
 let id: string;
 let browser: Browser;
 
 beforeAll(async () => {
   const cwd = await makeBugRepo();
   const args = ['replay', await captureIn(cwd), '--keep', '--attempts', '1'];
-  const quiet = ['--disable-gpu', '--disable-quic', '--no-proxy-server'];
   [{ machineId: id }, browser] = await Promise.all([
-    reportOf(args, { cwd, env }),
-    chromium.launch({ executablePath: await which('chromium'), args: quiet, ...patience }),
+    reportOf(args, { cwd, env: { ...env, TWIN_IDLE_SECONDS: '2400' } }),
+    launchChromium(),
   ]);
 });
 afterAll(() => Promise.all([browser?.close(), twin(['stop'], { env })]));
 
-async function share(...options) {
-  const { stdout: url, stderr, exitCode } = await twin(['shell', '--web', ...options], { env });
-  expect(exitCode, stderr).toBe(0);
-  return { url, stderr, password: /^password {2}(\S+)$/m.exec(stderr)[1] };
-}
-
 const basic = (password) => ({ Authorization: `Basic ${btoa(`twin:${password}`)}` });
-
-async function visit({ url, password }) {
-  const httpCredentials = { username: 'twin', password };
-  const page = await (
-    await browser.newContext({ httpCredentials, viewport: { width: 1000, height: 300 } })
-  ).newPage();
-  const [requests, complaints] = [[], []];
-  page.on('request', (request) => requests.push(request.url()));
-  page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));
-  page.on('pageerror', (error) => complaints.push(error.message));
-  page.setDefaultTimeout(patience.timeout);
-  await page.goto(url);
-  const textOf = async (selector) => (await page.locator(selector).innerText()).replaceAll('\u00a0', ' ');
-  const see = (text, selector = '.xterm-rows') => expect.poll(() => textOf(selector), patience).toMatch(text);
-  await see('Connected', '[role=status]');
-  const enter = async (line) => {
-    await page.keyboard.insertText(line);
-    await page.keyboard.press('Enter');
-  };
-  return { page, requests, complaints, see, enter };
-}
 
 function upgradeStatus(url, headers) {
   const socket = new WebSocket(url, { headers });
@@ -65,50 +40,61 @@ function upgradeStatus(url, headers) {
   }).finally(() => socket.terminate());
 }
 
-test('two people share one terminal in Chromium, until a new password ends their connections', async () => {
-  const invitation = await share();
+test('a flood reaches two viewers, until a new password ends their connections', async () => {
+  const invitation = await share(env);
   expect(invitation.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?token=\w{32,}$/);
   expect(invitation.stderr).toMatch(
     new RegExp(
-      `^Browser terminal on ${id}\nuser      twin\npassword  \\w+\n\n.*root shell.*public issue.*billed`,
+      `^Browser terminal on ${id}\nuser      twin\npassword  \\w+\n\n.*root shell.*public issue.*after 40 idle minutes.*billed`,
     ),
   );
-  const first = await visit(invitation);
-  await first.see("twin: you are in the reporter's environment");
-  await first.enter('echo "$TZ"; cat day.js');
-  await first.see(/getDate\(\);\s+twin:/);
-  await first.enter(`node -p 'require("./day").dayOf("2024-05-10T00:00:00Z")'`);
-  await first.see(/\n9\s+twin:/);
-  if (process.env.TWIN_TEST_SCREENSHOT)
-    await first.page.screenshot({ path: process.env.TWIN_TEST_SCREENSHOT });
-
-  const second = await visit(invitation);
-  await second.see('America/New_York');
-  await second.enter("sh -c 'echo é-$((6 * 7)); exec sleep 600'");
-  await first.see('é-42');
-  await first.page.keyboard.press('Control+c');
-  await first.see(/\^C\s+twin:/);
+  const [first, second] = [await visit(browser, invitation), await visit(browser, invitation)];
   // More than the server sends before it waits for the page.
-  await first.enter('head -c 900000 /dev/zero; echo; echo flood-$?');
+  await first.enter("seq -f '%0100g' 20000; echo flood-$?");
   await Promise.all([first.see('flood-0'), second.see('flood-0')]);
-  await first.enter('until [ $(stty size | cut -d" " -f2) -lt 60 ]; do sleep 0.2; done; echo narrow-$?');
-  await second.page.setViewportSize({ width: 450, height: 300 });
-  await first.see('narrow-0');
   expect([...new Set(first.requests)]).toEqual([invitation.url]);
   expect([...first.complaints, ...second.complaints]).toEqual([]);
 
-  const renewed = await share();
-  await Promise.all([first, second].map(({ see }) => see('Disconnected', '[role=status]')));
+  const renewed = await share(env);
+  await Promise.all([first, second].map(({ seeStatus }) => seeStatus('the password was replaced')));
+  await first.see('flood-0');
   expect(renewed.url).toBe(invitation.url);
-  expect((await fetch(renewed.url, { headers: basic(invitation.password) })).status).toBe(401);
-  const third = await visit(renewed);
-  await third.see('narrow-0');
-  await third.enter('exit');
-  await third.see('The session has ended', '[role=status]');
+  const outdated = await openWindow(browser, invitation.password);
+  expect((await outdated.goto(renewed.url)).status()).toBe(401);
+  expect(await outdated.locator('body').innerText()).toMatch(/wrong, or it was replaced\. Reload/);
+  expect(await faintText(outdated)).toEqual([]);
+  await screenshot(outdated, 'wrong-password');
+  await (await visit(browser, renewed)).see('flood-0');
+});
+
+test('a restart that fails leaves the working terminal alone', async () => {
+  const invitation = await share(env);
+  const viewer = await visit(browser, invitation);
+  const ownPort = new URL(invitation.url).port;
+  // The second restart has to borrow the working terminal's port to learn that it cannot have it.
+  const neighbour = createServer();
+  await once(neighbour.listen(Number(ownPort), '127.0.0.2'), 'listening');
+  onTestFinished(() => neighbour.close());
+  for (const options of [
+    ['--port', String((await listen()).port)],
+    ['--port', ownPort, '--host', '127.0.0.2'],
+  ]) {
+    expect(await twin(['shell', '--web', ...options], { env })).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringMatching(/cannot listen.*earlier link and password still work/s),
+    });
+    await viewer.enter(`echo alive-$((${options.length}))`);
+    await viewer.see(`alive-${options.length}`);
+    const status = () =>
+      fetch(invitation.url, { headers: basic(invitation.password) }).then(({ status }) => status);
+    await eventually(status).toBe(200);
+  }
+  expect(viewer.requests).toEqual([invitation.url]);
+  expect((await share(env, '--port', ownPort)).url).toBe(invitation.url);
 });
 
 test('the token, the password and the Origin guard both the page and the socket', async () => {
-  const { url: link, password, stderr } = await share('--public-url', 'https://tunnel.example/twin/');
+  const { url: link, password, stderr } = await share(env, '--public-url', 'https://tunnel.example/twin/');
   expect(link).toMatch(/^https:\/\/tunnel\.example\/twin\/\?token=/);
   const bare = /^tunnel to (\S+)$/m.exec(stderr)[1];
   const url = bare + new URL(link).search;
@@ -139,9 +125,9 @@ test('the token, the password and the Origin guard both the page and the socket'
     expect(readFileSync(join(parentPath, name), 'utf8')).not.toContain(password);
 });
 
-test('it serves HTTPS with a certificate, and stops with the machine', async () => {
+test('it serves HTTPS with a certificate, and when the machine stops its viewers are told', async () => {
   const { file, tls } = await loopbackCertificate();
-  const { url, password } = await share('--tls-cert', file, '--tls-key', file);
+  const { url, password } = await share(env, '--tls-cert', file, '--tls-key', file);
   const status = () =>
     new Promise((resolve) => {
       const options = { ca: tls.cert, headers: basic(password), agent: false };
@@ -150,6 +136,14 @@ test('it serves HTTPS with a certificate, and stops with the machine', async () 
       );
     });
   expect(await status()).toBe(200);
+  const viewer = await visit(browser, { url, password }, { ignoreHTTPSErrors: true });
+  const shell = twinOnTerminal(['shell'], env);
+  await viewer.enter('clear; echo more >> README.md; echo edited-$?');
+  await shell.see('edited-0');
   expect((await twin(['stop', id], { env })).exitCode).toBe(0);
+  await viewer.seeStatus('The machine was stopped, and its edits are saved');
+  await viewer.see('edited-0');
+  await screenshot(viewer.page, 'stopped');
+  await shell.see(`Machine ${id} was stopped. Its edits are saved`);
   expect(await status()).toBe('ECONNREFUSED');
 });
