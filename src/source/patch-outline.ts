@@ -1,4 +1,4 @@
-const HUNK_HEADER = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
+import { HUNK_HEADER, type Hunk, hunkAt } from './patch-hunk.js';
 
 /** Where things are in a patch's lines. */
 export interface Outline {
@@ -15,26 +15,22 @@ interface FileEdit {
   /** As written, prefix included. Null for `/dev/null`. */
   from: string | null;
   to: string | null;
-  /** The numbers of the lines that hold the file's content. */
-  content: number[];
+  hunks: Hunk[];
 }
 
 export function outlineOf(lines: string[]): Outline {
   const outline: Outline = { files: [], sources: [], gitStrip: null };
-  let [oldLeft, newLeft] = [0, 0];
+  let hunkEnd = 0;
   for (const [at, line] of lines.entries()) {
-    if (line.startsWith('\\')) continue;
-    if (oldLeft > 0 || newLeft > 0) {
-      if (!line.startsWith('+')) oldLeft--;
-      if (!line.startsWith('-')) newLeft--;
-      outline.files.at(-1)?.content.push(at);
-      continue;
-    }
+    if (at < hunkEnd) continue;
     const next = lines[at + 1] ?? '';
-    const hunk = HUNK_HEADER.exec(line);
-    if (hunk) [oldLeft, newLeft] = [Number(hunk[1] ?? 1), Number(hunk[2] ?? 1)];
-    else if (line.startsWith('--- ') && next.startsWith('+++ ')) {
-      outline.files.push({ line: at, from: nameIn(line.slice(4)), to: nameIn(next.slice(4)), content: [] });
+    const file = outline.files.at(-1);
+    if (file && HUNK_HEADER.test(line)) {
+      const hunk = hunkAt(lines, at);
+      file.hunks.push(hunk);
+      hunkEnd = hunk.likelyEnd;
+    } else if (line.startsWith('--- ') && next.startsWith('+++ ')) {
+      outline.files.push({ line: at, from: nameIn(line.slice(4)), to: nameIn(next.slice(4)), hunks: [] });
     } else if (line.startsWith('diff --git '))
       outline.gitStrip ??= stripOf(line, lines.slice(at + 1, at + 6));
     else if (/^(?:rename|copy) from /.test(line)) outline.sources.push(nameIn(afterVerb(line)) ?? '');

@@ -2,9 +2,12 @@ import { MAX_PATCH_BYTES } from '../runs/option-limits.js';
 import { TwinError } from '../support/errors.js';
 import { applyPatch } from './edit-tree.js';
 import { unlessGitRefuses } from './git.js';
+import { readHunk } from './patch-hunk.js';
 import { type Outline, outlineOf } from './patch-outline.js';
 import { gitOptionsFor, type Placement, pathAt, placementsOf } from './patch-placement.js';
 import type { Tree } from './tree.js';
+
+const UTF_16_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
 /** A patch's bytes, one to a character, since the files that it edits can be in any encoding. */
 export type PatchText = string;
@@ -13,9 +16,9 @@ export type PatchText = string;
 export function readPatch(patch: string | Uint8Array): PatchText {
   const bytes = Buffer.from(patch);
   if (bytes.length > MAX_PATCH_BYTES) throw badPatch('is over 20 MB', 'Verify it as a commit, with --ref.');
-  const text = bytes.toString('latin1').replace(/^\xef\xbb\xbf/, '');
-  if (/^(\xff\xfe|\xfe\xff|.\0.\0|\0.\0)/s.test(text)) {
-    throw badPatch('is UTF-16', 'Save it as UTF-8, for example with: git diff --output=fix.patch');
+  const text = withoutByteOrderMark(bytes).toString('latin1');
+  if (/^(.\0.\0|\0.\0)/s.test(text)) {
+    throw badPatch('is UTF-16 with no byte-order mark', 'Make it with git diff --output=fix.patch.');
   }
   if (text.trim() === '')
     throw badPatch('is empty', 'Make it with git diff; new files need git add -N first.');
@@ -25,6 +28,13 @@ export function readPatch(patch: string | Uint8Array): PatchText {
     throw badPatch(`is ${what} a unified diff`, 'Make it with git diff or git format-patch.');
   }
   return text.endsWith('\n') ? text : `${text}\n`;
+}
+
+/** Windows PowerShell saves what git prints as UTF-16. git reads it as UTF-8. */
+function withoutByteOrderMark(bytes: Buffer): Buffer {
+  const encoding = UTF_16_MARKS[bytes.toString('hex', 0, 2)];
+  if (encoding) return Buffer.from(new TextDecoder(encoding).decode(bytes));
+  return bytes.subarray(bytes.toString('hex', 0, 3) === 'efbbbf' ? 3 : 0);
 }
 
 /**
@@ -42,10 +52,14 @@ export async function applySavedPatch(
   const outline = outlineOf(lines);
   const applyAt = async (place: Placement): Promise<Tree> => {
     const named = withEditedNames(tree, lines, outline, place);
-    const apply = (text: string[]): Promise<Tree> =>
-      applyPatch(tree, Buffer.from(text.join('\n'), 'latin1'), gitOptionsFor(place));
-    const exact = savedWithCrlf ? null : await unlessGitRefuses(apply(named));
-    return exact ?? apply(await withLineEndsOf(tree, named, outline, place));
+    const apply = async (lineEnds: LineEnds): Promise<Tree> => {
+      const text = (await withWholeHunks(tree, named, outline, place, lineEnds)).join('\n');
+      // Otherwise git puts the lines that `git diff -U0` inserts at the end of their file.
+      const byLineNumber = /^@@ -[1-9]\d*,0 /m.test(text) ? ['--unidiff-zero'] : [];
+      return applyPatch(tree, Buffer.from(text, 'latin1'), [...gitOptionsFor(place), ...byLineNumber]);
+    };
+    const exact = savedWithCrlf ? null : await unlessGitRefuses(apply('as written'));
+    return exact ?? apply('of the file');
   };
   const { root, below } = placementsOf(tree, outline);
   const tried = await Promise.all(below.map((place) => unlessGitRefuses(applyAt(place))));
@@ -71,25 +85,41 @@ function withEditedNames(tree: Tree, lines: string[], outline: Outline, place: P
   return result;
 }
 
-async function withLineEndsOf(
+type LineEnds = 'as written' | 'of the file';
+
+/** The patch's lines, with each hunk counted anew. */
+async function withWholeHunks(
   tree: Tree,
   lines: string[],
   { files }: Outline,
   place: Placement,
+  lineEnds: LineEnds,
 ): Promise<string[]> {
-  const result = [...lines];
-  for (const { from, to, content } of files) {
+  const parts: string[][] = [];
+  let done = 0;
+  for (const { from, to, hunks } of files) {
     const path = [from, to]
       .flatMap((name) => (name ? pathAt(place, name) : []))
       .find((each) => tree.has(each));
-    const end = path ? lineEndOf((await tree.read(path)) ?? '') : null;
-    if (end === null) continue;
-    for (const at of content) {
-      const hasLineEnd = !lines[at + 1]?.startsWith('\\');
-      result[at] = (lines[at]?.replace(/\r$/, '') || ' ') + (hasLineEnd ? end : '');
+    const readFile = async (): Promise<string> => (path && (await tree.read(path))) ?? '';
+    const end = lineEnds === 'of the file' ? lineEndOf(await readFile()) : null;
+    for (const hunk of hunks) {
+      const { header, content } = await readHunk(lines, hunk, readFile);
+      // git takes a blank line between two hunks for the end of their file's part.
+      const before = lines.slice(done, hunk.line);
+      if (before.some((line) => line.trim() !== '')) parts.push(before);
+      parts.push([header], end === null ? content : withLineEnd(content, end));
+      done = hunk.line + 1 + content.length;
     }
   }
-  return result;
+  return [...parts.flat(), ...lines.slice(done)];
+}
+
+function withLineEnd(content: string[], end: string): string[] {
+  return content.map((line, at) => {
+    if (line.startsWith('\\')) return line;
+    return (line.replace(/\r$/, '') || ' ') + (content[at + 1]?.startsWith('\\') ? '' : end);
+  });
 }
 
 /** What stands before each line feed of a file. Null when that varies, or it has none. */

@@ -26,6 +26,8 @@ const savedAs = {
   'with CRLF throughout': (text) => text.replace(/\r?\n/g, '\r\n'),
   'with a CR added to every line': (text) => text.replaceAll('\n', '\r\n'),
   'with CRLF on its removed lines': (text) => text.replace(/^(-\w+)\n/gm, '$1\r\n'),
+  'by PowerShell': (text) => Buffer.from(`\ufeff${text.replace(/\r?\n/g, '\r\n')}`, 'utf16le'),
+  'as big-endian UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
   'with LF throughout': (text) => text.replaceAll('\r\n', '\n'),
 };
 
@@ -110,6 +112,82 @@ describe('a patch made another way', () => {
   });
 });
 
+describe('a patch with wrong counts', () => {
+  const header = '--- a/f\n+++ b/f\n';
+  const applied = async (before, patch) =>
+    (await applySavedPatch(await treeOf(await makeRepo({ f: before })), readPatch(header + patch))).read('f');
+
+  test.each([
+    ['added lines', 'a\n', '@@ -1 +1 @@\n-a\n+b\n+syntax error(\n', 'b\nsyntax error(\n'],
+    ['changes past a blank line', 'a\n\nb\n', '@@ -1 +1 @@\n-a\n+A\n\n-b\n+B\n', 'A\n\nB\n'],
+    ['a removed line that reads as a list', 'a\n\n b\n', '@@ -1 +1 @@\n-a\n+A\n\n- b\n', 'A\n\n'],
+    ['a removed line that reads as a signature', 'a\n- \n', '@@ -1 +1 @@\n-a\n+A\n-- \n', 'A\n'],
+    ['blank context', 'a\n\nb\n', '@@ -1,9 +1,7 @@\n-a\n+A\n\n', 'A\n\nb\n'],
+    ['no context', 'a\nb\nc\n', '@@ -1,0 +2 @@\n+x\n+y\n', 'a\nx\ny\nb\nc\n'],
+  ])('keeps a tail of %s', async (_what, before, patch, after) => {
+    expect(await applied(before, patch)).toBe(after);
+  });
+
+  test.each([
+    ['context', '@@ -1,3 +1,3 @@\n-a\n+A\nb\n-c\n+C\n', 6],
+    ['an addition', '@@ -3 +3,2 @@\n-c\n+C\nD\n', 6],
+    ['a header', '@@ -1,2 +1,2 @@\n-a\n+A\n b\n@@\n-c\n+C\n', 7],
+  ])('is refused when %s has lost its marks', async (_what, patch, line) => {
+    await expect(applied('a\nb\nc\n', patch)).rejects.toThrow(`line ${line} of the patch breaks off a hunk`);
+  });
+
+  test('is refused when its tail does not fit the file', async () => {
+    await expect(applied('a\nb\n', '@@ -1,2 +1,2 @@\n-a\n+A\n b\n-c\n')).rejects.toThrow('does not apply');
+  });
+
+  test('gives the same tree, whatever the counts and whatever follows', async () => {
+    const numbered = Array.from({ length: 30 }, (_, at) => (at % 4 === 3 ? '' : `line ${at}`)).join('\n');
+    const repo = await makeRepo({ f: `${numbered}\n`, g: 'a\n\n- b\n', gone: '1\n2\n', z: 'x\ny\n\nz\n' });
+    const before = await treeOf(repo);
+    await git(repo, 'rm', '-q', 'gone');
+    const f = `${numbered.replace('line 2\n', '').replace('line 16', 'new\n\nnew')}\nend\n`;
+    await commitAll(writeFiles(repo, { f, g: 'a\n\n', new: '1\n\n2\n', z: 'x\nY\n\nz\n' }));
+    const [diff, after] = [
+      `${await git(repo, 'diff', '--no-renames', 'HEAD~', 'HEAD')}\n`,
+      await treeOf(repo),
+    ];
+    const styles = [
+      (text) => text,
+      (text) => text.replace(/^(?:diff|index|new file|deleted file) .*\n/gm, ''),
+      (text) => text.replace(/^ $/gm, ''),
+      (text) => text.replace(/^(?<!\+\+\+ .*\n)(?=@@|diff)/gm, '\n'),
+    ];
+    const endings = [
+      '',
+      '-- \n2.39.5\n\n',
+      '```\n\n+1 from me\n',
+      '\nThis mends it:\n- one\n+ two\n',
+      '\n- Mends the sum\n  in two places\n- Adds a file\n',
+      '\n---\nThanks\n',
+      '\n    npm test\n',
+    ];
+    const errors = fc.infiniteStream(fc.integer({ min: -3, max: 3 }));
+    await fc.assert(
+      fc.asyncProperty(
+        errors,
+        fc.constantFrom(...styles),
+        fc.constantFrom(...endings),
+        async (error, style, ending) => {
+          const wrong = (count = 1) => Math.max(0, Number(count) + error.next().value);
+          const miscounted = diff.replace(
+            /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm,
+            (_, from, old, to, added) => `@@ -${from},${wrong(old)} +${to},${wrong(added)} @@`,
+          );
+          const patch = style(miscounted) + ending;
+          const patched = await applySavedPatch(before, readPatch(patch));
+          expect(after.pathsChangedIn(patched), patch).toEqual([]);
+        },
+      ),
+      { seed: 5, numRuns: 60 },
+    );
+  });
+});
+
 test('any edit survives a save with other line ends', async () => {
   const lines = fc.array(fc.constantFrom('a', '', '--- a/f', '+++ b/f', '@@ -1 +1 @@', '\\ x', 'é'), {
     minLength: 2,
@@ -137,7 +215,7 @@ test('any edit survives a save with other line ends', async () => {
 test.each([
   ['', 'the patch is empty'],
   ['\ufeff\r\n', 'the patch is empty'],
-  [Buffer.from('\ufeffdiff --git a/a b/a\n', 'utf16le'), 'the patch is UTF-16'],
+  [Buffer.from('diff --git a/a b/a\n', 'utf16le'), 'UTF-16 with no byte-order mark'],
   ['<!DOCTYPE html><title>Sign in</title>', 'a web page, not a unified diff'],
   ['\x1b[1mdiff --git a/a b/a\x1b[m\n', 'holds colour codes'],
   ['just change line 3', 'not a unified diff'],

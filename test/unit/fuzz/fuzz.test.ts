@@ -61,7 +61,10 @@ test("a damaged patch is refused, or its files' lines do not overlap", async () 
     'diff --git a/é b/c\nrename from é\n--- "a/\\303\\251"\n+++ b/c\n@@ -1,2 +1 @@\n-a\n b\n'.repeat(2);
   await check(damages, async (damage) => {
     const outline = await explained(() => outlineOf(readPatch(damage(patch)).split('\n')));
-    const lines = (outline.files ?? []).flatMap(({ line, content }) => [line, ...content]);
+    const lines = (outline.files ?? []).flatMap(({ line, hunks }) => [
+      line,
+      ...hunks.flatMap((hunk) => [hunk.line, hunk.ends[0] - 0.5]),
+    ]);
     expect(lines).toEqual([...new Set(lines)].sort((one, other) => one - other));
   });
 });
