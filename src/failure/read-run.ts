@@ -97,7 +97,7 @@ function readUnnamed(lines: string[], named: Finding[], diedOfSignal: boolean): 
   const { crashes, rest } = readCrashes(lines, diedOfSignal);
   if (named.length === 0) return [...readUnknownTool(rest, crashes), ...crashes];
   const reported = new Set(named.flatMap(({ detail }) => detail.map((line) => line.trim())));
-  const isUnexplained = !named.some(isFromRunner);
+  const isUnexplained = !named.some(isFromRunner) || named.some(({ causeUnknown }) => causeUnknown);
   return crashes.filter(
     ({ kind, detail }) => (kind === 'crash' || isUnexplained) && !reported.has(detail[0] ?? ''),
   );

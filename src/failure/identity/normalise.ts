@@ -16,7 +16,7 @@ const ASIDE =
 const MAX_SITES = 20;
 
 /** A finding without what varies between two runs of one failure. */
-export function normalise({ trace, ...finding }: Finding, maskPaths: PathMask): Failure {
+export function normalise({ trace, causeUnknown: _, ...finding }: Finding, maskPaths: PathMask): Failure {
   const gap = finding.detail.findIndex(isGap);
   const clean = (lines: string[]): string[] =>
     maskLines(

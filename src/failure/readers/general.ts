@@ -15,49 +15,72 @@ const ANNOUNCES = anyOf([
 ]);
 const VALUE_LINE =
   /^\s*(?:expected|got|want|wanted|actual|received|left|right|but was|which is)\b|^\s*[-+<>] ?\S|\S [!=]==? \S/i;
+const NUMBERED = /^\s*\d+\) (?=\S)/;
+/** It says that something failed, and leaves what and how to the lines below. */
+const BARE_HEADING =
+  /^\W*(?:(?:test|assertion|check) )?(?:failure|failed|fail|error)(?: #?\d+)? ?(?::|[-=*]{2,})$/i;
 const HARMLESS =
   /^\s*(?:[✓✔√✅]|ok\b|pass(?:ed)?\b|\[ *(?:ok|pass|passed|run|info|debug|trace|warn|warning) *\]|(?:warning|warn|note|info|debug|hint)\b)|\b(?:ok|passed)$|: (?:warning|note): |\w+Warning: |\d {2,}warning {2}|\(0 errors, /i;
 const ZERO_COUNT =
   /\b(?:0|no|without) (?:errors?|fail\w*)|\b(?:errors?|fail\w*)[:=] ?0\b|-W(?:no-)?error\S*/gi;
 const POINTER = /^\s*[\^~]+$/;
 const LEAD_UP_LINES = 20;
+/** How far below an error its values may start. */
+const MESSAGE_LINES = 5;
 const OUTPUT_LINES = 100;
 
 /** Lines that say something about the run itself: no wrappers, stack frames or quoted source. */
 export function meaningfulLines(lines: string[]): string[] {
-  const isQuotedSource = (index: number): boolean =>
-    POINTER.test(lines[index + 1] ?? '') ||
-    (POINTER.test(lines[index + 2] ?? '') && /:\d+$/.test(lines[index] ?? ''));
-  return lines.filter(
-    (line, index) =>
-      /[\p{L}\p{N}]/u.test(line) &&
-      !isGap(line) &&
-      !isWrapperLine(lines, index) &&
-      !isStackFrame(line) &&
-      !isQuotedSource(index),
+  return lines.filter((_, index) => isMeaningful(lines, index));
+}
+
+function isMeaningful(lines: string[], index: number): boolean {
+  const line = lines[index] ?? '';
+  const isQuotedSource =
+    POINTER.test(lines[index + 1] ?? '') || (POINTER.test(lines[index + 2] ?? '') && /:\d+$/.test(line));
+  return (
+    /[\p{L}\p{N}]/u.test(line) &&
+    !isGap(line) &&
+    !isWrapperLine(lines, index) &&
+    !isStackFrame(line) &&
+    !isQuotedSource
   );
+}
+
+interface OpenError {
+  finding: Finding;
+  indent: number;
+  /** Its first line only announces it, so the whole paragraph is part of it. */
+  takesParagraph: boolean;
+  /** The lines since its last one. They are its message if values follow them. */
+  passed: string[];
 }
 
 /** The evidence in the output of a tool that no reader knows. */
 export function readUnknownTool(output: string[], crashes: Finding[]): Finding[] {
-  const lines = meaningfulLines(output).filter(
-    (line) => !HARMLESS.test(line) || /\b[1-9]\d* (?:fail|error)/i.test(line),
-  );
   const errors: Finding[] = [];
   const others: string[] = [];
-  let open: { finding: Finding; indent: number } | undefined;
+  let open: OpenError | undefined;
   let othersBeforeLastError = 0;
-  for (const line of lines) {
-    if (open && (indentOf(line) > open.indent || VALUE_LINE.test(line))) open.finding.detail.push(line);
-    else if (ANNOUNCES.test(line.replace(ZERO_COUNT, ''))) {
-      open = {
-        finding: { kind: 'error-line', name: '', detail: [line.replace(/^\s*\d+\) /, '')] },
-        indent: indentOf(line),
-      };
-      errors.push(open.finding);
+  for (const [index, line] of output.entries()) {
+    if (line === '' && open) {
+      // A bare heading can stand apart from its paragraph.
+      open.takesParagraph &&= open.finding.detail.length === 1 && !isSpecific(open.finding);
+      if (open.passed.length > 0) open = undefined;
+    }
+    if (!isMeaningful(output, index)) continue;
+    const isHarmless = HARMLESS.test(line) && !/\b[1-9]\d* (?:fail|error)/i.test(line);
+    if (isHarmless && !open?.takesParagraph) continue;
+    const isHeading = NUMBERED.test(line) || BARE_HEADING.test(line);
+    const announces = isHeading || ANNOUNCES.test(line.replace(ZERO_COUNT, ''));
+    if (open && continues(open, line, announces)) open.finding.detail.push(...open.passed.splice(0), line);
+    else if (announces) {
+      const finding: Finding = { kind: 'error-line', name: '', detail: [line.replace(NUMBERED, '')] };
+      open = { finding, indent: indentOf(line), takesParagraph: isHeading, passed: [] };
+      errors.push(finding);
       othersBeforeLastError = others.length;
     } else {
-      open = undefined;
+      if (open && open.passed.push(line) > MESSAGE_LINES) open = undefined;
       others.push(line);
     }
   }
@@ -67,6 +90,14 @@ export function readUnknownTool(output: string[], crashes: Finding[]): Finding[]
   const context =
     errors.length + crashes.length > 0 ? leadUp.slice(-LEAD_UP_LINES) : others.slice(-OUTPUT_LINES);
   return [...context.map((line): Finding => ({ kind: 'output', name: '', detail: [line] })), ...errors];
+}
+
+function continues({ indent, takesParagraph, passed }: OpenError, line: string, announces: boolean): boolean {
+  // The items of a list are failures of their own, since their order can vary.
+  if (NUMBERED.test(line) || (BARE_HEADING.test(line) && indentOf(line) <= indent)) return false;
+  if (passed.length > 0)
+    return !announces && /^\s*(?:[-+]\S|\w+(?: was)? *:)/.test(line) && VALUE_LINE.test(line);
+  return takesParagraph || indentOf(line) > indent || VALUE_LINE.test(line);
 }
 
 function isSpecific({ detail }: Finding): boolean {

@@ -6,7 +6,9 @@ import { goTest } from './go-test.js';
 import { gradle } from './gradle.js';
 import { gtest } from './gtest.js';
 import { jest } from './jest.js';
+import { minitest } from './minitest.js';
 import { mocha } from './mocha.js';
+import { nodeTap } from './node-tap.js';
 import { nodeTest } from './node-test.js';
 import { pytest } from './pytest.js';
 import type { Reader } from './reader.js';
@@ -21,6 +23,7 @@ export const readers: Reader[] = [
   mocha,
   nodeTest,
   tap,
+  nodeTap,
   ava,
   bun,
   pytest,
@@ -30,6 +33,7 @@ export const readers: Reader[] = [
   surefire,
   gradle,
   gtest,
+  minitest,
   tsc,
   eslint,
   rustc,

@@ -4,6 +4,8 @@ import type { Failure, RunnerSummary, TestResult } from '../reading.js';
 export interface Finding extends Omit<Failure, 'sites' | 'values'> {
   /** The lines in which to look for source positions. The default is `detail`. */
   trace?: string[];
+  /** The tool says only that it failed, so any exception in the output may be why. */
+  causeUnknown?: boolean;
 }
 
 export interface Findings {

@@ -2,11 +2,11 @@ import { withForwardSlashes } from '../identity/paths.js';
 import type { TestResult } from '../reading.js';
 import { anyOf, blockAfter, indentedAfter, indentOf, isStackFrame, Outline, upToStack } from './lines.js';
 import { nodeMessage } from './node-assert.js';
+import { readNodeTapPoint } from './node-tap.js';
 import { isFileName, nodeCounts, nodeFailure, withLateErrors } from './node-test.js';
 import type { Finding, Reader } from './reader.js';
+import { followsInnerPlan, POINT, SUBTEST, yamlFields } from './tap-syntax.js';
 
-const POINT = /^ *(not )?ok \d+(?: -)?(?: (.*?))??(?: # (skip|todo|expected failure|time=).*)?$/i;
-const SUBTEST = /^ *# Subtest: (.+)$/;
 /** vitest and node-tap put a parent's point first, and its subtests in braces. */
 const PARENT = /^ *(?:not )?ok \d.* \{$/;
 const TOTALS = /^# (?:tests|pass|fail|cancelled|skip|skipped|todo) +\d+$/;
@@ -25,6 +25,9 @@ export const tap: Reader = {
       (hasHeader || lines.some((line) => line.startsWith('    operator: '))) &&
       !isNode &&
       !lines.some((line) => SUBTEST.test(line) || PARENT.test(line));
+    // In node-tap a subtest is the test, and the points inside it are its assertions.
+    const isNodeTap =
+      !isNode && lines.some((line) => /^ *# time=/.test(line)) && !lines.some((line) => PARENT.test(line));
 
     const tests: TestResult[] = [];
     const failures: Finding[] = [];
@@ -53,6 +56,13 @@ export const tap: Reader = {
         continue;
       }
       const status = statusOf(point);
+      if (isNodeTap) {
+        const { test, failure, idleFile } = readNodeTapPoint(lines, index, { title, status }, outline);
+        if (test) tests.push(test);
+        if (failure) failures.push({ ...failure, suitesUnknown: !hasHeader, startUnknown: !hasHeader });
+        if (idleFile) idleFiles.push(idleFile);
+        continue;
+      }
       const name = tapeTest?.result.name ?? outline.nameOf(indentOf(line), title);
       if (
         isNode &&
@@ -104,8 +114,7 @@ function readNodeFailure(name: string, trace: string[]): Finding | null {
 
 function readFailure(name: string, lines: string[], index: number): Finding | null {
   const indent = indentOf(lines[index] ?? '');
-  // A parent's point follows the plan of its subtests.
-  if (/^ +1\.\.\d/.test(lines[index - 1] ?? '')) return null;
+  if (followsInnerPlan(lines, index)) return null;
   const ends = anyOf([POINT, SUBTEST, TOTALS, /^ *1\.\.\d/]);
   const isYaml = lines[index + 1]?.trim() === '---';
   const yamlEnd = lines[index + 1]?.replace('---', '...');
@@ -128,24 +137,6 @@ function readFailure(name: string, lines: string[], index: number): Finding | nu
     ? message.findLastIndex((line) => /^ {2}\w*Error\b/.test(line))
     : 0;
   return { kind: 'test', name, detail: nodeMessage(message.slice(Math.max(0, stackAt)), []), trace };
-}
-
-/** The top-level fields of a point's YAML block, each as lines of text. */
-function yamlFields(block: string[], unquote = true): Map<string, string[]> {
-  const fields = new Map<string, string[]>();
-  const indent = indentOf(block[1] ?? '');
-  let value: string[] = [];
-  for (const line of block.slice(1)) {
-    const [, key, text = ''] = (indentOf(line) === indent && /^ *(\w+): *(.*)$/.exec(line)) || [];
-    if (key) {
-      const isQuoted = unquote && /^(['"`]).*\1$/.test(text);
-      value = /^[|>]?[-+]?$/.test(text)
-        ? []
-        : [isQuoted ? text.slice(1, -1).replace(/\\([\\'])/g, '$1') : text];
-      fields.set(key, value);
-    } else if (line !== '' && indentOf(line) !== indent) value.push(line.trim());
-  }
-  return fields;
 }
 
 function statusOf([, not, , directive = '']: RegExpExecArray): TestResult['status'] {
