@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { lstat, realpath, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { askGit } from '../source/git.js';
+import { markedFiles } from '../source/local-clone.js';
 import { keyOf } from '../support/hash.js';
 import type { Fix } from './options.js';
 
@@ -34,8 +35,9 @@ export async function inputState({ cwd, repo, ref, base, fix }: RunInputs): Prom
 export async function worktreeState(folder: string): Promise<string | null> {
   const root = await git(folder, 'rev-parse', '--show-toplevel');
   if (root === null) return null;
-  const [head, status] = await Promise.all([
+  const [head, listing, status] = await Promise.all([
     git(root, 'rev-parse', '--verify', '--quiet', 'HEAD'),
+    git(root, 'ls-files', '-v', '-z'),
     git(
       root,
       'status',
@@ -46,11 +48,9 @@ export async function worktreeState(folder: string): Promise<string | null> {
       '--ignore-submodules=none',
     ),
   ]);
-  if (status === null) return null;
-  const paths = status
-    .split('\0')
-    .filter(Boolean)
-    .map((entry) => join(root, entry.slice(3)));
+  if (status === null || listing === null) return null;
+  const changed = status.split('\0').flatMap((entry) => (entry ? entry.slice(3) : []));
+  const paths = [...changed, ...markedFiles(listing)].map((path) => join(root, path));
   const states = await Promise.all(
     paths.map(async (path) => ((await isNestedClone(path)) ? worktreeState(path) : fileState(path))),
   );

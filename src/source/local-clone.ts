@@ -1,9 +1,21 @@
-import { copyFile, realpath, stat, utimes, writeFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { copyFile, lstat, realpath, stat, utimes, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { hasErrorCode } from '../support/errors.js';
-import { askGit, runGit, userGitEnv } from './git.js';
+import { EMPTY_TREE } from './edit-tree.js';
+import { askGit, GitError, runGit, userGitEnv } from './git.js';
 import type { ObjectStore } from './object-store.js';
-import { Tree } from './tree.js';
+import { SUBMODULE_MODE, Tree } from './tree.js';
+
+const SETTINGS_OFF = [
+  'core.splitIndex',
+  'core.fsmonitor',
+  'core.safecrlf',
+  'core.ignoreStat',
+  'core.sparseCheckout',
+  'index.sparse',
+];
+
+type WorkTreeGit = (args: string[], input?: string) => Promise<string>;
 
 /** A repository on the host. It is the user's own, so git runs there with their settings. */
 export interface Clone {
@@ -65,12 +77,45 @@ export async function readWorkTree(store: ObjectStore, clone: Clone): Promise<Tr
     if (!hasErrorCode(error, 'ENOENT')) throw error;
   }
   const env = { ...userGitEnv(), GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: store.objects };
-  const settings = ['core.splitIndex', 'core.fsmonitor', 'core.safecrlf'].flatMap((key) => [
-    '-c',
-    `${key}=false`,
-  ]);
-  const git = (...args: string[]): Promise<Buffer> =>
-    runGit([...settings, ...args], { cwd: clone.root, env });
-  await git('add', '--all');
-  return Tree.open(store, (await git('write-tree')).toString().trim());
+  const settings = SETTINGS_OFF.flatMap((key) => ['-c', `${key}=false`]);
+  const git: WorkTreeGit = async (args, input) =>
+    (await runGit([...settings, ...args], { cwd: clone.root, env, input })).toString();
+  await unmarkFiles(git, clone);
+  await addAll(git, clone);
+  return Tree.open(store, (await git(['write-tree'])).trim());
+}
+
+/** The files that `git ls-files -v -z` shows as `skip-worktree` or `assume-unchanged`: git never looks at them. */
+export function markedFiles(listing: string): string[] {
+  return listing.split('\0').flatMap((entry) => (/^[Ssh] /.test(entry) ? entry.slice(2) : []));
+}
+
+/** A file that a sparse checkout leaves out keeps its mark, since nobody deleted it. */
+async function unmarkFiles(git: WorkTreeGit, { root }: Clone): Promise<void> {
+  const marked = markedFiles(await git(['ls-files', '-v', '-z']));
+  if (marked.length === 0) return;
+  const isSparse = (await askGit(['config', '--bool', 'core.sparseCheckout'], { cwd: root })) === 'true\n';
+  const present = await Promise.all(marked.map((path) => lstat(join(root, path)).catch(() => null)));
+  const input = marked.flatMap((path, at) => (present[at] || !isSparse ? `${path}\0` : [])).join('');
+  for (const option of ['--no-skip-worktree', '--no-assume-unchanged'])
+    await git(['update-index', option, '-z', '--stdin'], input);
+}
+
+/** git refuses a nested repository with no commit. It gets a link like any other, which its files then fill. */
+async function addAll(git: WorkTreeGit, { root }: Clone): Promise<void> {
+  try {
+    await git(['add', '--all']);
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    const untracked = (await git(['ls-files', '--others', '--exclude-standard', '-z'])).split('\0');
+    const unborn: string[] = [];
+    for (const folder of untracked.filter((path) => path.endsWith('/'))) {
+      const nested = await findClone(join(root, folder));
+      if (nested && (await resolveIn(nested, 'HEAD')) === null) unborn.push(folder.slice(0, -1));
+    }
+    if (unborn.length === 0) throw error;
+    await git(['add', '--all', '--', '.', ...unborn.map((path) => `:(exclude,literal)${path}`)]);
+    const links = unborn.map((path) => `${SUBMODULE_MODE} ${EMPTY_TREE}\t${path}\0`);
+    await git(['update-index', '-z', '--index-info'], links.join(''));
+  }
 }
