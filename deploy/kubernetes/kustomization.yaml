@@ -1,6 +1,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+  - admission-policy.yaml
   - namespaces.yaml
   - network-policy.yaml
   - rbac.yaml

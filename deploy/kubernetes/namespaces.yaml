@@ -11,5 +11,6 @@ kind: Namespace
 metadata:
   name: twin-machines
   labels:
-    # A machine's user is root, with no capabilities, which `restricted` does not admit.
-    pod-security.kubernetes.io/enforce: baseline
+    # A pod needs NET_ADMIN to take its own network down, which `baseline` does not admit.
+    # admission-policy.yaml sets the limits here instead.
+    pod-security.kubernetes.io/enforce: privileged

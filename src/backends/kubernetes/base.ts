@@ -42,7 +42,8 @@ export async function describeBase(cluster: Cluster, settings: PodSettings): Pro
 
 export function systemOf({ imageId, survey }: Base, { cpus, allowsOpenNetwork }: PodSettings): GuestSystem {
   const { arch, description } = survey;
-  const open = "TWIN_POD_OPEN_NETWORK is set: machines may reach the cluster's network without twin's proxy.";
+  const open =
+    "TWIN_POD_OPEN_NETWORK is set: machines may reach their node and the cluster's network without twin's proxy.";
   return {
     id: keyOf('kubernetes', imageId, arch),
     arch,

@@ -1,9 +1,8 @@
-import { TwinError } from '../../support/errors.js';
 import type { ForkSpec, Machine } from '../backend.js';
 import { newMachineId, type Sandbox, startMachine } from '../guest/machine.js';
 import type { ArchiveLayers } from '../remote/archive-layers.js';
 import { bootCommand, keepInTouch } from '../remote/boot.js';
-import { bootComplaints } from '../remote/boot-settings.js';
+import { type BootSettings, bootComplaints } from '../remote/boot-settings.js';
 import type { GuestPipe } from '../remote/guest-pipe.js';
 import { inTime } from '../remote/in-time.js';
 import type { Kit } from '../remote/kit.js';
@@ -13,6 +12,7 @@ import { receiveScript, sendFiles } from '../remote/shell-upload.js';
 import type { Base } from './base.js';
 import type { Cluster } from './cluster.js';
 import { execIn } from './exec.js';
+import { nodeAddressesOf, openNetwork } from './network.js';
 import { claiming, type PodPlan } from './pod-spec.js';
 import { discardPod, startPod } from './pods.js';
 import type { PodSettings } from './settings.js';
@@ -32,13 +32,11 @@ export async function forkPod(
   { cluster, settings, base, kit, layers }: Parts,
   spec: ForkSpec,
 ): Promise<Machine> {
-  const boot = bootCommand(spec, {
+  const boot: Partial<BootSettings> = {
     // Test runners start a worker for each CPU that they see, and a node may have a hundred.
     cpus: Math.min(spec.cpus ?? settings.cpus, settings.cpus),
     processes: settings.limits.processes,
-    mustNotReach: settings.allowsOpenNetwork ? [] : base.apiAddresses,
-  });
-  const command = claiming(receiveScript(kit.files), boot);
+  };
   const id = newMachineId();
   const plan: PodPlan = {
     id,
@@ -48,11 +46,15 @@ export async function forkPod(
     image: base.image,
     arch: base.survey.arch,
     capabilities: capabilitiesFor(spec),
+    closesNetwork: !settings.allowsOpenNetwork,
   };
-  await startPod(cluster, plan, settings, spec.signal);
+  const pod = await startPod(cluster, plan, settings, spec.signal);
+  const node = nodeAddressesOf(pod);
   let pipe: GuestPipe | undefined;
   let machine: Machine | undefined;
   try {
+    const mustNotReach = settings.allowsOpenNetwork ? [] : [...node, ...base.apiAddresses];
+    const command = claiming(receiveScript(kit.files), bootCommand(spec, { ...boot, mustNotReach }));
     const opened = await execIn(cluster, id, command);
     pipe = opened;
     // If this fails, the connection below reports why.
@@ -71,15 +73,11 @@ export async function forkPod(
     pipe?.destroy();
     await (machine?.stop() ?? discardPod(cluster, id));
     spec.signal?.throwIfAborted();
-    throw pipe?.complaint.includes(bootComplaints.openNetwork) ? openNetwork(cluster) : error;
+    const complaint = pipe?.complaint ?? '';
+    if (!complaint.includes(bootComplaints.openNetwork)) throw error;
+    throw openNetwork(
+      pod,
+      node.some((address) => complaint.includes(address)),
+    );
   }
-}
-
-function openNetwork({ namespace }: Cluster): TwinError {
-  const message = `a pod in the namespace ${namespace} can reach the API server, so no network policy holds it back`;
-  return new TwinError('open-network', message, {
-    hint:
-      "Apply twin's deploy/kubernetes/network-policy.yaml there, on a network plugin that enforces it. " +
-      "To run strangers' code without it, set TWIN_POD_OPEN_NETWORK=allow.",
-  });
 }

@@ -1,8 +1,9 @@
-import type { V1Pod } from '@kubernetes/client-node';
+import type { V1Container, V1Pod } from '@kubernetes/client-node';
 import { systemPath } from '../../support/guest-paths.js';
 import { shellCommand } from '../../support/shell.js';
 import type { GuestSystem, MachineInfo } from '../backend.js';
 import { megabyte } from '../limits.js';
+import { closeNetworkScript } from './network.js';
 import type { PodSettings } from './settings.js';
 
 /** The shipped network policy selects pods by `machine`. */
@@ -30,6 +31,7 @@ export interface PodPlan extends MachineInfo {
   owner: string;
   image: string;
   capabilities?: string[];
+  closesNetwork?: boolean;
   /** Unset until twin has seen the image on a node. */
   arch?: GuestSystem['arch'];
 }
@@ -37,6 +39,28 @@ export interface PodPlan extends MachineInfo {
 export function podFor(plan: PodPlan, { limits, cpus, deadlineHours, runtimeClass }: PodSettings): V1Pod {
   const mebibytes = (bytes: number): string => `${Math.ceil(bytes / megabyte)}Mi`;
   const arch = plan.arch && { 'kubernetes.io/arch': plan.arch === 'x64' ? 'amd64' : 'arm64' };
+  const container = (name: string, script: string, capabilities: string[] | undefined): V1Container => ({
+    name,
+    image: plan.image,
+    imagePullPolicy: 'IfNotPresent',
+    command: ['/bin/sh', '-c', script.replaceAll('$', '$$$$')],
+    env: [{ name: 'NODE_OPTIONS', value: '' }],
+    workingDir: '/',
+    volumeMounts: [{ name: 'shm', mountPath: '/dev/shm' }],
+    securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'], add: capabilities } },
+    resources: {
+      requests: {
+        cpu: `${cpus * 125}m`,
+        memory: mebibytes(limits.memoryBytes / 4),
+        'ephemeral-storage': '0',
+      },
+      limits: {
+        cpu: String(cpus),
+        memory: mebibytes(limits.memoryBytes),
+        'ephemeral-storage': mebibytes(limits.diskBytes),
+      },
+    },
+  });
   return {
     metadata: {
       name: podName(plan.id),
@@ -67,33 +91,10 @@ export function podFor(plan: PodPlan, { limits, cpus, deadlineHours, runtimeClas
         sysctls: [{ name: 'net.ipv4.ip_unprivileged_port_start', value: '0' }],
       },
       volumes: [{ name: 'shm', emptyDir: { medium: 'Memory' } }],
-      containers: [
-        {
-          name: containerName,
-          image: plan.image,
-          imagePullPolicy: 'IfNotPresent',
-          command: ['/bin/sh', '-c', firstProcess.replaceAll('$', '$$$$')],
-          env: [{ name: 'NODE_OPTIONS', value: '' }],
-          workingDir: '/',
-          volumeMounts: [{ name: 'shm', mountPath: '/dev/shm' }],
-          securityContext: {
-            allowPrivilegeEscalation: false,
-            capabilities: { drop: ['ALL'], add: plan.capabilities },
-          },
-          resources: {
-            requests: {
-              cpu: `${cpus * 125}m`,
-              memory: mebibytes(limits.memoryBytes / 4),
-              'ephemeral-storage': '0',
-            },
-            limits: {
-              cpu: String(cpus),
-              memory: mebibytes(limits.memoryBytes),
-              'ephemeral-storage': mebibytes(limits.diskBytes),
-            },
-          },
-        },
-      ],
+      initContainers: plan.closesNetwork
+        ? [container('close-network', closeNetworkScript, ['NET_ADMIN'])]
+        : undefined,
+      containers: [container(containerName, firstProcess, plan.capabilities)],
     },
   };
 }

@@ -21,7 +21,12 @@ export async function startPod(
 ): Promise<V1Pod> {
   const startBy = Date.now() + settings.startSeconds * 1000;
   try {
-    await create(cluster, podFor(plan, settings), startBy, signal);
+    await create(cluster, podFor(plan, settings), startBy, signal).catch((error) => {
+      // A namespace may forbid the capability. Its network may still be closed, which the probe will tell.
+      if (!plan.closesNetwork || !hasErrorCode(error, 'cluster-400', 'cluster-403', 'cluster-422'))
+        throw error;
+      return create(cluster, podFor({ ...plan, closesNetwork: false }, settings), startBy, signal);
+    });
     for (;;) {
       const pod = await nextState(cluster, plan.id, signal);
       if (isReady(pod)) return pod;
@@ -98,7 +103,8 @@ async function nextState(cluster: Cluster, id: string, signal?: AbortSignal): Pr
 }
 
 function checkProgress({ spec, status }: V1Pod, image: string, startBy: number): void {
-  const { waiting, terminated } = status?.containerStatuses?.[0]?.state ?? {};
+  const unfinished = status?.initContainerStatuses?.find(({ state }) => state?.terminated?.exitCode !== 0);
+  const { waiting, terminated } = (unfinished ?? status?.containerStatuses?.[0])?.state ?? {};
   const state = waiting ?? terminated ?? status;
   const why = printable(state?.message ?? state?.reason ?? 'no reason was given');
   if (terminated || hopeless.test(waiting?.reason ?? '')) throw unusableImage(image, why);

@@ -81,6 +81,7 @@ function threadsOf(pid: string): number {
 }
 
 async function untilUnreachable(address: string): Promise<void> {
+  const complaint = `${bootComplaints.openNetwork} to ${address}`;
   const { hostname: host, port } = new URL(`tcp://${address}`);
   for (const giveUpAt = Date.now() + closingMs; Date.now() < giveUpAt; await sleep(answerMs)) {
     const socket = connect(Number(port), host.replace(/[[\]]/g, '')).unref();
@@ -89,10 +90,10 @@ async function untilUnreachable(address: string): Promise<void> {
       sleep(answerMs).then(() => afterEvents(false).then(resolve));
     });
     // Silence may only be a slow answer, so that connection is still watched.
-    if (!reached) return void socket.on('connect', () => end(bootComplaints.openNetwork));
+    if (!reached) return void socket.on('connect', () => end(complaint));
     socket.destroy();
   }
-  end(bootComplaints.openNetwork);
+  end(complaint);
 }
 
 function end(complaint: string): never {

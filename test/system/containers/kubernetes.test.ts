@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { openBackend } from '../../../src/backends/index.js';
+import { podFor } from '../../../src/backends/kubernetes/pod-spec.js';
+import { podSettings } from '../../../src/backends/kubernetes/settings.js';
 import { eventually, fork, sh } from '../../support/machines.js';
 import { callToEnd, httpClient } from '../../support/mcp.js';
 import { checkout, scratch } from '../../support/twin.js';
@@ -46,17 +48,87 @@ test('a pod is bounded, has no token, and falls under the shipped policy', async
   expect((await sh(machine, 'grep -c serviceaccount /proc/mounts')).output).toBe('0\n');
 });
 
-test('refuses a cluster whose pods reach the API server, unless the operator allows it', async () => {
-  await cluster.firewall(false);
-  onTestFinished(async () => {
-    await cluster.firewall(true);
-  });
-  await expect(fork(await openBackend())).rejects.toMatchObject({ code: 'open-network' });
-  expect(await running()).toEqual([]);
+async function withFirewall(...rule) {
+  await cluster.firewall(...rule);
+  onTestFinished(() => cluster.firewall(true));
+}
 
+test('a pod cannot reach a listener on its node, unless the operator allows it', async () => {
+  await withFirewall(false);
+  const listener = cluster.inside(['socat', 'TCP-LISTEN:7000,fork', 'SYSTEM:echo reached'], {
+    reject: false,
+  });
+  onTestFinished(() => void listener.kill());
+  const call = (machine) => sh(machine, 'bash -c "cat < /dev/tcp/10.77.0.1/7000"');
+
+  const closed = await fork(await openBackend());
   const allowed = await backendWith({ TWIN_POD_OPEN_NETWORK: 'allow' });
   expect((await allowed.system()).caveats).toEqual([expect.stringContaining("the cluster's network")]);
-  expect((await sh(await fork(allowed), 'echo ran')).output).toBe('ran\n');
+  expect((await call(await fork(allowed))).output).toBe('reached\n');
+  expect((await call(closed)).output).toContain('Network is unreachable');
+  expect((await sh(closed, 'grep CapBnd /proc/self/status')).output).toMatch(/\t0+\n/);
+});
+
+test('refuses an image with no program that can close the network', async () => {
+  await withFirewall(false);
+  await expect(fork(await backendWith({ TWIN_IMAGE: images.bare }))).rejects.toMatchObject({
+    code: 'open-network',
+    hint: expect.stringContaining('`ip` or `perl`'),
+  });
+});
+
+test('where a pod may not close its network, refuses a cluster that leaves its node open', async () => {
+  const enforce = (level) =>
+    cluster.kubectl([
+      'label',
+      '--overwrite',
+      'namespace/twin-machines',
+      `pod-security.kubernetes.io/enforce=${level}`,
+    ]);
+  await enforce('baseline');
+  onTestFinished(async () => void (await enforce('privileged')));
+  const refusal = (what) => ({ code: 'open-network', message: expect.stringContaining(what) });
+
+  // As on a worker node under an enforced policy.
+  await withFirewall(true, '443');
+  await expect(fork(await openBackend())).rejects.toMatchObject(refusal('its own node'));
+  await cluster.firewall(true, '10250');
+  await expect(fork(await openBackend())).rejects.toMatchObject(refusal('the API server'));
+  expect(await running()).toEqual([]);
+  await cluster.firewall(true);
+  expect((await sh(await fork(await openBackend()), 'echo ran')).output).toBe('ran\n');
+});
+
+test.each([
+  [
+    "the node's network",
+    (spec) =>
+      Object.assign(spec, {
+        hostNetwork: true,
+        securityContext: { seccompProfile: spec.securityContext.seccompProfile },
+      }),
+  ],
+  ["the node's files", (spec) => spec.volumes.push({ name: 'node', hostPath: { path: '/' } })],
+  [
+    'privileges',
+    (spec) =>
+      Object.assign(spec.initContainers[0].securityContext, {
+        privileged: true,
+        allowPrivilegeEscalation: true,
+      }),
+  ],
+  [
+    'NET_ADMIN for the machine',
+    (spec) => Object.assign(spec.containers[0].securityContext.capabilities, { add: ['NET_ADMIN'] }),
+  ],
+])('the shipped admission policy refuses a pod with %s', async (_, change) => {
+  const plan = { id: 'dry', runId: 'dry', state: 'running', owner: 'tests', image: images.full } as const;
+  const pod = { apiVersion: 'v1', kind: 'Pod', ...podFor({ ...plan, closesNetwork: true }, podSettings()) };
+  const tryOut = () =>
+    cluster.kubectl(['create', '-n', 'twin-machines', '--dry-run=server', '-f', '-'], JSON.stringify(pod));
+  await tryOut();
+  change(pod.spec);
+  await expect(tryOut()).rejects.toThrow(/ValidatingAdmissionPolicy .* denied request: a machine/);
 });
 
 test('says why a pod does not start, and leaves none behind', async () => {

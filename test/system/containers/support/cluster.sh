@@ -71,7 +71,7 @@ containerd --config containerd.toml --log-level warn &
 kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address $node --secure-port 443 \
   --tls-cert-file cert.pem --tls-private-key-file key.pem --token-auth-file tokens.csv --authorization-mode RBAC \
   --service-account-issuer twin-tests --service-account-key-file key.pem --service-account-signing-key-file key.pem \
-  --disable-admission-plugins TaintNodesByCondition \
+  --disable-admission-plugins TaintNodesByCondition --allow-privileged \
   --service-cluster-ip-range 10.79.0.0/24 --kubelet-preferred-address-types InternalIP &
 socat -b 262144 UNIX-LISTEN:api.sock,fork,backlog=256 "TCP:$node:443,nodelay" 2>/dev/null &
 socat UNIX-LISTEN:mcp.sock,fork "TCP:$node:8946" 2>/dev/null &

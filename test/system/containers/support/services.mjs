@@ -45,8 +45,12 @@ export async function startCluster(folder) {
   const admin = ['--kubeconfig', join(folder, 'node.kubeconfig'), '--cache-dir', join(folder, 'kubectl')];
   const kubectl = async (args, input) =>
     (await inside([join(programs, 'kubectl'), ...admin, ...args], { input })).stdout;
-  // No controller enforces the network policy here, so a firewall rule stands in for it.
-  const firewall = (on) => inside(['iptables', on ? '-A' : '-D', 'INPUT', '-i', 'pods', '-j', 'REJECT']);
+  // No controller enforces the network policy here. This rule closes the node, or one of its ports, to pods.
+  const firewall = async (on, port) => {
+    await inside(['iptables', '-F', 'INPUT']);
+    const only = port ? ['-p', 'tcp', '--dport', port] : [];
+    if (on) await inside(['iptables', '-A', 'INPUT', '-i', 'pods', ...only, '-j', 'REJECT']);
+  };
   const token = await service.orStop(async () => {
     await service.until(() => kubectl(['wait', '--for=condition=Ready', 'node/node', '--timeout=60s']));
     await kubectl(['apply', '-k', here('../../../../deploy/kubernetes')]);
@@ -78,7 +82,17 @@ export async function startCluster(folder) {
     await kubectl(['delete', 'pods', '-A', '--all', '--grace-period=1', '--timeout=20s']).catch(() => {});
     await service.stop();
   };
-  return { kubectl, firewall, socketPath, folder, envFor, env: envFor(door.port), port: door.port, stop };
+  return {
+    kubectl,
+    inside,
+    firewall,
+    socketPath,
+    folder,
+    envFor,
+    env: envFor(door.port),
+    port: door.port,
+    stop,
+  };
 }
 
 /** A port on loopback that leads to a socket, until it is cut. */
