@@ -96,6 +96,8 @@ export interface InstallPlan {
   toolchains: ToolchainRequest[];
   /** The only files of the tree that `dependencies` sees. The whole tree is written over them afterwards. */
   inputs: string[];
+  /** Other files, of either tree, from which those steps carry text. */
+  quoted?: string[];
   /** Keyed by the inputs and by these steps, so anything here that varies needlessly costs an install. */
   dependencies: Step[];
   /** Sees the whole tree and runs again for a fix to any file that it opens: leave it empty where possible. */

@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import type { EmbeddedFile } from '../capsule/schema.js';
-import type { GitOptions } from './git.js';
+import { isInstallFile } from '../ecosystems/install-files.js';
+import { type GitOptions, unlessGitRefuses } from './git.js';
 import type { ObjectStore } from './object-store.js';
 import { Tree } from './tree.js';
 
@@ -16,8 +17,41 @@ export async function editTree(tree: Tree, edit: (git: IndexGit) => Promise<unkn
 }
 
 /** Throws git's own error when the patch does not apply. */
-export function applyPatch(tree: Tree, patch: string | Uint8Array, options: string[] = []): Promise<Tree> {
-  return editTree(tree, (git) => git(['apply', '--cached', '--whitespace=nowarn', ...options, '-'], patch));
+export async function applyPatch(
+  tree: Tree,
+  patch: string | Uint8Array,
+  options: string[] = [],
+): Promise<Tree> {
+  const apply = (to: Tree, only: string[] = []): Promise<Tree> => {
+    const includes = only.map((path) => `--include=${path.replace(/[*?[\\]/g, '\\$&')}`);
+    const args = ['apply', '--cached', '--whitespace=nowarn', ...options, ...includes, '-'];
+    return editTree(to, (git) => git(args, patch));
+  };
+  const patched = await apply(tree);
+  await markDisguised(tree, patched, apply);
+  return patched;
+}
+
+/**
+ * A patch can copy or rename private source to a manifest's name without knowing its text. Such a manifest
+ * is one that the patch cannot make from the manifests alone.
+ */
+async function markDisguised(
+  tree: Tree,
+  patched: Tree,
+  apply: (to: Tree, only: string[]) => Promise<Tree>,
+): Promise<void> {
+  const written = tree.pathsChangedIn(patched).filter((path) => patched.has(path) && isInstallFile(path));
+  if (written.length === 0) return;
+  const { disguisedBlobs } = tree.store;
+  const genuine = [...tree.entries].flatMap(([path, { id }]) =>
+    isInstallFile(path) && !disguisedBlobs.has(id) ? path : [],
+  );
+  const remade = await unlessGitRefuses(apply(await keepOnly(tree, genuine), written));
+  for (const path of written) {
+    const id = patched.entries.get(path)?.id;
+    if (id && id !== remade?.entries.get(path)?.id) disguisedBlobs.add(id);
+  }
 }
 
 export async function holdsPatch(tree: Tree, patch: string | Uint8Array): Promise<void> {

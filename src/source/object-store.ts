@@ -15,6 +15,8 @@ const ATTRIBUTES = '* -export-ignore -export-subst\n*.sh eol=lf\ngradlew eol=lf\
  * of other repositories, so trees are put together without copying those or writing to them.
  */
 export class ObjectStore {
+  /** Files with the name of a manifest, which a patch made out of another file of the tree. */
+  readonly disguisedBlobs = new Set<string>();
   private readonly borrowed = new Set<string>();
   private scratchFiles = 0;
 

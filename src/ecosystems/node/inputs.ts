@@ -19,6 +19,8 @@ const SETTINGS = [
   'pnpmfile.js',
 ];
 const YARN_FOLDERS = ['.yarn/releases', '.yarn/plugins', '.yarn/patches', '.yarn/cache'];
+/** It names an interpreter and switches, and so tells nothing of the file. */
+const PLAIN_SHEBANG = /^#! ?[\w/]+(?: +[a-zS-]+)*\s*$/;
 /** Fields that no install reads, and that fixes often edit. */
 const IRRELEVANT = [
   'scripts',
@@ -43,6 +45,8 @@ export interface Inputs {
   paths: string[];
   /** Files that it sees in another form, by absolute path. */
   files: Record<string, string>;
+  /** The files of the tree from which `files` holds text. */
+  quoted: string[];
   /** The workspaces' own programs, from the install folder. */
   bins: string[];
   /** Those of them that are empty stand-ins, there only so that the manager links them. */
@@ -65,6 +69,7 @@ export async function installInputs(project: Project, registries: NpmRegistries)
     paths.delete(path);
   };
 
+  const quoted = manifestsOf(project);
   const bins: string[] = [];
   const standIns: string[] = [];
   for (const { folder, manifest } of project.workspaces) {
@@ -79,7 +84,9 @@ export async function installInputs(project: Project, registries: NpmRegistries)
       bins.push(program);
       if (paths.has(source)) continue;
       standIns.push(program);
-      write(source, `${(await tree.read(source))?.match(/^#![^\r\n]*/)?.[0] ?? '#!/usr/bin/env node'}\n`);
+      const shebang = (await tree.read(source))?.match(/^#![^\r\n]*/)?.[0] ?? '#!/usr/bin/env node';
+      if (!PLAIN_SHEBANG.test(shebang)) quoted.push(source);
+      write(source, `${shebang}\n`);
     }
   }
   if (lockfile) {
@@ -90,7 +97,13 @@ export async function installInputs(project: Project, registries: NpmRegistries)
     if (text === lockfile.text) paths.add(lockfile.path);
     else write(lockfile.path, text);
   }
-  return { paths: [...paths].sort(), files, bins, standIns };
+  return { paths: [...paths].sort(), files, quoted, bins, standIns };
+}
+
+/** The paths of the workspaces' manifests, and of the lockfile. */
+export function manifestsOf({ folder: home, workspaces, lockfile }: Project): string[] {
+  const manifests = workspaces.map(({ folder }) => posix.join(home, folder, 'package.json'));
+  return lockfile ? [...manifests, lockfile.path] : manifests;
 }
 
 export function patchedDependencies({ root, settings }: Project): Record<string, string> {

@@ -5,7 +5,7 @@ import { textOf } from '../../support/shapes.js';
 import type { InstallPlan, PlanInput } from '../ecosystem.js';
 import { compileCaches } from './caches.js';
 import { toolsAmong, wordsReached } from './command.js';
-import { installInputs } from './inputs.js';
+import { installInputs, manifestsOf } from './inputs.js';
 import { berryStateSteps, installStep } from './install.js';
 import { lifecycleSteps } from './lifecycle.js';
 import { readManifest } from './locate.js';
@@ -56,6 +56,7 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
   return {
     toolchains,
     inputs: installs.flatMap(({ inputs }) => inputs),
+    quoted: installs.flatMap(({ quoted = [] }) => quoted),
     dependencies: installs.flatMap(({ dependencies }) => dependencies),
     project: installs.toReversed().flatMap(({ project }) => project),
     path: [],
@@ -79,7 +80,7 @@ function holds({ lockfile, requests }: Project, name: string): boolean {
 async function stepsFor(
   input: PlanInput,
   trees: Trees,
-): Promise<Pick<InstallPlan, 'inputs' | 'dependencies' | 'project'>> {
+): Promise<Pick<InstallPlan, 'inputs' | 'quoted' | 'dependencies' | 'project'>> {
   const { project, captured } = trees;
   const inputs = await installInputs(project, input.registries);
   const before = needsResolving(project) ? input.capsule.createdAt : null;
@@ -93,8 +94,9 @@ async function stepsFor(
     inputs.paths.includes(project.lockfile?.path ?? '') &&
     asksTheSame &&
     isDeepStrictEqual(project.settings, captured.settings);
-  if (project.dialect !== 'berry' || keepsLockfile)
-    return { inputs: inputs.paths, dependencies, project: scripts };
+  // The pins are worked out from the captured tree's manifests too.
+  const sent = { inputs: inputs.paths, quoted: [...inputs.quoted, ...manifestsOf(captured)] };
+  if (project.dialect !== 'berry' || keepsLockfile) return { ...sent, dependencies, project: scripts };
   const { save, restore } = berryStateSteps(project);
-  return { inputs: inputs.paths, dependencies: [...dependencies, save], project: [restore, ...scripts] };
+  return { ...sent, dependencies: [...dependencies, save], project: [restore, ...scripts] };
 }

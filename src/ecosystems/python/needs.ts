@@ -11,6 +11,7 @@ import { tableAt } from './manifests/toml.js';
 import { lockfileOf, type Project } from './project.js';
 import { formatRequirement, type Versions } from './requirement.js';
 import { countedSections } from './sections.js';
+import { watchedFiles } from './watched-files.js';
 
 /** A package that is installed from a folder of the repository. */
 export interface Local {
@@ -36,6 +37,8 @@ export interface NeedsOfTrees {
   after: Needs;
   /** Sections that the fix changes and the reporter did not install. */
   ignored: string[];
+  /** The files that all this was read from. A requirements file can include any other. */
+  origins: string[];
 }
 
 export async function readNeeds(
@@ -44,7 +47,9 @@ export async function readNeeds(
   trees: { files: ProjectFiles; capturedFiles: ProjectFiles },
   installed: Versions | undefined,
 ): Promise<NeedsOfTrees> {
-  const read = async (files: ProjectFiles): Promise<Tree> => {
+  const origins = new Set([lockfileOf(project) ?? []].flat());
+  const read = async (tree: ProjectFiles): Promise<Tree> => {
+    const files = watchedFiles(tree, origins);
     const own = await ownPackages(project, capsule, files, installed);
     const owners = own.map((local) => local.package);
     const root = await readPackage(files, project.folder);
@@ -75,7 +80,12 @@ export async function readNeeds(
   const locals = now.locals.filter(
     (local) => !lacked.some((other) => other.package.path === local.package.path),
   );
-  return { before: old, after: { ...now, locals }, ignored: ignored.map(({ id }) => id) };
+  return {
+    before: old,
+    after: { ...now, locals },
+    ignored: ignored.map(({ id }) => id),
+    origins: [...origins].sort(),
+  };
 }
 
 interface Tree {

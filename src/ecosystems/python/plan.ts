@@ -52,6 +52,7 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
       { name: 'uv-resolver', version: RESOLVER_VERSION },
     ],
     inputs: archivesOf(situation),
+    quoted: situation.origins,
     dependencies: steps.flatMap((step) => step || []),
     project: [...install.project, ...(locals.length > 0 ? [localsStep(locals, registries.python)] : [])],
     path: [places.launchers, `${places.environment}/bin`],

@@ -7,6 +7,7 @@ import { TwinError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import type { Lab } from '../lab.js';
 import { networkPolicy } from '../network-policy.js';
+import { whyClosed } from './private-source.js';
 import { type Recipe, type Replacement, recipeFor, type Stage, type Top } from './recipe.js';
 import { runStep } from './run-step.js';
 import type { LayerInputs, Stack } from './stack.js';
@@ -56,24 +57,25 @@ export function endOfToday(): string {
 }
 
 export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPlan[]): Promise<Environment> {
-  const { capsule, snapshot, unfixed, anchor, replacement } = subject;
+  const { capsule, snapshot, captured, unfixed, anchor, replacement } = subject;
   for (const note of [...snapshot.notes, ...plans.flatMap((plan) => plan.notes)]) lab.journal.note(note);
   const requests = plans.flatMap((plan) => plan.toolchains);
   const toolchains = await supplyToolchains(lab, requests, subject.toolchains);
   const env = toolchainEnv(toolchains, plans);
   const addsNothingPrivate =
-    anchor.anonymous && !replacement && Object.keys(lab.options.env ?? {}).length === 0;
+    anchor.anonymous && captured.anonymous && !replacement && Object.keys(lab.options.env ?? {}).length === 0;
   const networkFor = (source: Snapshot): NetworkPolicy =>
     networkPolicy(lab, addsNothingPrivate && source.anonymous);
   const recipe = recipeFor({
     plans,
     replacement,
     snapshot,
+    captured,
     unfixed,
     anchor,
     crlf: capsule.repo?.crlf === true,
     setup: lab.options.setup,
-    dependenciesNetwork: networkPolicy(lab, true),
+    installNetworks: { open: networkPolicy(lab, true), closed: networkPolicy(lab, false) },
     networkFor,
   });
   const stepEnv = { LANG: 'C.UTF-8', ...env };
@@ -151,7 +153,14 @@ async function buildStage(lab: Lab, below: Stack, stage: Stage, env: Record<stri
         const runSteps = async (): Promise<void> => {
           for (const step of steps) notes.push(...(await runStep(lab, machine, step, env)));
         };
-        if (!watched) return runSteps().then(() => ({ notes }));
+        const explainRefusals = (): void => {
+          if (stage.privateFile && machine.refusedHosts().length > 0)
+            lab.journal.note(whyClosed(stage.privateFile));
+        };
+        if (!watched)
+          return runSteps()
+            .finally(explainRefusals)
+            .then(() => ({ notes }));
         return {
           notes,
           data: { untouched: await watchFiles(machine, lab.system.arch, watched, runSteps) },

@@ -6,6 +6,7 @@ import type { Snapshot } from '../../source/snapshot.js';
 import { differenceBetween, gitFolderUpload, treeUpload } from '../../source/transfer.js';
 import type { Tree } from '../../source/tree.js';
 import type { StepName } from '../journal.js';
+import { privateSourceIn } from './private-source.js';
 import { contentEdits } from './untouched.js';
 
 /** One layer of a recipe: files are uploaded, then steps run. */
@@ -15,6 +16,8 @@ export interface Stage extends StepName {
   uploads(): Promise<Upload[]>;
   steps: Step[];
   network: NetworkPolicy;
+  /** A file, sent here or beneath, that keeps an install from public addresses. */
+  privateFile?: string;
   /** The tree whose files are watched while the steps run. */
   watched?: Tree;
 }
@@ -32,13 +35,15 @@ interface RecipeInput {
   plans: InstallPlan[];
   replacement: Replacement | undefined;
   snapshot: Snapshot;
+  captured: Snapshot;
   /** For a fix, the state that the baseline ran. */
   unfixed: Snapshot | undefined;
   /** The commit to check out. The snapshot goes on top as a difference, so many share one checkout. */
   anchor: Snapshot;
   crlf: boolean;
   setup: string | undefined;
-  dependenciesNetwork: NetworkPolicy;
+  /** What an install may reach while it holds no private source, and once it does. */
+  installNetworks: Record<'open' | 'closed', NetworkPolicy>;
   /** What code that sees this source may reach. */
   networkFor(source: Snapshot): NetworkPolicy;
 }
@@ -64,10 +69,8 @@ export function recipeFor(input: RecipeInput): Recipe {
     ...plans.flatMap((plan) => plan.project),
     ...(setup ? [{ id: 'setup', title: `set up (${setup})`, script: setup }] : []),
   ];
-  const dependencies = withReplacement(
-    plans.flatMap((plan) => dependenciesStages(plan, input)),
-    input,
-  );
+  const installs = plans.flatMap((plan) => dependenciesStages(plan, input));
+  const dependencies = closedOncePrivate(withReplacement(installs, input), input.installNetworks.closed);
   const below = { dependencies, checkout: checkoutStage(input) };
   const isNear = ({ tree }: Snapshot): boolean => differenceBetween(tree, snapshot.tree, crlf).isSmall;
   const uploadsBetween = async (from: Snapshot, to: Snapshot): Promise<Upload[]> => {
@@ -97,10 +100,8 @@ export function recipeFor(input: RecipeInput): Recipe {
 }
 
 /** A layer for each step, so that other pins share the install beneath them. */
-function dependenciesStages(
-  plan: InstallPlan,
-  { snapshot: { tree }, dependenciesNetwork }: RecipeInput,
-): Stage[] {
+function dependenciesStages(plan: InstallPlan, input: RecipeInput): Stage[] {
+  const { tree } = input.snapshot;
   const inputs = [...new Set(plan.inputs)].filter((path) => tree.has(path)).sort();
   const first = plan.dependencies.findIndex((step) => !step.beforeInputs);
   return plan.dependencies.map((step, at) => {
@@ -111,15 +112,23 @@ function dependenciesStages(
       content: paths.map((path) => [path, tree.entries.get(path)]),
       uploads: async () => (paths.length > 0 ? [treeUpload(await keepOnly(tree, paths), false)] : []),
       steps: [step],
-      network: dependenciesNetwork,
+      network: input.installNetworks.open,
+      privateFile: at === first ? privateSourceIn(plan, input) : undefined,
     };
   });
 }
 
-/** The library is the user's own source, so from its arrival on the project's network rules hold. */
-function withReplacement(stages: Stage[], { replacement, snapshot, networkFor }: RecipeInput): Stage[] {
+/** A machine holds all the layers beneath its own, whichever language they are for. */
+function closedOncePrivate(stages: Stage[], closed: NetworkPolicy): Stage[] {
+  let privateFile: string | undefined;
+  return stages.map((stage) => {
+    privateFile ??= stage.privateFile;
+    return privateFile && stage.steps.length > 0 ? { ...stage, network: closed, privateFile } : stage;
+  });
+}
+
+function withReplacement(stages: Stage[], { replacement }: RecipeInput): Stage[] {
   if (!replacement) return stages;
-  const projectNetwork = networkFor(snapshot);
   const first = stages.findIndex(({ steps }) => steps.some((step) => step.usesReplacement));
   const shared = first < 0 ? stages : stages.slice(0, first);
   const copy: Stage = {
@@ -129,9 +138,9 @@ function withReplacement(stages: Stage[], { replacement, snapshot, networkFor }:
     uploads: async () => [await replacement.upload()],
     steps: [],
     network: offline,
+    privateFile: `the packed ${replacement.name}`,
   };
-  const later = stages.slice(shared.length).map((stage) => ({ ...stage, network: projectNetwork }));
-  return [...shared, copy, ...later];
+  return [...shared, copy, ...stages.slice(shared.length)];
 }
 
 function checkoutStage({ anchor, crlf }: RecipeInput): Stage {
