@@ -66,6 +66,16 @@ export async function writeEmbedded(tree: Tree, files: EmbeddedFile[]): Promise<
   return editTree(tree, (git) => git(['update-index', '-z', '--index-info'], lines.join('')));
 }
 
+/** The tree with these paths as they are in `source`, or without them where it has none. */
+export async function copyPaths(tree: Tree, source: Tree, paths: readonly string[]): Promise<Tree> {
+  if (paths.length === 0) return tree;
+  const lines = paths.map((path) => {
+    const { mode, id } = source.entries.get(path) ?? { mode: '0', id: '0'.repeat(tree.id.length) };
+    return `${mode} ${id}\t${path}\0`;
+  });
+  return editTree(tree, (git) => git(['update-index', '-z', '--index-info'], lines.join('')));
+}
+
 export async function keepOnly(tree: Tree, paths: readonly string[]): Promise<Tree> {
   const lines = paths.flatMap((path) => {
     const entry = tree.entries.get(path);

@@ -132,7 +132,7 @@ async function fromRemote({ store, signal }: SourceContext, ref: string, remote:
   return { commit, tree, anonymous: remote.as === 'anonymous', clone: null, url: remote.url };
 }
 
-async function treeOf(store: ObjectStore, commit: string): Promise<Tree> {
+export async function treeOf(store: ObjectStore, commit: string): Promise<Tree> {
   const id = treeIds.get(commit) ?? (await store.text(['rev-parse', '--verify', `${commit}^{tree}`]));
   treeIds.set(commit, id);
   return Tree.open(store, id);

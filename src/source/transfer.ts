@@ -1,10 +1,7 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { join, posix } from 'node:path';
-import { PassThrough } from 'node:stream';
+import { posix } from 'node:path';
 import type { Upload } from '../backends/backend.js';
 import { guestPaths } from '../support/guest-paths.js';
 import { keepOnly } from './edit-tree.js';
-import type { Snapshot } from './snapshot.js';
 import { SUBMODULE_MODE, type Tree } from './tree.js';
 
 // Past these, a difference is worth a layer of its own instead of an upload to each fork.
@@ -13,31 +10,6 @@ const MAX_SMALL_BYTES = 4 * 1024 * 1024;
 
 export function treeUpload(tree: Tree, crlf: boolean): Upload {
   return { archive: { into: guestPaths.repo, tar: tree.store.stream(archiveArguments(tree, crlf)) } };
-}
-
-/** A `.git` with that one commit: no history, remotes or hooks. */
-export async function gitFolderUpload({ commit, linked }: Snapshot, crlf: boolean): Promise<Upload> {
-  const { store } = linked;
-  const parent = store.scratchPath();
-  const folder = join(parent, '.git');
-  await Promise.all(['objects/pack', 'refs'].map((name) => mkdir(join(folder, name), { recursive: true })));
-  const listing = await store.text(['ls-tree', '-r', '-t', linked.id]);
-  const objects = [...listing.matchAll(/^\d+ (?:blob|tree) (\w+)/gm)].map((match) => match[1]);
-  const pack = ['-c', 'pack.compression=1', 'pack-objects', '--quiet', '--window=0'];
-  await Promise.all([
-    store.bytes([...pack, join(folder, 'objects/pack/pack')], {
-      input: `${[commit, linked.id, ...objects].join('\n')}\n`,
-    }),
-    store.bytes(['read-tree', linked.id], { env: { GIT_INDEX_FILE: join(folder, 'index') } }),
-    writeFile(join(folder, 'HEAD'), `${commit}\n`),
-    writeFile(join(folder, 'shallow'), `${commit}\n`),
-    writeFile(join(folder, 'config'), `[core]\nrepositoryformatversion = 0\nautocrlf = ${crlf}\n`),
-  ]);
-  const { create } = await import('tar');
-  const tar = create({ cwd: parent, portable: true }, ['.git']);
-  const output = new PassThrough();
-  tar.on('error', (error) => output.destroy(error as Error)).pipe(output);
-  return { archive: { into: guestPaths.repo, tar: output } };
 }
 
 /** What turns a checkout of `from` into one of `to`. */

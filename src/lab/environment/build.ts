@@ -3,6 +3,7 @@ import type { Capsule } from '../../capsule/schema.js';
 import type { InstallPlan } from '../../ecosystems/ecosystem.js';
 import { ecosystems } from '../../ecosystems/index.js';
 import type { Snapshot } from '../../source/snapshot.js';
+import { uncommittedIn } from '../../source/uncommitted.js';
 import { TwinError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import type { Lab } from '../lab.js';
@@ -73,6 +74,7 @@ export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPla
     captured,
     unfixed,
     anchor,
+    uncommitted: await uncommittedIn(snapshot.tree, subject.captured, capsule),
     crlf: capsule.repo?.crlf === true,
     setup: lab.options.setup,
     installNetworks: { open: networkPolicy(lab, true), closed: networkPolicy(lab, false) },

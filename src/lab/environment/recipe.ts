@@ -1,10 +1,13 @@
 import type { NetworkPolicy, Upload } from '../../backends/backend.js';
 import { offline } from '../../backends/backend.js';
 import type { InstallPlan, Step } from '../../ecosystems/ecosystem.js';
+import { isReusable } from '../../ecosystems/reusable.js';
 import { keepOnly } from '../../source/edit-tree.js';
+import { gitChangesUpload, gitFolderUpload } from '../../source/git-folder.js';
 import type { Snapshot } from '../../source/snapshot.js';
-import { differenceBetween, gitFolderUpload, treeUpload } from '../../source/transfer.js';
+import { differenceBetween, treeUpload } from '../../source/transfer.js';
 import type { Tree } from '../../source/tree.js';
+import type { Uncommitted } from '../../source/uncommitted.js';
 import type { StepName } from '../journal.js';
 import { privateSourceIn } from './private-source.js';
 import { contentEdits } from './untouched.js';
@@ -40,6 +43,7 @@ interface RecipeInput {
   unfixed: Snapshot | undefined;
   /** The commit to check out. The snapshot goes on top as a difference, so many share one checkout. */
   anchor: Snapshot;
+  uncommitted: Uncommitted;
   crlf: boolean;
   setup: string | undefined;
   /** What an install may reach while it holds no private source, and once it does. */
@@ -64,7 +68,7 @@ export interface Recipe {
 }
 
 export function recipeFor(input: RecipeInput): Recipe {
-  const { plans, snapshot, unfixed, anchor, crlf, setup } = input;
+  const { plans, snapshot, unfixed, anchor, uncommitted, crlf, setup } = input;
   const steps = [
     ...plans.flatMap((plan) => plan.project),
     ...(setup ? [{ id: 'setup', title: `set up (${setup})`, script: setup }] : []),
@@ -75,17 +79,17 @@ export function recipeFor(input: RecipeInput): Recipe {
   const isNear = ({ tree }: Snapshot): boolean => differenceBetween(tree, snapshot.tree, crlf).isSmall;
   const uploadsBetween = async (from: Snapshot, to: Snapshot): Promise<Upload[]> => {
     const difference = differenceBetween(from.tree, to.tree, crlf);
-    return difference.isEmpty ? [] : [await difference.upload()];
+    if (difference.isEmpty && from.commit === to.commit) return [];
+    return Promise.all([difference.upload(), gitChangesUpload(anchor, to, uncommitted, difference.isSmall)]);
   };
   if (steps.length === 0 && isNear(anchor))
     return { ...below, top: { forkUploads: () => uploadsBetween(anchor, snapshot) } };
-  // The user's own set-up command is promised to run again after every fix.
-  const mayServeFixes = steps.length > 0 && !setup;
+  const mayServeFixes = steps.length > 0 && steps.every(isReusable);
   const topOn = (written: Snapshot): Required<Top> => ({
     stage: {
       id: 'write-changes',
       title: 'write the changed files',
-      content: written.tree.id,
+      content: [written.commit, written.tree.id, written.linked.id, uncommitted],
       uploads: () => uploadsBetween(anchor, written),
       steps,
       network: steps.length > 0 ? input.networkFor(written) : offline,
