@@ -3,6 +3,7 @@ import { guestPaths } from '../../support/guest-paths.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
 import { filesNamed, findUsage, isUsed } from '../builds/usage.js';
 import type { InstallPlan, PlanInput, ProjectFiles, Step } from '../ecosystem.js';
+import { reusable } from '../reusable.js';
 import { declaredGo, type GoBuild, goTool, readBuild, readBuilds, releaseOf } from './build.js';
 import { findPins } from './pins.js';
 
@@ -52,7 +53,7 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
       ...(pinned ? [pinned.download] : []),
       ...downloads.map((build) => downloadStep(build, files)),
     ],
-    project: pinned ? [pinned.apply] : [],
+    project: pinned ? [reusable(pinned.apply)] : [],
     path: [],
     env: { GOTOOLCHAIN: 'local', GOPROXY: `${input.registries.go},direct` },
     compileCaches: [BUILD_CACHE],

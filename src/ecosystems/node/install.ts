@@ -3,6 +3,7 @@ import { guestPaths } from '../../support/guest-paths.js';
 import { keyOf } from '../../support/hash.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
 import { NOTE_MARKER, type Step } from '../ecosystem.js';
+import { reusable } from '../reusable.js';
 import type { Inputs } from './inputs.js';
 import type { Specs } from './manifest.js';
 import type { Dialect, Project } from './project.js';
@@ -86,12 +87,12 @@ export function berryStateSteps({ folder }: Project): { save: Step; restore: Ste
   const save = `mkdir -p ${saved}\nfor file in yarn.lock .pnp.*; do [ ! -f "$file" ] || cp "$file" ${saved}; done`;
   return {
     save: { id: 'node-save-lockfile', title: "keep Yarn's lockfile", cwd: folder, script: save },
-    restore: {
+    restore: reusable({
       id: 'node-restore-lockfile',
       title: "restore Yarn's lockfile",
       cwd: folder,
       script: `cp -R ${saved}/. .`,
-    },
+    }),
   };
 }
 

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { textOf } from '../../support/shapes.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
 import type { Step } from '../ecosystem.js';
+import { reusable } from '../reusable.js';
 import { inBuildEnvironment } from './install.js';
 import { projectSpecs, textsOf } from './manifest.js';
 import type { Dialect, Project, Workspace } from './project.js';
@@ -36,7 +37,9 @@ export function lifecycleSteps(project: Project, bins: string[]): Step[] {
     const path = posix.join(project.folder, bin);
     return project.files.has(path) && !project.files.isExecutable?.(path);
   });
-  return makeExecutable(plain).map((script) => ({ ...step, title: "link the workspaces' programs", script }));
+  return makeExecutable(plain).map((script) =>
+    reusable({ ...step, title: "link the workspaces' programs", script }),
+  );
 }
 
 function makeExecutable(paths: string[]): string[] {

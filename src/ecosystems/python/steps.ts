@@ -5,6 +5,7 @@ import { guestProgram } from '../../support/package.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
 import type { Step } from '../ecosystem.js';
 import { programName } from '../paths.js';
+import { reusable } from '../reusable.js';
 import { isInterpreter, wordsOf } from './command.js';
 import { indexOptions } from './index-options.js';
 import type { Job } from './machine/job.js';
@@ -12,6 +13,7 @@ import { repositoryPath } from './manifests/locations.js';
 import type { Local } from './needs.js';
 import { places } from './places.js';
 import type { Project } from './project.js';
+import { hasStockBuild } from './stock-build.js';
 import { uvInstall, withScratch } from './uv-script.js';
 
 /** The Windows launcher, without its choice of version. */
@@ -65,7 +67,8 @@ export function localsStep(locals: Local[], indexes: string[]): Step {
       `${versions}${uvInstall(indexes, ['--no-deps', '--no-sources', ...options, ...target])}`;
     return `${tools} ${install('--no-build-isolation')} || ${install()}`;
   });
-  return withScratch('python-project', 'install the Python project', lines);
+  const step = withScratch('python-project', 'install the Python project', lines);
+  return locals.every((local) => hasStockBuild(local.package)) ? reusable(step) : step;
 }
 
 /** Builds the package in the step's folder. `version` is for backends that would read it from git tags. */

@@ -6,6 +6,7 @@ import { guestProgram } from '../../support/package.js';
 import { shellCommand } from '../../support/shell.js';
 import { findUsage, isUsed } from '../builds/usage.js';
 import type { InstallPlan, PlanInput, Step } from '../ecosystem.js';
+import { reusable } from '../reusable.js';
 import { type PinRequest, preferredCrates } from './pins.js';
 import { precompileScript } from './precompile.js';
 import {
@@ -62,7 +63,14 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
       ...(placeholders.length > 0 ? [cleanUpStep(placeholders)] : []),
     ],
     project: restoresLock
-      ? [{ id: 'cargo-pins', title: 'pin crates', cwd: main, script: `cp ${OWN}/0.lock Cargo.lock` }]
+      ? [
+          reusable({
+            id: 'cargo-pins',
+            title: 'pin crates',
+            cwd: main,
+            script: `cp ${OWN}/0.lock Cargo.lock`,
+          }),
+        ]
       : [],
     path: [`${OWN}/bin`],
     // The nearest stable release stands in for a nightly one, and must accept its features.

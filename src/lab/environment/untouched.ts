@@ -3,7 +3,7 @@ import type { GuestSystem, Machine } from '../../backends/backend.js';
 import type { Tree } from '../../source/tree.js';
 import { guestPaths, systemPath } from '../../support/guest-paths.js';
 
-// A step that never opened a file would do the same again after an edit to it, so its layer can serve a fix.
+// A reusable step that never opened a file would do the same again after an edit to it, so its layer can serve a fix.
 
 const MAX_WATCHED_FILES = 50_000;
 const TIMEOUT_MS = 24 * 60 * 60_000;
