@@ -165,6 +165,18 @@ test('a kept machine is entered, shared and stopped from another computer', asyn
   await eventually(() => readdirSync(join(TWIN_HOME, 'machines'))).not.toContain(machineId);
 });
 
+test('a billed machine stops although an edit cannot be saved, and the stop fails', async () => {
+  const gateway = await gatewayForTest();
+  const options = { cwd: bug.repo, env: envFor(gateway), stdin: 'ignore' };
+  await reportOf(['replay', bug.capsule, '--keep', '--attempts', '1'], options);
+  await twin(['exec', '--', 'sh', '-c', 'echo "# edited" >> lib.sh; truncate -s 1G dump'], options);
+  const { stdout, stderr, exitCode } = await twin(['stop'], options);
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining('is billed, so it was stopped')]);
+  expect(stdout).toContain('"dump" would take the patch over 64 MB');
+  expect(readFileSync(/saved in (\S+)/.exec(stdout)[1], 'utf8')).toContain('+# edited');
+  expect(gateway.living()).toEqual([]);
+});
+
 async function share(env) {
   const { stdout: url, stderr, exitCode } = await twin(['shell', '--web'], { env });
   expect(exitCode, stderr).toBe(0);
