@@ -5,7 +5,7 @@ import { systemPath } from '../support/guest-paths.js';
 import { findMachine, type ListedMachine } from './find.js';
 import { ensureKeeper } from './keeper.js';
 import { type MachineRecord, readMachineRecord, recordedIds } from './records.js';
-import { shellScript } from './scripts.js';
+import { sessionTerm, shellScript } from './scripts.js';
 
 /** A kept machine, ready for use. */
 export interface OpenMachine extends ListedMachine {
@@ -19,7 +19,7 @@ export const plainEnv = { PATH: systemPath.join(':') };
 export const shellStart = {
   argv: ['/bin/sh', shellScript],
   cwd: '/',
-  env: { ...plainEnv, TERM: 'xterm-256color' },
+  env: { ...plainEnv, TERM: sessionTerm },
 };
 
 // A long-lived server connects to each machine once. An unused connection keeps neither side alive.

@@ -4,6 +4,8 @@ import { printable } from '../support/printable.js';
 import { shellCommand, shellWord } from '../support/shell.js';
 
 const envScript = `${guestPaths.root}/env.sh`;
+/** What the session's emulator is, whichever terminals show it. */
+export const sessionTerm = 'xterm-256color';
 export const shellScript = `${guestPaths.root}/shell.sh`;
 const bashStartup = `${guestPaths.root}/bashrc`;
 /** Sourced, it puts a shell where the command ran, with the command's variables. */
@@ -49,13 +51,14 @@ export function entryScripts({ env, cwd, argv, umask = 0o022, commit }: Surround
     `cd ${shellWord(cwd)} 2>/dev/null || cd ${guestPaths.repo}`,
   ];
   const banner = `twin: you are in the reporter's environment; commit ${commit.slice(0, 12)}; rerun the failing command with: ${shellCommand(argv)}`;
+  const termNote = `twin: TERM is ${sessionTerm} in this shell; the reporter had ${env.TERM}`;
+  const greeting = !env.TERM || env.TERM === sessionTerm ? [banner] : [banner, termNote];
   const shell = [
     '#!/bin/sh',
-    'twin_term=$TERM',
     ...enter,
     '# These describe the terminal in use, not the one that the reporter had.',
-    'export TERM="$twin_term"; unset COLUMNS LINES',
-    `printf '%s\\n' ${shellWord(printable(banner))}`,
+    `export TERM=${sessionTerm}; unset COLUMNS LINES`,
+    `printf '%s\\n' ${shellCommand(greeting.map((line) => printable(line)))}`,
     `command -v bash >/dev/null && PS1='twin:\\w\\$ ' exec bash --rcfile ${bashStartup} -i`,
     'exec sh -i',
   ];

@@ -29,14 +29,16 @@ export function openScreen(parent: HTMLElement, onWindowResize: () => void): Pag
   });
   const fit = new FitAddon();
   terminal.loadAddon(fit);
-  useUnicodeWidths(terminal.unicode);
+  const widths = useUnicodeWidths(terminal.unicode);
   terminal.open(parent);
   terminal.textarea?.setAttribute('aria-label', 'Terminal. Shift+Tab leaves it.');
   fit.fit();
-  terminal.parser.registerOscHandler(newScreenCode, (size) => {
-    const [columns = 80, rows = 24] = size.split(';').map((cells) => Math.min(Number(cells) | 0, maxCells));
+  terminal.parser.registerOscHandler(newScreenCode, (data) => {
+    const [columns, rows, wideCharacters = ''] = data.split(';');
+    const cells = (count?: string): number => Math.min(Number(count) | 0, maxCells);
     terminal.reset();
-    terminal.resize(columns, rows);
+    terminal.resize(cells(columns), cells(rows));
+    widths.widen(wideCharacters);
     return true;
   });
   let settling: number | undefined;

@@ -139,6 +139,7 @@ test('the arrow keys work in less after much paging and a reload', async () => {
 
 test("clear and top work whatever the reporter's terminal was, and commands keep the reporter's locale", async () => {
   const { enter, see } = await start();
+  await see('TERM is xterm-256color in this shell; the reporter had xterm-kitty');
   await enter('top -n 1 >/dev/null && clear && echo drawn-$?');
   await see(/^drawn-0/);
   await enter('(printenv LC_ALL); false last');
@@ -148,13 +149,24 @@ test("clear and top work whatever the reporter's terminal was, and commands keep
 });
 
 test('after emoji and Backspace, the line shown is the one that runs', async () => {
-  const { page, see } = await start();
+  const { page, see, screen } = await start();
   await page.keyboard.insertText('echo a😀🥲漢é👍b😀🫠');
   for (const key of ['Backspace', 'Backspace', 'ArrowLeft', 'Backspace', 'Backspace', 'c'])
     await page.keyboard.press(key);
   await see(/# echo a😀🥲漢cb$/u);
   await page.keyboard.press('Enter');
   await see(/# echo a😀🥲漢cb\na😀🥲漢cb\n/u);
+
+  // Some of these are newer than the emulator's tables, and some than the machine's.
+  for (const [at, emoji] of ['🥲', '🫠', '🫨', '🫩', '👍🏽', '❤️', '🇩🇪', '👨‍👩‍👧'].entries()) {
+    await page.keyboard.insertText(`clear; echo ${emoji}a${emoji}`);
+    await page.keyboard.press('Backspace');
+    await page.keyboard.type(`-${at}`);
+    await see(new RegExp(`-${at}$`));
+    const shown = (await screen()).split('echo ').at(-1);
+    await page.keyboard.press('Enter');
+    await see(new RegExp(`^${shown}\n`, 'u'));
+  }
 });
 
 test('the usual keys copy and paste, and Ctrl+C still interrupts', async () => {

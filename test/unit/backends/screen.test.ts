@@ -5,6 +5,7 @@ import { Painter, Screen } from '../../../src/backends/guest/screen/screen.guest
 import { newScreenCode, scrollbackRows, useUnicodeWidths } from '../../../src/web-terminal/emulation.js';
 
 const size = { columns: 12, rows: 5 };
+const { widened } = new Screen(size, () => {});
 const write = (target, text) => new Promise((resolve) => target.write(text, resolve));
 
 function terminalOf({ columns, rows }) {
@@ -16,7 +17,7 @@ function terminalOf({ columns, rows }) {
     logLevel: 'off',
   };
   const terminal = new xterm.Terminal(options);
-  useUnicodeWidths(terminal.unicode);
+  useUnicodeWidths(terminal.unicode).widen(widened);
   return terminal;
 }
 
@@ -27,7 +28,7 @@ function viewerOf(screen, viewer) {
   terminal.onData((answer) => answers.push(answer));
   terminal.parser.registerOscHandler(newScreenCode, (data) => {
     terminal.reset();
-    terminal.resize(...data.split(';').map(Number));
+    terminal.resize(...data.split(';', 2).map(Number));
     return true;
   });
   return { terminal, painter, answers, update: () => write(terminal, painter.paint()) };
@@ -89,6 +90,15 @@ test('each query is answered once, with no viewer', async () => {
   const answers = [];
   await write(new Screen(size, (answer) => answers.push(answer)), 'ab\x1b[6n\x1b[c\x1b]11;?\x07\x1b[18t');
   expect(answers).toEqual(['\x1b[1;3R', '\x1b[?1;2c', '\x1b]11;rgb:1414/1717/1c1c\x1b\\', '\x1b[8;5;12t']);
+});
+
+test('a count in the billions neither stalls nor breaks the screen', async () => {
+  const screen = new Screen(size, () => {});
+  await write(
+    screen,
+    `${[...'ILMSTZb@PXABCD'].map((final) => `a\x1b[2000000000${final}`).join('')}\x1b[H\x1b[2Ja\x1b[3b`,
+  );
+  expect(screen.row(screen.top).text).toBe('aaaa');
 });
 
 test('a late viewer gets the modes, however long ago they were set', async () => {

@@ -62,7 +62,7 @@ export class Painter {
     this.isAlternate = false;
     this.modes = '';
     const { columns, rows } = this.screen.size;
-    return `\x1b]${newScreenCode};${columns};${rows}\x07`;
+    return `\x1b]${newScreenCode};${columns};${rows};${this.screen.widened}\x07`;
   }
 
   private followBuffer(): string {

@@ -3,6 +3,7 @@ import xterm, { type IBufferCell, type IMarker, type Terminal } from '@xterm/hea
 import { colours } from '../../../web-terminal/colours.js';
 import { scrollbackRows, useUnicodeWidths } from '../../../web-terminal/emulation.js';
 import type { TerminalSize } from '../../backend.js';
+import { newerEmoji } from './newer-emoji.js';
 
 export interface Row {
   /** Draws the row from its first column onto an empty one, and leaves the default style on. */
@@ -14,12 +15,17 @@ export interface Row {
 const colourQueries = { 10: colours.foreground, 11: colours.background, 12: colours.foreground };
 const mouseModes = { none: 0, x10: 9, vt200: 1000, drag: 1002, any: 1003 };
 const [cursorVisible, sgrMouse] = [25, 1006];
+/** The emulator carries these out once for each count, so a huge count would stall the machine's agent. */
+const countedSequences = 'ILMSTZb';
+const maxCount = 10_000;
 
 /** The emulator that owns a session's screen. It alone reads what programs print, and answers their queries. */
 export class Screen {
   /** Changes whenever the scrollback is erased or wrapped anew. */
   layout = 0;
   bells = 0;
+  /** Characters that are wide here, though not in Unicode 11. */
+  readonly widened: string;
   private readonly terminal: Terminal;
   private readonly serializer = new SerializeAddon();
   /** The private modes that are on. The emulator does not tell of them all. */
@@ -35,7 +41,9 @@ export class Screen {
       windowOptions: { getWinSizeChars: true },
     });
     this.terminal = terminal;
-    useUnicodeWidths(terminal.unicode);
+    const widths = useUnicodeWidths(terminal.unicode);
+    this.widened = newerEmoji(widths);
+    widths.widen(this.widened);
     // The add-on reads single rows of the normal buffer only, so it is shown the active one under that name.
     const buffer = { get: () => ({ normal: terminal.buffer.active }) };
     this.serializer.activate(Object.create(terminal, { buffer }));
@@ -48,6 +56,8 @@ export class Screen {
         return true;
       });
     }
+    for (const final of countedSequences)
+      terminal.parser.registerCsiHandler({ final }, ([count]) => Number(count) > maxCount);
     this.watchModes();
   }
 
