@@ -248,7 +248,7 @@ test('a phone scrolls by touch, and has Ctrl, Esc, Tab and arrows', async () => 
   await see(/midnight[^#]*#$/);
   await tap('Up');
   await see(/# cat day\.test\.js$/);
-  await screenshot(page, 'phone');
+  await screenshot(page, 'browser-terminal-phone');
   await tap('Ctrl');
   await page.keyboard.insertText('c');
   await see(/\^C\ntwin:\S+#$/);
