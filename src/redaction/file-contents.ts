@@ -4,16 +4,16 @@ import { isDotenvFile, isPrivateDotenv, isSecretFile, isSettingsFile } from './f
 import { isSecret, isTrivial } from './known-values.js';
 import { isPlaceholder, looksCryptic, looksLikePath, looksLikeToken } from './looks.js';
 import { strengthOf } from './names.js';
-import { type Span, spansOf } from './span.js';
+import { byLine, type Span, spansOf } from './span.js';
 import { isSecretValue } from './values.js';
 
 const RULE = 'secret-file';
-// Settings that are commented out are as secret as the others.
-const SETTING =
-  /^[ \t]*(?:[#;]+[ \t]*|- )?(?:export[ \t]+)?["']?([A-Za-z_][\w.-]{0,100})["']?[ \t]*(?:=(?!=*\s*$)|:(?=[ \t"']))[ \t]*(?:"((?:[^"\\\n]|\\.){0,8192})"|'([^'\n]{0,8192})'|([^\r\n]*))/dgm;
+const SETTING = settingPattern(String.raw`\n`);
+const MULTILINE_SETTING = settingPattern('');
 const QUOTED = /["']([^\s"']{16,8192})(?=["'])/g;
 const LINE = /^[ \t]*(\S(?:[^\r\n]*\S)?)/gm;
 const STRUCTURED = /\.(?:json|ya?ml|toml|ini|cfg|co?nf|properties|xml|tfvars|tfstate)$|(?:netrc|pypirc)$/i;
+const KEY_NAME = /(?:^|[/._-])key(?:\.txt)?$/i;
 const PUBLIC_DIGEST = /sha\d*|hash|digest|sum\b|commit|rev(?:ision)?\b|version|fingerprint|uuid|public/i;
 
 interface Setting {
@@ -25,15 +25,20 @@ interface Setting {
 export function findInFile(text: string, path: string): Span[] {
   if (path === '') return [];
   if (isDotenvFile(path))
-    return findSettings(text, isPrivateDotenv(path) ? isSecretOrToken : isSecretExample);
+    return findSettings(
+      text,
+      isPrivateDotenv(path) ? isSecretOrToken : isSecretExample,
+      dotenvSettingsIn(text),
+    );
   if (isSecretFile(path)) return findInSecretFile(text, path);
   return isSettingsFile(path) ? findSettings(text, isSecretSetting) : [];
 }
 
-/** Whether a file is one token and nothing else, whatever it is called. */
+/** Whether a file is one token and nothing else, or one word under a name such as `key.txt`. */
 export function isLoneToken(text: string, path: string): boolean {
   const content = text.trim();
-  return looksLikeToken(content) && !looksLikePath(content) && !PUBLIC_DIGEST.test(path);
+  const isNamedKey = KEY_NAME.test(path) && /^\S+$/.test(content) && !isTrivial(content);
+  return (isNamedKey || looksLikeToken(content)) && !looksLikePath(content) && !PUBLIC_DIGEST.test(path);
 }
 
 function findInSecretFile(text: string, path: string): Span[] {
@@ -62,14 +67,35 @@ function findInSecretFile(text: string, path: string): Span[] {
   ];
 }
 
-function findSettings(text: string, holdsSecret: (setting: Setting) => boolean): Span[] {
-  return settingsIn(text)
+function findSettings(
+  text: string,
+  holdsSecret: (setting: Setting) => boolean,
+  settings = settingsIn(text),
+): Span[] {
+  return settings
     .filter(holdsSecret)
-    .map(({ name, value, start }) => ({ start, end: start + value.length, rule: ruleFor(name) }));
+    .flatMap(({ name, value, start }) =>
+      byLine(text, { start, end: start + value.length, rule: ruleFor(name) }),
+    );
 }
 
-function settingsIn(text: string): Setting[] {
-  return [...text.matchAll(SETTING)].flatMap((match) => {
+/** `unquotable` lists what cannot stand between quotes. Settings that are commented out are as secret as others. */
+function settingPattern(unquotable: string): RegExp {
+  const name = String.raw`^[ \t]*(?:[#;]+[ \t]*|- )?(?:export[ \t]+)?["']?([A-Za-z_][\w.-]{0,100})["']?[ \t]*`;
+  const sign = String.raw`(?:=(?!=*\s*$)|:(?=[ \t"']))[ \t]*`;
+  const value = String.raw`"((?:[^"\\${unquotable}]|\\.){0,8192})"|'([^'${unquotable}]{0,8192})'|([^\r\n]*)`;
+  return new RegExp(`${name}${sign}(?:${value})`, 'dgm');
+}
+
+/** Quotes may hold several lines. One may also be unclosed, so those lines count as settings too. */
+function dotenvSettingsIn(text: string): Setting[] {
+  const multiline = settingsIn(text, MULTILINE_SETTING).filter(({ value }) => value.includes('\n'));
+  const quotes = new Set(multiline.map(({ start }) => start - 1));
+  return [...multiline, ...settingsIn(text).filter(({ start }) => !quotes.has(start))];
+}
+
+function settingsIn(text: string, pattern = SETTING): Setting[] {
+  return [...text.matchAll(pattern)].flatMap((match) => {
     const group = [2, 3, 4].find((at) => match[at] !== undefined) ?? 4;
     const raw = match[group] ?? '';
     const value = group === 4 ? (raw.split(/[ \t]#/, 1)[0] ?? '').trimEnd() : raw;

@@ -13,6 +13,7 @@ export interface KnownValue {
 const MIN_SECRET = 6;
 /** For a `.env` value whose name does not look secret. */
 const MIN_SETTING = 8;
+const MIN_LINE = 12;
 const SETTING_NAME =
   /^(?:TZ|LANG|LANGUAGE|LC_\w+|(?:\w+_)?(?:ENV|ENVIRONMENT|LOCALE|TIME_?ZONE|LOG_LEVEL|PORT|VERSION|CHARSET|COLLATION|ENCODING|SHA|COMMIT))$/;
 const SETTING_VALUE =
@@ -34,6 +35,7 @@ export function knownValues(
       const parts = findInside(value).map(({ start, end }) => value.slice(start, end));
       return [
         ...(isPrivate(name, value) ? [value] : []),
+        ...(rule === 'dotenv-value' && isSecret(name, value) ? tellingLinesOf(value) : []),
         ...parts,
         ...parts.map((part) => percentDecoded(part)),
       ]
@@ -50,6 +52,12 @@ export function knownValues(
       .map((text) => ({ text, rule: 'secret-file' })),
   ];
   return [...new Map(all.map((known) => [known.text, known])).values()];
+}
+
+/** A diff may show some lines of a value without its name. */
+function tellingLinesOf(value: string): string[] {
+  const lines = value.split('\n').map((line) => line.trim());
+  return lines.length > 1 ? lines.filter((line) => line.length >= MIN_LINE && !line.startsWith('-----')) : [];
 }
 
 /** A word such as `postgres`, whose removal would wreck the output and protect nothing. */

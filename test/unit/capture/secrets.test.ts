@@ -73,6 +73,7 @@ test('key files stay out of a bundle, and what they hold out of the output', asy
     'db_password.txt': 'ripe mango chutney\n',
     'secrets/api_key': `${ownValue}\n`,
     '.secrets/smtp': `${dotenvValue}\r\n`,
+    'key.txt': 'mossbank42\n',
     'vendor.txt': 'Zq8Lr2Vx7Nb4Km1Ty6Wc3Hd9\n',
     'secrets/load.js': 'module.exports = 1;\n',
   });
@@ -86,7 +87,7 @@ test('key files stay out of a bundle, and what they hold out of the output', asy
     bundle: true,
   });
   expect(capsule.bundle.map(({ path }) => path)).toEqual(['.gitignore', 'secrets/load.js', 'tracked.key']);
-  expect(JSON.stringify(capsule)).not.toMatch(/0f3a9c1b|mango|Otter|Heron|Zq8Lr2|mistake/);
+  expect(JSON.stringify(capsule)).not.toMatch(/0f3a9c1b|mango|Otter|Heron|Zq8Lr2|mossbank|mistake/);
   expect(warnings.join()).toMatch(/leaves out .*config\/master\.key, db_password\.txt/);
 });
 

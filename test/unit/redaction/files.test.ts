@@ -13,6 +13,8 @@ test.each([
   ['.env', 'JWT_SECRET=%', 'four plain words here'],
   ['api/.env.production', "export ADMIN_PASS='%' # new\r", 'my secret key here'],
   ['.env', '# OLD_MAILER=%', random.alnum(24)],
+  ['.env', 'SIGNING_SECRET="%"\nPORT=1', 'walrus paints\nthe marmalade fence'],
+  ['.env', 'TITLE="unclosed\nJWT_SECRET="%"', 'four plain words here'],
   ['prod.env', 'SEARCH=%', random.hex(32)],
   ['.env.example', 'MAPS=%', random.alnum(36)],
   ['app.properties', 'db.password=%', 'orange bicycle marmalade'],
@@ -53,6 +55,18 @@ test.each([
 test("the line that a hunk's header quotes is redacted too", () => {
   const diff = '--- a/.env\n+++ b/.env\n@@ -9 +9 @@ JWT_SECRET=four plain words\n-A=1\n+A=2\n';
   expect(redactor.diff(diff)).toBe(diff.replace('four plain words', '<redacted:secret>'));
+});
+
+test('a quoted value that spans two hunks leaves their headers alone', () => {
+  const diff = (first, last) =>
+    `--- a/.env\n+++ b/.env\n@@ -0,0 +1 @@\n+A_SECRET="${first}\n@@ -8,0 +9 @@\n+${last}"\n`;
+  expect(redactor.diff(diff('walrus', 'fence'))).toBe(diff('<redacted:secret>', '<redacted:secret>'));
+});
+
+test("a line of the reporter's own value is removed where its name is out of sight", () => {
+  const dotenvValues = { A_SECRET: 'walrus paints\nthe marmalade fence\nevery night' };
+  const clean = createRedactor({ env: {}, dotenvValues }).diff(added('.env', 'the marmalade fence'));
+  expect(clean).toBe(added('.env', '<redacted:dotenv-value>'));
 });
 
 test('a diff keeps its lines and their signs, whatever the file holds', () => {
