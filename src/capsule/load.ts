@@ -8,6 +8,8 @@ import { parseCapsule } from './parse.js';
 import type { Capsule } from './schema.js';
 
 const DOWNLOAD_TIMEOUT_MS = 30_000;
+/** An artifact may hold logs and traces beside the capsule. */
+const MAX_ZIP_BYTES = 100 * 1024 * 1024;
 const publicOnly: AccessPolicy = { publicAddresses: true, registries: [], allowedHosts: [] };
 
 export interface LoadOptions {
@@ -38,20 +40,30 @@ export function capsuleSourceKind(source: string): 'json' | 'link' | 'file' {
 }
 
 async function readBytes(bytes: Buffer, label: string): Promise<Capsule> {
-  const isZip = /^PK(?:\x03\x04|\x05\x06)/.test(bytes.toString('latin1', 0, 4));
-  if (!isZip || bytes.length > MAX_CAPSULE_BYTES) return parseCapsule(bytes, label);
+  if (!isZip(bytes)) return parseCapsule(bytes, label);
+  if (bytes.length > MAX_ZIP_BYTES)
+    throw unreadable(`${label} is a zip of over 100 MB`, "Unpack it, and pass the capsule's own path.");
   const { unzipCapsule } = await import('./zip.js');
   return parseCapsule(await unzipCapsule(bytes, label), `the capsule in ${label}`);
 }
 
+function isZip(start: Buffer | undefined): boolean {
+  return /^PK(?:\x03\x04|\x05\x06)/.test(start?.toString('latin1', 0, 4) ?? '');
+}
+
+/** Stops soon after the limit for the file's kind, so that a larger one shows as such. */
 async function readStart(path: string, label: string, { typedByUser }: LoadOptions): Promise<Buffer> {
   try {
     const found = await stat(path);
     if (found.isDirectory()) throw new Error('it is a folder');
     if (!found.isFile() && !typedByUser) throw new Error('it is not a regular file');
     const chunks: Buffer[] = [];
-    // `end` is inclusive, so a file that is too large shows by one byte.
-    for await (const chunk of createReadStream(path, { end: MAX_CAPSULE_BYTES })) chunks.push(chunk);
+    let bytes = 0;
+    for await (const chunk of createReadStream(path)) {
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes > (isZip(chunks[0]) ? MAX_ZIP_BYTES : MAX_CAPSULE_BYTES)) break;
+    }
     return Buffer.concat(chunks);
   } catch (error) {
     const cause = hasErrorCode(error, 'ENOENT', 'ENOTDIR', 'ENAMETOOLONG')

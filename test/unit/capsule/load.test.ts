@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { truncateSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { strToU8, zipSync } from 'fflate';
@@ -85,6 +86,14 @@ test('reads the capsule in a zip, from a file, a link and a tool call', async ()
   const capsule = join(writeFiles(scratch(), { 'a.zip': artifact }), 'a.zip');
   const { data } = await callToEnd(await stdioClient(), 'inspect_capsule', { capsule });
   expect(JSON.stringify(data)).toContain(sampleCapsule().repo.commit);
+});
+
+test('a zip may be larger than a capsule, up to a limit of its own', async () => {
+  const large = zipSync({ 'a.json': strToU8(text), 'trace.bin': new Uint8Array(6_000_000) }, { level: 0 });
+  expect(await loadZip(large)).toEqual(sampleCapsule());
+  const folder = writeFiles(scratch(), { 'a.zip': artifact });
+  truncateSync(join(folder, 'a.zip'), 2 ** 31);
+  await expect(loadCapsule('a.zip', { cwd: folder })).rejects.toThrow('a.zip is a zip of over 100 MB');
 });
 
 function understated(bytes) {
