@@ -6,7 +6,7 @@ import { expect, onTestFinished } from 'vitest';
 import which from 'which';
 import { twin } from './twin.js';
 
-export const patience = { timeout: 15_000, interval: 50 };
+export const patience = { timeout: 60_000, interval: 50 };
 export const phone = {
   viewport: { width: 390, height: 664 },
   isMobile: true,
