@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { type Access, fullAccess } from '../../tools/shared/access.js';
+import { failRunThatThrew } from '../runs/faults.js';
 import { type QueueLimits, RunQueue } from '../runs/queue.js';
 import { isLoopback } from '../support/network/host.js';
 import type { Host } from './call-tool.js';
@@ -18,8 +19,12 @@ interface ServeOptions {
 export async function serve({ limits, http, signal }: ServeOptions): Promise<void> {
   const queue = new RunQueue(limits);
   const stopped = (signal.aborted ? Promise.resolve() : once(signal, 'abort')).then(() => queue.close());
-  // One run's stray rejection must not take the other clients' runs with it.
+  // One run's fault must not take the other runs with it.
   process.on('unhandledRejection', (error) => console.error(error));
+  process.setUncaughtExceptionCaptureCallback((error) => {
+    console.error(error);
+    failRunThatThrew(error);
+  });
   if (http) await listen({ queue, access: http.access }, http).then(() => stopped);
   else await Promise.race([serveStdio({ queue, access: fullAccess }), stopped]);
   await queue.idle();

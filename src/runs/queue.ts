@@ -1,7 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { availableParallelism, totalmem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { TwinError } from '../support/errors.js';
+import { LRUCache } from 'lru-cache';
+import { explain, TwinError } from '../support/errors.js';
+import { asOneRun } from './faults.js';
 import { isActive, type RunRecord, readRecord } from './record.js';
 import { isCancelling, startRun, type Work } from './start.js';
 
@@ -45,6 +47,8 @@ export class RunQueue {
   readonly #maxWaiting: number;
   readonly #entries = new Map<string, Entry>();
   readonly #waiting = new Set<() => void>();
+  /** On a full disk, a run's record cannot tell that it failed. */
+  readonly #errors = new LRUCache<string, string>({ max: 100 });
   #running = 0;
   #closed = false;
 
@@ -68,7 +72,7 @@ export class RunQueue {
       this.#takeSlot(signal, () => {
         admitted = true;
       });
-    const { id, finished } = startRun(kind, work, {
+    const { id, finished } = startRun(kind, (context) => asOneRun(stopper, () => work(context)), {
       signal: stopper.signal,
       admit: hasStarted ? undefined : admit,
     });
@@ -78,8 +82,12 @@ export class RunQueue {
       if (admitted) this.#releaseSlot();
       events.dispatchEvent(new Event('ended'));
     };
+    const fail = (error: unknown): void => {
+      this.#errors.set(id, explain(error));
+      forget();
+    };
     setMaxListeners(0, events);
-    this.#entries.set(id, { id, key, stopper, events, ended: finished.then(forget, forget) });
+    this.#entries.set(id, { id, key, stopper, events, ended: finished.then(forget, fail) });
     return id;
   }
 
@@ -93,9 +101,9 @@ export class RunQueue {
     events?.addEventListener('ended', wake);
     try {
       for (;;) {
-        const hadEnded = ended.signal.aborted;
+        const error = this.#errors.get(id);
         const record = await readRecord(id);
-        if (isActive(record) && hadEnded) return { ...record, status: 'lost' };
+        if (isActive(record) && error !== undefined) return { ...record, status: 'failed', error };
         const remainingMs = deadline - performance.now();
         if (!isActive(record) || remainingMs <= 0 || signal.aborted) return record;
         onPoll?.(record);

@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { explain, TwinError } from '../support/errors.js';
 import { expireRunsIfDue } from './expire.js';
+import { RunFault } from './faults.js';
 import { RunLog } from './log.js';
 import { thisProcess } from './owner.js';
 import type { Progress, RunContext } from './progress.js';
@@ -108,8 +109,9 @@ async function carryOut<Report>(
     update({ status: 'done', report });
     return report;
   } catch (thrown) {
-    const error = recordingError ?? thrown;
-    const cancelled = signal.aborted && recordingError === undefined;
+    const fault = options.signal?.reason instanceof RunFault ? options.signal.reason : recordingError;
+    const error = fault ?? thrown;
+    const cancelled = signal.aborted && fault === undefined;
     log.note(cancelled ? 'The run was cancelled.' : `The run failed: ${explain(error)}`);
     update(cancelled ? { status: 'cancelled' } : { status: 'failed', error: explain(error) });
     throw cancelled ? cancelledError(record.id) : error;

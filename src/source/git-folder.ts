@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
-import { PassThrough } from 'node:stream';
 import { deflateSync } from 'node:zlib';
 import type { Upload } from '../backends/backend.js';
 import { guestPaths } from '../support/guest-paths.js';
+import { lazyStream } from '../support/lazy-stream.js';
 import { copyPaths } from './edit-tree.js';
 import { treeOf } from './locate.js';
 import type { Snapshot } from './snapshot.js';
@@ -87,10 +87,8 @@ async function writeCommit(gitFolder: string, text: string): Promise<string> {
 
 async function asArchive(parent: string): Promise<Upload> {
   const { create } = await import('tar');
-  const tar = create({ cwd: parent, portable: true }, ['.git']);
-  const output = new PassThrough();
-  tar.on('error', (error) => output.destroy(error as Error)).pipe(output);
-  return { archive: { into: guestPaths.repo, tar: output } };
+  const tar = lazyStream(() => create({ cwd: parent, portable: true }, ['.git']));
+  return { archive: { into: guestPaths.repo, tar } };
 }
 
 async function asFiles(parent: string): Promise<Upload> {

@@ -1,9 +1,9 @@
 import { appendFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { PassThrough } from 'node:stream';
 import { execa } from 'execa';
 import { cachePath } from '../support/home.js';
+import { lazyStream } from '../support/lazy-stream.js';
 import { workFolder } from '../support/work-folder.js';
 import { GitError, type GitOptions, runGit, unlessGitRefuses } from './git.js';
 
@@ -75,7 +75,15 @@ export class ObjectStore {
 
   /** Ends only once git has succeeded, so that a cut archive is never taken for a whole one. */
   stream(args: string[]): Readable {
-    const output = new PassThrough();
+    return lazyStream(() => this.outputOf(args));
+  }
+
+  async remove(): Promise<void> {
+    // A git that was just told to stop may still be writing.
+    await rm(this.folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  private async *outputOf(args: string[]): AsyncIterable<Buffer> {
     const git = execa('git', args, {
       cwd: this.folder,
       env: this.env(),
@@ -83,19 +91,15 @@ export class ObjectStore {
       stdin: 'ignore',
       buffer: { stdout: false },
       cancelSignal: this.signal,
+      reject: false,
     });
-    git.stdout.pipe(output, { end: false });
-    output.once('close', () => git.kill());
-    git.then(
-      () => output.end(),
-      (error) => output.destroy(new GitError(String(error.stderr || error.shortMessage))),
-    );
-    return output;
-  }
-
-  async remove(): Promise<void> {
-    // A git that was just told to stop may still be writing.
-    await rm(this.folder, { recursive: true, force: true, maxRetries: 3 });
+    try {
+      yield* git.stdout;
+      const { failed, stderr, shortMessage } = await git;
+      if (failed) throw new GitError(String(stderr || shortMessage));
+    } finally {
+      git.kill();
+    }
   }
 
   private env(): Record<string, string | undefined> {
