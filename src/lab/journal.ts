@@ -1,9 +1,10 @@
 import type { Progress, RunContext } from '../runs/progress.js';
 import type { StepReport } from '../runs/report.js';
 import type { Snapshot } from '../source/snapshot.js';
+import { isDiskFullError } from '../support/disk-full.js';
 import { explain, TwinError } from '../support/errors.js';
 import { printable } from '../support/printable.js';
-import { type LabFailure, machineLost, setupFailed } from './lab-failure.js';
+import { diskFull, type LabFailure, machineLost, setupFailed } from './lab-failure.js';
 
 const TAIL_LINES = 40;
 const TAIL_CHARACTERS = 4000;
@@ -78,7 +79,9 @@ export class Journal {
   /** Finds a commit as a step. One that cannot be found is bad input, so its error stays an error. */
   async sourceStep(find: () => Promise<Snapshot>): Promise<Snapshot> {
     const elapsed = this.startStep('find the source');
-    const snapshot = await find();
+    const snapshot = await find().catch((error) => {
+      throw isDiskFullError(error) ? diskFull(error) : error;
+    });
     const title = `find ${snapshot.commit.slice(0, 12)}`;
     this.recordStep({ id: 'find-source', title, durationMs: elapsed() });
     return snapshot;
@@ -91,6 +94,7 @@ export class Journal {
       return await work();
     } catch (error) {
       this.context.signal.throwIfAborted();
+      if (isDiskFullError(error)) throw diskFull(error);
       if (!(error instanceof TwinError) || error.code === 'usage') throw error;
       const durationMs = performance.now() - started;
       this.recordStep({ ...name, ok: false, durationMs, outputTail: explain(error) });

@@ -1,4 +1,5 @@
-import { explain, type TwinError } from '../support/errors.js';
+import { diskFullError, isDiskFullError } from '../support/disk-full.js';
+import { explain, TwinError } from '../support/errors.js';
 import { printable } from '../support/printable.js';
 
 /** The lab could not make a run: a step failed, or a machine was lost. The message says what to do next. */
@@ -23,7 +24,12 @@ export function setupFailed(
   return new LabFailure('setup-failed', `the step "${printable(title)}" failed. ${advice}`);
 }
 
+export function diskFull(cause?: unknown): LabFailure {
+  return new LabFailure('disk-full', explain(cause instanceof TwinError ? cause : diskFullError(cause)));
+}
+
 export function machineLost(error: TwinError): LabFailure {
+  if (isDiskFullError(error)) return diskFull(error);
   return new LabFailure(
     'machine-lost',
     error.hint ? explain(error) : `${explain(error).replace(/\.?$/, '.')} Run again.`,

@@ -1,7 +1,7 @@
 import type { Capsule } from '../capsule/schema.js';
 import { hasReporterChanges, withReporterChanges } from '../source/reporter-changes.js';
 import { capturedCommit, type Snapshot } from '../source/snapshot.js';
-import { TwinError } from '../support/errors.js';
+import { hasErrorCode, TwinError } from '../support/errors.js';
 import { listSome } from '../support/list-some.js';
 import type { Lab } from './lab.js';
 import { LabFailure } from './lab-failure.js';
@@ -54,7 +54,7 @@ export async function pinReference(lab: Lab, capsule: Capsule, fallback: Snapsho
   try {
     return (await withReporterChanges(lab, await capturedCommit(lab, capsule), capsule)).snapshot;
   } catch (error) {
-    if (!(error instanceof TwinError) || error.code === 'usage') throw error;
+    if (!(error instanceof TwinError) || hasErrorCode(error, 'usage', 'disk-full')) throw error;
     lab.journal.note(
       "The capsule's own commit is not to be had, so its package versions are pinned as far as they fit.",
     );

@@ -1,7 +1,10 @@
 import { execFile } from 'node:child_process';
+import { diskFullError } from '../support/disk-full.js';
 import { hasErrorCode, TwinError } from '../support/errors.js';
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+const DISK_FULL =
+  /(?:: No space left on device|: Dis[ck] quota exceeded|Out of diskspace|: unable to write new.index file)$/im;
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -37,6 +40,7 @@ export function runGit(args: string[], options: GitOptions, signal?: AbortSignal
         reject(
           new TwinError('git-missing', 'git is not on the PATH', { hint: 'Install git and try again.' }),
         );
+      else if (DISK_FULL.test(stderr.toString())) reject(diskFullError(error));
       else if (error.killed) reject(new GitError('git timed out'));
       else reject(new GitError(stderr.toString().trim() || `git failed (${error.signal ?? error.code})`));
     });
@@ -58,5 +62,5 @@ export async function unlessGitRefuses<T>(work: Promise<T>): Promise<T | null> {
 export function userGitEnv(): Record<string, string | undefined> {
   const pointers = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES))$/;
   const kept = Object.entries(process.env).filter(([name]) => !pointers.test(name));
-  return { ...Object.fromEntries(kept), GIT_TERMINAL_PROMPT: '0' };
+  return { ...Object.fromEntries(kept), GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en' };
 }

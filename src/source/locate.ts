@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { LRUCache } from 'lru-cache';
 import type { RunOptions } from '../runs/options.js';
-import { messageOf, TwinError, usageError } from '../support/errors.js';
+import { hasErrorCode, messageOf, TwinError, usageError } from '../support/errors.js';
 import type { AccessPolicy } from '../support/network/policy.js';
 import { GitError } from './git.js';
 import { type Clone, findClone, resolveIn } from './local-clone.js';
@@ -53,7 +53,7 @@ export async function locate(context: SourceContext, ref: string, places: Place[
     try {
       return await takeFrom(context, ref, place);
     } catch (error) {
-      if (!(error instanceof TwinError) || error.code === 'usage' || error.code === 'git-missing')
+      if (!(error instanceof TwinError) || hasErrorCode(error, 'usage', 'git-missing', 'disk-full'))
         throw error;
       misses.push(
         `${describe(place)}: ${messageOf(error)

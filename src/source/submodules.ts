@@ -45,7 +45,7 @@ export async function fillSubmodules(
         result.anonymous &&= filled.anonymous;
         result.notes.push(...filled.notes);
       } catch (error) {
-        if (!(error instanceof TwinError)) throw error;
+        if (!(error instanceof TwinError) || error.code === 'disk-full') throw error;
         result.notes.push(`The submodule ${path} is left empty: ${messageOf(error)}.`);
       }
     }

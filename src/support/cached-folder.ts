@@ -1,8 +1,11 @@
+import { randomBytes } from 'node:crypto';
 import { chmod, lstat, mkdir, readdir, rename, rm, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withBuildLock } from './build-lock.js';
 import { hasErrorCode } from './errors.js';
+import { hasRecordedSizes, recordSizes } from './folder-sizes.js';
 import { cachePath } from './home.js';
+import { useCached } from './prune-lock.js';
 import { workFolder } from './work-folder.js';
 
 export interface CachedFolder {
@@ -11,8 +14,8 @@ export interface CachedFolder {
 }
 
 /**
- * A world-readable folder that is built once, and appears whole or not at all. `build` fills a temporary
- * folder that is then renamed, so it must not write that folder's path into anything.
+ * A world-readable folder that appears whole or not at all, and is built again only if it is damaged. `build`
+ * fills a temporary folder that is then renamed, so it must not write that folder's path into anything.
  */
 export async function cachedFolder(
   name: string,
@@ -20,9 +23,11 @@ export async function cachedFolder(
 ): Promise<CachedFolder> {
   if (!/^[^./\\][^/\\]*$/.test(name)) throw new Error(`"${name}" cannot name a cached folder`);
   const path = cachePath('supplies', name);
-  if (await touch(path)) return { path, cached: true };
+  const isUsable = async (): Promise<boolean> =>
+    (await useCached(() => touch(path))) && hasRecordedSizes(path);
+  if (await isUsable()) return { path, cached: true };
   return withBuildLock(name, async () => {
-    const cached = await touch(path);
+    const cached = await isUsable();
     if (!cached) await buildInto(path, cachePath('building', name), build);
     return { path, cached };
   });
@@ -36,8 +41,10 @@ async function buildInto(
   const tmpDir = await workFolder(workshop);
   try {
     await build(tmpDir);
+    recordSizes(tmpDir);
     await openToAll(tmpDir);
     await mkdir(cachePath('supplies'), { recursive: true });
+    if (!hasRecordedSizes(path)) await setAside(path);
     await rename(tmpDir, path).catch((error) => {
       if (!hasErrorCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
     });
@@ -45,6 +52,13 @@ async function buildInto(
   } finally {
     await rm(tmpDir, { recursive: true, force: true });
   }
+}
+
+/** A machine may still have it mounted, so it is left for a prune to remove. */
+async function setAside(path: string): Promise<void> {
+  await rename(path, `${path}-replaced-${randomBytes(6).toString('hex')}`).catch((error) => {
+    if (!hasErrorCode(error, 'ENOENT')) throw error;
+  });
 }
 
 /** Marks a folder as just used. False when it does not exist. */

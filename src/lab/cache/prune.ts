@@ -5,6 +5,7 @@ import { expireRuns } from '../../runs/expire.js';
 import { isActive, listRunIds, readRecord } from '../../runs/record.js';
 import { cachePath } from '../../support/home.js';
 import { listFolder } from '../../support/json-file.js';
+import { whilePruning } from '../../support/prune-lock.js';
 import { setting } from '../../support/setting.js';
 import { type CacheEntry, listCache } from './entries.js';
 
@@ -35,12 +36,7 @@ export async function shrinkCache(maxBytes: number): Promise<Pruned> {
   if (totalBytes(before.entries) > maxBytes || maxBytes === 0) {
     // A machine that ended by itself may hold unsaved edits in a layer.
     await (await import('../../machines/find.js')).listMachines();
-    const inUseSince = await earliestActiveRun();
-    for (const entry of before.entries) {
-      if (entry.lastUsedMs >= inUseSince || (maxBytes > 0 && totalBytes(after.entries) <= maxBytes)) break;
-      // A layer takes those built on it along, so the rest is counted afresh.
-      if ((await entry.remove()) && maxBytes > 0) after = await listCache();
-    }
+    await whilePruning(() => removeUnused(maxBytes));
     after = await listCache();
   }
   const remainingBytes = totalBytes(after.entries);
@@ -63,6 +59,17 @@ export async function pruneCache(maxBytes: number): Promise<Pruned> {
   }
   await expireRuns();
   return pruned;
+}
+
+async function removeUnused(maxBytes: number): Promise<void> {
+  const inUseSince = await earliestActiveRun();
+  const { entries } = await listCache();
+  let bytes = totalBytes(entries);
+  for (const entry of entries) {
+    if (entry.lastUsedMs >= inUseSince || (maxBytes > 0 && bytes <= maxBytes)) break;
+    // A layer takes those built on it along, so the rest is counted afresh.
+    if ((await entry.remove()) && maxBytes > 0) bytes = totalBytes((await listCache()).entries);
+  }
 }
 
 /** Between two forks no machine holds a run's layers, but the run has used each since it began. */

@@ -68,6 +68,8 @@ async function adviceFor(
   if (stalledSeconds)
     return `It waited ${stalledSeconds} s for a registry or another server that sent nothing. Check that one and run again, or raise TWIN_STALL_SECONDS.`;
   if (timedOut) return 'It ran out of time. Check the registry, or raise --timeout past 30 minutes.';
+  if (exceeded === 'disk')
+    return "The disk is full, or it went past the machine's limit on disk. `twin cache prune` frees space.";
   if (exceeded) return `It went past the machine's limit on ${exceeded}.`;
   const onLogin = await adviceOnLogin(lab, output, refusedHosts.length > 0);
   if (onLogin) return onLogin;

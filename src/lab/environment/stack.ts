@@ -10,6 +10,7 @@ import type {
 } from '../../backends/backend.js';
 import { withBuildLock } from '../../support/build-lock.js';
 import { keyOf } from '../../support/hash.js';
+import { useCached } from '../../support/prune-lock.js';
 import { markBackendUsed } from '../cache/entries.js';
 import type { Journal } from '../journal.js';
 
@@ -70,7 +71,9 @@ export class Layers {
   async find(below: Stack, spec: LayerInputs): Promise<Stacked | null> {
     const key = layerKey(below, spec);
     const seen = this.seen.has(key);
-    const record = seen || this.run.useCache ? await this.backend.findLayer(key) : null;
+    if (!seen && !this.run.useCache) return null;
+    const lookUp = (): Promise<LayerRecord | null> => this.backend.findLayer(key);
+    const record = await (seen ? lookUp() : useCached(lookUp, this.run.signal));
     if (!record) return null;
     this.seen.add(key);
     return { stack: on(below, key, record), record, state: seen ? 'seen' : 'cached' };

@@ -1,8 +1,9 @@
+import { randomBytes } from 'node:crypto';
 import { rmSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { captureIn, makeBugRepo, mended } from '../../support/bug.js';
+import { captureIn, makeBugRepo, mended, reportOf } from '../../support/bug.js';
 import { patchFor, scratch, twin } from '../../support/twin.js';
 
 test('a full disk gives no verdict and no layer, and with room again the next run works', async () => {
@@ -32,4 +33,22 @@ test('a full disk gives no verdict and no layer, and with room again the next ru
     rmSync(filler);
   }
   expect((await verify(...build, ...needsBuild)).stdout).toContain('\nFIXED: ');
+});
+
+test('a fix that the disk has no room for is not blamed for it', async () => {
+  const [cwd, home] = [await makeBugRepo(), scratch()];
+  await execa('mount', ['-t', 'tmpfs', '-o', 'size=500m', 'tmpfs', home]);
+  onTestFinished(() => execa('umount', ['--lazy', home]));
+  const patch = await patchFor(cwd, { 'day.js': mended, 'large.bin': randomBytes(1_000_000) });
+  const args = ['verify', await captureIn(cwd), '--patch', patch, '--attempts', '1'];
+  const options = { cwd, env: { TWIN_HOME: home } };
+  expect((await reportOf(args, options)).outcome).toBe('fixed');
+
+  const { bavail, bsize } = statfsSync(home);
+  await execa('fallocate', ['--length', String(bavail * bsize - 500_000), join(home, 'filler')]);
+  expect(await reportOf(args, options)).toMatchObject({
+    outcome: 'inconclusive',
+    reason: { code: 'disk-full', message: expect.stringContaining('twin cache prune') },
+  });
+  expect((await twin(['cache', 'prune'], options)).exitCode).toBe(0);
 });

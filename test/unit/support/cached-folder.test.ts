@@ -1,5 +1,15 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
@@ -7,7 +17,8 @@ import { execaNode } from 'execa';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { cachedFolder } from '../../../src/support/cached-folder.js';
 import { cachePath } from '../../../src/support/home.js';
-import { checkout, scratch } from '../../support/twin.js';
+import { whilePruning } from '../../../src/support/prune-lock.js';
+import { checkout, scratch, writeFiles } from '../../support/twin.js';
 
 beforeEach(() => {
   vi.stubEnv('TWIN_HOME', scratch());
@@ -35,6 +46,31 @@ test('makes everything readable by all, and marks each use', async () => {
   expect(statSync(path).mtimeMs).toBeGreaterThan(1000);
 });
 
+test.each([
+  ['a file is cut short', (path) => truncateSync(join(path, 'bin/tool'), 2)],
+  ['a folder is gone', (path) => rmSync(join(path, 'bin'), { recursive: true })],
+  ['its list of sizes is cut short', (path) => truncateSync(join(path, '.twin-sizes.json'), 2)],
+])('builds again when %s', async (_what, damage) => {
+  const fill = async (folder) => void writeFiles(folder, { 'bin/tool': 'whole' });
+  damage((await cachedFolder('a', fill)).path);
+  const { path, cached } = await cachedFolder('a', fill);
+  expect([cached, readFileSync(join(path, 'bin/tool'), 'utf8')]).toEqual([false, 'whole']);
+  expect((await cachedFolder('a', fill)).cached).toBe(true);
+});
+
+test('does not hand out a folder that a prune under way is about to remove', async () => {
+  const { path } = await cachedFolder('a', writeOne);
+  utimesSync(path, 1, 1);
+  let found: ReturnType<typeof cachedFolder> | undefined;
+  await whilePruning(async () => {
+    found = cachedFolder('a', writeOne);
+    await vi.waitUntil(() => statSync(path).mtimeMs > 1000, { timeout: 30_000 });
+    rmSync(path, { recursive: true });
+  });
+  expect(await found).toEqual({ path, cached: false });
+  expect(existsSync(join(path, 'whole'))).toBe(true);
+});
+
 test('keeps nothing of a build that fails', async () => {
   const failing = (folder) => writeOne(folder).then(() => Promise.reject(new Error('no')));
   await expect(cachedFolder('a', failing)).rejects.toThrow('no');
@@ -57,6 +93,6 @@ test('keeps nothing of a build that is killed', async () => {
 
   // Ages the dead builder's lock, in place of waiting for it.
   utimesSync(cachePath('building', 'a.lock'), 1, 1);
-  expect(readdirSync((await cachedFolder('a', writeOne)).path)).toEqual(['whole']);
+  expect(readdirSync((await cachedFolder('a', writeOne)).path)).toEqual(['.twin-sizes.json', 'whole']);
   expect(readdirSync(cachePath('building', 'a'))).toEqual([]);
 });
