@@ -4,7 +4,7 @@ import type { Snapshot } from '../source/snapshot.js';
 import { isDiskFullError } from '../support/disk-full.js';
 import { explain, TwinError } from '../support/errors.js';
 import { printable } from '../support/printable.js';
-import { diskFull, type LabFailure, machineLost, setupFailed } from './lab-failure.js';
+import { diskFull, type LabFailure, machineLost, reportingFullDisk, setupFailed } from './lab-failure.js';
 
 const TAIL_LINES = 40;
 const TAIL_CHARACTERS = 4000;
@@ -79,9 +79,7 @@ export class Journal {
   /** Finds a commit as a step. One that cannot be found is bad input, so its error stays an error. */
   async sourceStep(find: () => Promise<Snapshot>): Promise<Snapshot> {
     const elapsed = this.startStep('find the source');
-    const snapshot = await find().catch((error) => {
-      throw isDiskFullError(error) ? diskFull(error) : error;
-    });
+    const snapshot = await reportingFullDisk(find());
     const title = `find ${snapshot.commit.slice(0, 12)}`;
     this.recordStep({ id: 'find-source', title, durationMs: elapsed() });
     return snapshot;

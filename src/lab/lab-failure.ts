@@ -24,7 +24,12 @@ export function setupFailed(
   return new LabFailure('setup-failed', `the step "${printable(title)}" failed. ${advice}`);
 }
 
-export function diskFull(cause?: unknown): LabFailure {
+/** For work outside any step, which would otherwise end with an error and no report. */
+export function reportingFullDisk<T>(work: Promise<T>): Promise<T> {
+  return work.catch((error) => Promise.reject(isDiskFullError(error) ? diskFull(error) : error));
+}
+
+export function diskFull(cause: unknown): LabFailure {
   return new LabFailure('disk-full', explain(cause instanceof TwinError ? cause : diskFullError(cause)));
 }
 

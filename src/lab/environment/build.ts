@@ -7,6 +7,7 @@ import { uncommittedIn } from '../../source/uncommitted.js';
 import { TwinError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import type { Lab } from '../lab.js';
+import { reportingFullDisk } from '../lab-failure.js';
 import { networkPolicy } from '../network-policy.js';
 import { whyClosed } from './private-source.js';
 import { type Recipe, type Replacement, recipeFor, type Stage, type Top } from './recipe.js';
@@ -49,7 +50,7 @@ export interface Environment {
 export async function buildEnvironment(lab: Lab, subject: Subject): Promise<Environment> {
   const planning = { id: 'plan', title: "read the project's manifests" };
   const plans = await lab.journal.orFailStep(planning, () => plansFor(lab, subject));
-  return buildPlanned(lab, subject, plans);
+  return reportingFullDisk(buildPlanned(lab, subject, plans));
 }
 
 /** Stands for "now" in a plan, where the exact time would give each run layers of its own. */

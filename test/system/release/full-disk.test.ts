@@ -39,16 +39,24 @@ test('a fix that the disk has no room for is not blamed for it', async () => {
   const [cwd, home] = [await makeBugRepo(), scratch()];
   await execa('mount', ['-t', 'tmpfs', '-o', 'size=500m', 'tmpfs', home]);
   onTestFinished(() => execa('umount', ['--lazy', home]));
-  const patch = await patchFor(cwd, { 'day.js': mended, 'large.bin': randomBytes(1_000_000) });
-  const args = ['verify', await captureIn(cwd), '--patch', patch, '--attempts', '1'];
+  const fix = { 'day.js': mended, 'large.bin': randomBytes(1_000_000) };
+  const args = [
+    'verify',
+    await captureIn(cwd),
+    '--attempts',
+    '1',
+    '--patch',
+    await patchFor(await makeBugRepo(), fix),
+  ];
   const options = { cwd, env: { TWIN_HOME: home } };
   expect((await reportOf(args, options)).outcome).toBe('fixed');
 
   const { bavail, bsize } = statfsSync(home);
   await execa('fallocate', ['--length', String(bavail * bsize - 500_000), join(home, 'filler')]);
-  expect(await reportOf(args, options)).toMatchObject({
-    outcome: 'inconclusive',
-    reason: { code: 'disk-full', message: expect.stringContaining('twin cache prune') },
-  });
+  const reason = { code: 'disk-full', message: expect.stringContaining('twin cache prune') };
+  expect(await reportOf(args, options)).toMatchObject({ outcome: 'inconclusive', reason });
+  // Once the clone holds the fix's files, the patch applies and packing them is what fails.
+  await patchFor(cwd, fix);
+  expect(await reportOf(args, options)).toMatchObject({ outcome: 'inconclusive', reason });
   expect((await twin(['cache', 'prune'], options)).exitCode).toBe(0);
 });

@@ -75,6 +75,7 @@ describe("the host's own copy", () => {
     hostGo();
     const { layers, path, cached } = await condaProvider.provide('go', '1.99.1', context);
     expect(readdirSync(layers[0].hostPath, { recursive: true }).sort()).toEqual([
+      '.twin-sizes.json',
       'VERSION',
       'bin',
       'bin/go',

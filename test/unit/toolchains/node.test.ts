@@ -39,7 +39,7 @@ async function officialMirror(checksumOf = sha256) {
 test("takes the official build for the guest's CPU, and only its binary and headers", async () => {
   const node = await provide('node', '18.1.0', await officialMirror(), { arch: 'arm64' });
   expect(readFileSync(fileOf(node, 'bin/node'), 'utf8')).toBe('official');
-  expect(readdirSync(fileOf(node, '.'))).toEqual(['bin', 'include']);
+  expect(readdirSync(fileOf(node, '.'))).toEqual(['.twin-sizes.json', 'bin', 'include']);
 });
 
 test('refuses an official build with a wrong checksum, and does not try another source', async () => {
