@@ -29,7 +29,7 @@ inputs:
 
 outputs:
   verdict:
-    description: fixed, still-failing, different-failure, flaky, inconclusive, or skipped when there is no capsule.
+    description: fixed, still-failing, different-failure, tests-changed, flaky, inconclusive, or skipped when there is no capsule.
     value: ${{ steps.verify.outputs.verdict }}
 
 runs:

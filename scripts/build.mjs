@@ -1,5 +1,5 @@
 // Bundles twin, so that a start reads a few files instead of hundreds.
-import { chmod, readdir, rm, writeFile } from 'node:fs/promises';
+import { chmod, cp, readdir, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -36,7 +36,7 @@ const leaveOut = (filter, applies = () => true) => ({
   },
 });
 // Single files only probe, so they need nothing else that an ecosystem loads on use.
-const probesOnly = leaveOut(/\/(plan|defaults|library|download|python-index)\.js$/, ({ importer }) =>
+const probesOnly = leaveOut(/\/(plan|defaults|testing|library|download|python-index)\.js$/, ({ importer }) =>
   /ecosystems.\w+.index\.ts$/.test(importer),
 );
 
@@ -53,7 +53,7 @@ const results = await Promise.all([
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
     // Native, or large and loaded on use. A bundled CommonJS package gives `import()` its default alone.
-    external: ['@lydell/node-pty', 'undici', 'yaml', '@kubernetes/client-node'],
+    external: ['@lydell/node-pty', 'undici', 'yaml', '@kubernetes/client-node', 'web-tree-sitter'],
     // dockerode loads these at once, for BuildKit and its own SSH client. twin uses neither.
     plugins: [noLocales, leaveOut(/^(@grpc\/.*|protobufjs|ssh2)$/)],
     banner: {
@@ -87,6 +87,13 @@ const results = await Promise.all([
     minify: true,
   }),
 ]);
+// Of that package's many grammars, twin ships those of its own languages.
+const grammars = 'node_modules/@vscode/tree-sitter-wasm';
+for (const name of ['bash', 'go', 'java', 'javascript', 'python', 'rust', 'tsx', 'typescript'])
+  await cp(join(root, grammars, `wasm/tree-sitter-${name}.wasm`), join(root, `dist/grammars/${name}.wasm`));
 precompile(join(root, 'dist/host-capture.cjs'));
-await writeFile(join(root, 'dist/THIRD-PARTY-LICENSES.txt'), `${await licencesOf(root, results)}\n`);
+await writeFile(
+  join(root, 'dist/THIRD-PARTY-LICENSES.txt'),
+  `${await licencesOf(root, results, [grammars])}\n`,
+);
 await chmod(join(root, 'dist/twin.js'), 0o755);

@@ -1,9 +1,9 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
-/** The licence of each package that has code in esbuild's results. Most ask to be passed on with it. */
-export async function licencesOf(root, results) {
-  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+/** The licence of each package that has code in esbuild's results, or files copied beside them. Most ask to be passed on with it. */
+export async function licencesOf(root, results, copied) {
+  const inputs = [...results.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...copied];
   const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
   const notices = await Promise.all([...folders].map((folder) => noticeOf(join(root, folder))));
   return ['This folder holds code from the packages below.', ...new Set(notices.sort())].join('\n\n\n');

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { compareCapsules, type Difference, differenceCategories } from '../src/capsule/compare.js';
-import type { FoundCapsule } from '../src/github/open-capsule.js';
+import type { FoundCapsule } from '../src/github/found-capsule.js';
 import { formatCapsuleDifferences } from '../src/report/capsule-differences.js';
 import { capsuleFacts, capsuleFactsSchema } from './shared/capsule-facts.js';
 import { jsonBytes, type ToolResult, toolResult } from './shared/result.js';

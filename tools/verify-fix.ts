@@ -20,6 +20,7 @@ import {
 } from './shared/run-arguments.js';
 import { runAndWait, runOutput } from './shared/runs.js';
 import { defineTool, type ToolContext } from './shared/tool.js';
+import { judgingArguments, judgingOptionsOf } from './shared/verify-arguments.js';
 
 export const verifyFix = defineTool({
   name: 'verify_fix',
@@ -28,8 +29,8 @@ export const verifyFix = defineTool({
     "Use this before saying that a reported failure is fixed. It runs the capsule's command in the reporter's environment, " +
     'first without the fix and then with it. Give exactly one fix: patch, ref, worktree, package or machine. ' +
     'With machine, the edits made there are verified as a patch on fresh machines, and that patch is returned. ' +
-    'Read outcome: only "fixed" means fixed. The others are still-failing, different-failure, flaky and inconclusive, which comes with a reason. ' +
-    'A fix that skips, deletes or weakens the failing test is inconclusive. ' +
+    'Read outcome: only "fixed" means fixed. The others are still-failing, different-failure, tests-changed, flaky and inconclusive. evidence says what each rule found, and notCovered what no run showed. ' +
+    'A fix that passes only by changing tests or their settings is tests-changed. testAtFault claims that the test was wrong: put that claim before the user, and never set it just to get fixed. ' +
     'It changes none of your files, needs no replay first, and reuses the installs of earlier runs.',
   input: {
     capsule: capsuleArgument.optional().describe(`${CAPSULE_HELP} Required, except with machine.`),
@@ -44,21 +45,14 @@ export const verifyFix = defineTool({
       .describe('A clone as it stands, uncommitted and new files included. "." is cwd.'),
     package: z.string().optional().describe('A fixed dependency: <name>=<folder or tarball>.'),
     machine: machineId.optional().describe("A kept machine's id: its edits, with its capsule and options."),
-    base: z
-      .string()
-      .optional()
-      .describe('Run the baseline at this newer commit, and put a patch on top of it.'),
-    also: z
-      .string()
-      .optional()
-      .describe('A wider shell command, such as the whole suite, to catch what the fix breaks.'),
+    ...judgingArguments,
     ...runArguments,
   },
   output: runOutput(reportSchema.extend(patchFieldsSchema.shape)),
   annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: true },
   async handle(args, context) {
     const { access } = context;
-    const { patch, ref, worktree, machine, base, also } = args;
+    const { patch, ref, worktree, machine } = args;
     requireOneFix({ patch, ref, worktree, package: args.package, machine });
     if (machine !== undefined)
       return runAndWait(await editsJob(machine, args, context), args.waitSeconds, context);
@@ -72,7 +66,7 @@ export const verifyFix = defineTool({
     if (worktree !== undefined) requireAccess(access, 'paths', 'worktree', 'Pass the diff as patch.');
     if (args.package !== undefined) requireAccess(access, 'paths', 'package');
     const fix = fixOf(args, hostFolder(args.cwd, access));
-    const options = { ...(await runOptionsOf(args, access)), fix, base, also };
+    const options = { ...(await runOptionsOf(args, access)), ...judgingOptionsOf(args), fix };
     const { capsule, notes } = await capsuleOf(args.capsule, args.cwd, context);
     const { verify } = await import('../src/engine/verify.js');
     const work = async (run: RunContext): Promise<Report> =>

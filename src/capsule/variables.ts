@@ -1,5 +1,3 @@
-import type { Capsule } from './schema.js';
-
 /** Variables whose value, or absence, every capsule records. So is the value of any other `LC_*`. */
 export const recordedVariables = [
   'CI',
@@ -42,7 +40,9 @@ export function isVariableName(name: string): boolean {
 }
 
 /** The variables that were set and could matter, but whose values the capsule does not hold. */
-export function nameOnlyVariables(env: Capsule['env']): string[] {
+export function nameOnlyVariables(
+  env: Record<string, { state: string; value?: string | undefined }>,
+): string[] {
   return Object.entries(env)
     .filter(([, { state, value }]) => state === 'set' && value === undefined)
     .map(([name]) => name)

@@ -1,5 +1,5 @@
 import type { Capsule } from '../capsule/schema.js';
-import type { FindOptions, FoundCapsule } from '../github/open-capsule.js';
+import type { FindOptions, FoundCapsule } from '../github/found-capsule.js';
 
 export const CAPSULE_HELP = 'a file, an https:// URL or a GitHub issue link';
 

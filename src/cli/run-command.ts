@@ -12,8 +12,9 @@ import { interruptSignal } from './interrupt.js';
 import { paintFor, print, printJson } from './output.js';
 import { createProgressView } from './progress.js';
 
-export interface RunFlags extends Omit<RunOptions, 'cwd' | 'env' | 'timeoutMinutes' | 'gitAuth'> {
+export interface RunFlags extends Omit<RunOptions, 'cwd' | 'env' | 'tests' | 'timeoutMinutes' | 'gitAuth'> {
   env?: string[];
+  test?: string[];
   timeout?: number;
   verbose?: boolean;
   json?: boolean;
@@ -34,6 +35,7 @@ export function addRunOptions(command: Command, attemptsHelp = 'runs of the comm
     .option('--no-pin', "keep the lockfile's versions instead of the capsule's")
     .option('--clock <when>', 'auto, now, capture or an ISO time (default: auto)')
     .option('--timeout <minutes>', 'for each attempt (default: 15)', positiveNumber(MAX_TIMEOUT_MINUTES))
+    .option('--test <name>', 'judge only this failing test; repeatable (default: all that failed)', collect)
     .option('--backend <name>', 'local, docker, kubernetes or solari (default: TWIN_BACKEND)')
     .option(
       '--allow-host <host>',
@@ -52,6 +54,7 @@ export function runOptionsOf(flags: RunFlags): RunOptions {
     cwd: process.cwd(),
     env: flags.env && parseAssignments(flags.env),
     timeoutMinutes: flags.timeout,
+    tests: flags.test,
     // commander sets these to true when their --no-… option is not given.
     pin: flags.pin && undefined,
     cache: flags.cache && undefined,

@@ -1,5 +1,6 @@
 import type { Capsule, PackageManager, Resolved } from '../capsule/schema.js';
 import type { Registries } from '../support/network/registries.js';
+import type { Testing } from './testing.js';
 
 /** All that twin knows about one language's packages. */
 export interface Ecosystem {
@@ -11,6 +12,8 @@ export interface Ecosystem {
   plan(input: PlanInput): Promise<InstallPlan | null>;
   /** What the project itself asks for, with no reporter's drift. Null when unused. */
   defaults(capsule: Capsule, files: ProjectFiles): Promise<ProjectDefaults | null>;
+  /** Its syntax, test files and runners. */
+  testing(): Promise<Testing>;
   /** A package's published releases, oldest first. */
   publishedVersions?(name: string, registries: Registries): Promise<string[]>;
   /** For `verify --package`. */

@@ -1,58 +1,67 @@
 import type { Capsule } from '../capsule/schema.js';
-import { compareReadings, type Reading } from '../failure/index.js';
-import type { Attempt } from '../lab/attempts/attempt.js';
+import type { Reading } from '../failure/index.js';
 import { findFailure } from '../lab/attempts/baseline.js';
 import { machinePlanOf, type Scenario, scenarioFor } from '../lab/attempts/scenario.js';
 import { type Lab, withLab } from '../lab/lab.js';
 import { LabFailure } from '../lab/lab-failure.js';
-import { incompleteDiff, pinReference, type ReporterState, reporterState } from '../lab/reporter-state.js';
+import { pinReference, type ReporterState, reporterState } from '../lab/reporter-state.js';
 import { attemptsOf, type ReplayOptions } from '../runs/options.js';
 import type { RunContext } from '../runs/progress.js';
-import type { Report, Verdict } from '../runs/report.js';
+import type { Report } from '../runs/report.js';
 import { hasReporterChanges } from '../source/reporter-changes.js';
 import { capturedCommit, commitAt, type Snapshot } from '../source/snapshot.js';
-import { capturedFailure, changesBetween, type Findings, findGaps, reportOn } from './findings.js';
-import { cutShort, verdictOn } from './verdict.js';
+import { judgeReplay } from '../verdict/replay.js';
+import { capturedFailure } from './captured-failure.js';
+import { findGaps } from './notes.js';
+import { attemptFields, commonFields, type Source, type VerdictFields } from './report-fields.js';
 
 /** Rebuilds the reporter's environment and runs the captured command in it. */
-export function replay(capsule: Capsule, given: ReplayOptions, context: RunContext): Promise<Report> {
-  return withLab(capsule, given, context, (lab, options) => {
-    const findings: Findings = { recorded: capturedFailure(capsule), attempts: [] };
-    return reportOn(lab, capsule, findings, () => decide(lab, capsule, options, findings));
+export async function replay(capsule: Capsule, given: ReplayOptions, context: RunContext): Promise<Report> {
+  const recorded = capturedFailure(capsule, given.tests);
+  return withLab(capsule, given, context, async (lab, options) => {
+    const source: Source = {};
+    let fields: VerdictFields = { verdict: 'inconclusive', baseline: null, attempts: [] };
+    let kept: Pick<Report, 'machineId' | 'kept'> | undefined;
+    try {
+      const { scenario, ...found } = await runAttempts(lab, capsule, options, recorded, source);
+      fields = found;
+      if (options.keep && fields.verdict === 'reproduced')
+        kept = { machineId: await keep(lab, scenario, options), kept: true };
+    } catch (error) {
+      if (!(error instanceof LabFailure)) throw error;
+      fields = { ...fields, verdict: 'inconclusive', reason: error.reason };
+    }
+    return { ...fields, ...(await commonFields(lab, capsule, recorded, source)), ...kept };
   });
 }
 
-async function decide(
+async function runAttempts(
   lab: Lab,
   capsule: Capsule,
   options: ReplayOptions,
-  findings: Findings,
-): Promise<Verdict> {
+  recorded: Reading | null,
+  source: Source,
+): Promise<VerdictFields & { scenario: Scenario }> {
   const { ref } = options;
   const anchor = await lab.journal.sourceStep(() =>
     ref === undefined ? capturedCommit(lab, capsule) : commitAt(lab, capsule, ref),
   );
-  findings.commit = anchor.commit;
+  source.commit = anchor.commit;
   const { snapshot, isIncomplete } =
     ref === undefined ? await reporterState(lab, capsule, anchor) : wholeTree(lab, capsule, anchor);
-  findings.gaps = findGaps(lab, capsule, snapshot.tree);
+  source.gaps = findGaps(lab, capsule, snapshot.tree);
   const captured = ref === undefined ? snapshot : await pinReference(lab, capsule, snapshot);
-  const failure = findings.recorded;
   const start = await scenarioFor(lab, { capsule, snapshot, captured, anchor });
-  const { attempts, scenario } = await findFailure(lab, start, {
-    label: 'command',
-    failure,
-    count: attemptsOf(options),
+  const search = { label: 'command', failure: recorded, count: attemptsOf(options) };
+  const { attempts, crowded = [], scenario } = await findFailure(lab, start, search);
+  const { note, ...verdict } = judgeReplay({
+    recorded,
+    attempts,
+    isIncomplete,
+    isOtherTree: ref !== undefined,
   });
-  findings.attempts = attempts;
-  const verdict = verdictOn(failure, attempts);
-  if (verdict === 'inconclusive') throw cutShort(attempts);
-  if (failure) findings.changes = changesBetween(failure, attempts);
-  if (isIncomplete && (verdict === 'not-reproduced' || verdict === 'different-failure'))
-    throw incompleteDiff();
-  if (failure && verdict === 'not-reproduced') checkPass(lab, failure, attempts, ref !== undefined);
-  if (options.keep && verdict === 'reproduced') findings.keptMachineId = await keep(lab, scenario, options);
-  return verdict;
+  if (note) lab.journal.note(note);
+  return { ...verdict, baseline: null, ...attemptFields(recorded, attempts, crowded), scenario };
 }
 
 async function keep(lab: Lab, scenario: Scenario, options: ReplayOptions): Promise<string> {
@@ -77,14 +86,4 @@ function wholeTree({ journal }: Lab, capsule: Capsule, snapshot: Snapshot): Repo
   if (hasReporterChanges(capsule))
     journal.note("--ref takes that commit as the whole tree, so the reporter's diff is left out.");
   return { snapshot, isIncomplete: false };
-}
-
-/** Another commit need not have the reporter's test, but the reporter's own tree must have run it. */
-function checkPass({ journal }: Lab, failure: Reading, attempts: Attempt[], isOtherTree: boolean): void {
-  const reason = attempts.map((attempt) => compareReadings(failure, attempt.reading).reason).find(Boolean);
-  if (!reason) return;
-  const finding = `the command passed, but without running what failed for the reporter (${reason.code}).`;
-  if (!isOtherTree)
-    throw new LabFailure(reason.code, `${finding} See the notes for a file or value that the capsule lacks.`);
-  journal.note(`At this commit ${finding}`);
 }

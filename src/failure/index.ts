@@ -1,9 +1,18 @@
-export { auditFix, auditLibrary } from './audit/audit.js';
-export { isCodeFile } from './audit/edits.js';
-export { type Override, overridesIn } from './audit/overrides.js';
-export { compareReadings, compareRuns, failingTestsAbsent, findRegressions } from './comparison/compare.js';
+export { findBreakage } from './comparison/breakage.js';
+export { compareReadings, compareRuns, failingTestsAbsent } from './comparison/compare.js';
+export {
+  becameOf,
+  failsAgain,
+  isAmongFailing,
+  isMissingName,
+  onlyFailsAfterTests,
+  ranAnyTest,
+} from './comparison/cure.js';
+export { focusOn, isChosen } from './comparison/focus.js';
+export { areSimilar, titleFits, titleOf } from './comparison/names.js';
 export { namingRun } from './comparison/naming-run.js';
 export { hidesPassingTests } from './comparison/wrapped-files.js';
+export { samePath } from './identity/paths.js';
 export { createCondenser } from './output/condenser.js';
 export { readCaptured, readRun } from './read-run.js';
-export type { FileChange, Reading, Reason } from './reading.js';
+export { type Failure, type Hollow, isFromRunner, type Reading } from './reading.js';

@@ -1,4 +1,4 @@
-import { uniqueBy } from './collections.js';
+import { uniqueBy } from '../support/collections.js';
 import { maskLine, maskName, normalise } from './identity/normalise.js';
 import { pathMask, withForwardSlashes } from './identity/paths.js';
 import { fatalSignal, keyLinesOf, signatureOf } from './identity/signature.js';

@@ -103,30 +103,32 @@ export interface RunnerSummary {
   wroteSnapshots?: boolean | undefined;
 }
 
-/** Why twin cannot know: a stable code, and a sentence that says what to do next. */
-export interface Reason {
-  code: string;
-  message: string;
+/** Why a run that exited 0 does not show that the failure is gone. */
+export interface Hollow {
+  code:
+    | 'failure-still-printed'
+    | 'no-tests-ran'
+    | 'runner-missing'
+    | 'test-skipped'
+    | 'test-expected-to-fail'
+    | 'test-missing'
+    | 'file-runs-no-tests'
+    | 'fewer-tests'
+    | 'expects-wrong-value'
+    | 'exit-overridden'
+    | 'command-changed';
+  /** The test, file or line at fault. */
+  subject: string;
 }
 
 export interface Comparison {
   result: 'same-failure' | 'different-failure' | 'passed' | 'hollow-pass';
-  /** Why a pass is hollow. */
-  reason?: Reason;
+  hollow?: Hollow;
   /** Every test that failed was seen to pass under its own name. */
   passedByName: boolean;
   nowPassing: string[];
   newlyFailing: string[];
   changedValues: { test: string; before: string; after: string }[];
-}
-
-/** A file that a fix changes. Null stands for a side on which it does not exist. */
-export interface FileChange {
-  path: string;
-  before: string | null;
-  after: string | null;
-  /** It is too large to read, and its sides are only hashes. */
-  unread?: boolean | undefined;
 }
 
 export interface Invocation {

@@ -1,24 +1,8 @@
 import { basename } from 'node:path';
-import { capsuleSourceKind, type LoadOptions, loadCapsule } from '../capsule/load.js';
+import { capsuleSourceKind, loadCapsule } from '../capsule/load.js';
 import type { Capsule } from '../capsule/schema.js';
+import type { FindOptions, FoundCapsule } from './found-capsule.js';
 import { issueAt } from './server.js';
-
-export interface FindOptions extends LoadOptions {
-  /** For GitHub's API. By default `GITHUB_TOKEN`; null sends none. */
-  githubToken?: string | null;
-  /** Which kind of run to take from an issue. By default a failing one. */
-  wanted?: 'pass' | 'fail';
-}
-
-export interface FoundCapsule {
-  capsule: Capsule;
-  /** Its issue or its file name, and none of the host's folders. */
-  name: string;
-  /** Where others can see it. */
-  link?: string;
-  /** Which of an issue's capsules was taken, and which were not. */
-  notes: string[];
-}
 
 /** Reads a capsule from a path, an `https://` link, a GitHub issue link, or its own JSON. */
 export async function openCapsule(source: string, options: FindOptions = {}): Promise<Capsule> {

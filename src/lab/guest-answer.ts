@@ -12,6 +12,7 @@ export async function guestAnswer<Answer>(
   program: string,
   { argv, cwd, env }: Pick<Command, 'argv' | 'cwd' | 'env'>,
   schema: z.ZodType<Answer>,
+  maxBytes = MAX_CAPSULE_BYTES,
 ): Promise<Answer | null> {
   const path = `${guestPaths.root}/${program}.cjs`;
   await machine.upload({ files: [{ path, content: guestProgram(program) }] });
@@ -22,7 +23,7 @@ export async function guestAnswer<Answer>(
     ...{ cwd, env, timeoutMs: TIMEOUT_MS },
     onOutput(chunk) {
       bytes += chunk.length;
-      if (bytes <= MAX_CAPSULE_BYTES) chunks.push(chunk);
+      if (bytes <= maxBytes) chunks.push(chunk);
     },
     onStderr() {},
   });

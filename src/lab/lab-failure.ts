@@ -1,18 +1,19 @@
 import { diskFullError, isDiskFullError } from '../support/disk-full.js';
 import { explain, TwinError } from '../support/errors.js';
 import { printable } from '../support/printable.js';
+import type { Reason, ReasonCode } from '../verdict/reasons.js';
 
 /** The lab could not make a run: a step failed, or a machine was lost. The message says what to do next. */
 export class LabFailure extends Error {
   constructor(
-    readonly code: string,
+    readonly code: ReasonCode,
     message: string,
   ) {
     super(message);
     this.name = 'LabFailure';
   }
 
-  get reason(): { code: string; message: string } {
+  get reason(): Reason {
     return { code: this.code, message: this.message };
   }
 }

@@ -42,13 +42,6 @@ export async function reporterState(lab: Lab, capsule: Capsule, commit: Snapshot
   return { snapshot, isIncomplete: diffTruncated || missing.length > 0 };
 }
 
-export function incompleteDiff(): LabFailure {
-  return new LabFailure(
-    'diff-incomplete',
-    "the failure did not reproduce, but part of the reporter's diff is missing. Ask them to commit and push their changes, then capture again.",
-  );
-}
-
 /** The reporter's tree, to release pins against when another commit runs. Without it, `fallback` serves. */
 export async function pinReference(lab: Lab, capsule: Capsule, fallback: Snapshot): Promise<Snapshot> {
   try {

@@ -8,6 +8,11 @@ export interface Vocabulary {
   keep: string;
   enter: string;
   moreAttempts: string;
+  testAtFault: string;
+  budget: string;
+  also: string;
+  noRelated: string;
+  base: string;
 }
 
 export function commandLineVocabulary({ runId, machineId }: Report): Vocabulary {
@@ -18,6 +23,11 @@ export function commandLineVocabulary({ runId, machineId }: Report): Vocabulary 
     keep: '`twin replay <capsule> --keep`',
     enter: `\`twin shell ${machineId}\``,
     moreAttempts: '`--attempts 10`',
+    testAtFault: '`--test-at-fault`',
+    budget: '`--budget <seconds>`',
+    also: '`--also <command>`',
+    noRelated: '`--no-related`',
+    base: '`--base <ref>`',
   };
 }
 
@@ -27,21 +37,36 @@ export function nextStep(report: Report, words: Vocabulary): string {
   const findDifference = `Read the notes for what twin could not copy, and look for the difference that matters with ${words.bisect}.`;
   if (report.kept)
     return `Work on the kept machine with ${words.enter}, then check the fix with ${words.verify}.`;
+  const advice = report.reason && adviceOn(report.reason.code, words);
+  if (advice) return advice;
   if (steps.some((step) => !step.ok)) return `Mend the step that failed; ${words.log} has its whole output.`;
   if (verdict === 'flaky' || outcome === 'flaky')
     return `Compare the runs with ${words.log}, or measure how often it fails with ${words.moreAttempts}.`;
-  if (report.reason?.code === 'already-fixed') return 'Ask the reporter to try that commit.';
   if (baseline?.verdict === 'not-reproduced' || baseline?.verdict === 'different-failure')
     return findDifference;
+  if (outcome === 'tests-changed') return 'Restore the checks, change the code, and verify again.';
   if (verdict === 'inconclusive')
     return `Deal with the reason given, then run it again; ${words.log} has the output.`;
-  if (outcome === 'fixed')
-    return report.testsChanged?.length
-      ? 'Review the edits to the tests, then merge the fix.'
-      : 'Merge the fix.';
+  if (outcome === 'fixed') {
+    const edits = report.testsChanged?.length ? ', its edits to the checks most of all' : '';
+    return `Review the fix${edits}. The evidence says what the runs showed${report.notCovered?.length ? ', and what they did not cover' : ''}.`;
+  }
   if (outcome)
     return `Change the fix and verify it again, or look at the failure from inside with ${words.keep}.`;
   if (verdict === 'reproduced')
     return `Check a fix with ${words.verify}, or look at the failure from inside with ${words.keep}.`;
   return findDifference;
+}
+
+function adviceOn(code: string, words: Vocabulary): string | undefined {
+  const claim = `Change the code instead. If the project's maintainer says that the test itself was wrong, verify again with ${words.testAtFault}.`;
+  const advice: Record<string, string> = {
+    'already-fixed': 'Ask the reporter to try that commit.',
+    'patch-does-not-apply': `Mend the patch, or name the commit that it was made on with ${words.base}.`,
+    'tests-changed': claim,
+    'expects-wrong-value': claim,
+    'over-budget': `Allow more time with ${words.budget}, or leave the related tests out with ${words.noRelated}.`,
+    'related-unusable': `Read ${words.log}, then name the tests with ${words.also}, or leave them out with ${words.noRelated}.`,
+  };
+  return advice[code];
 }

@@ -26,7 +26,9 @@ export function renderReport(
     section('Newly failing', bullets(report.changes?.newlyFailing)),
     section('Failing with other values', report.changes?.changedValues.flatMap(changedValueLines) ?? []),
     section('Broken by the fix', bullets(report.regressions)),
-    section('Tests that the fix edits', bullets(report.testsChanged)),
+    section('Checks that the fix edits', bullets(report.testsChanged)),
+    section('Evidence', report.evidence?.map((line) => evidenceLine(line, paint)) ?? []),
+    section('Not covered', bullets(report.notCovered)),
     section('Notes', bullets(report.notes)),
     `${verdict}: ${verdictSentence(report)}`,
   ]
@@ -44,12 +46,23 @@ export function attemptLine(label: string, attempt: AttemptReport, paint: Paint)
   return `  ${oneLine(label)}  ${result}  ${paint('dim', seconds(attempt.durationMs))}`;
 }
 
+function evidenceLine(
+  { rule, holds, checked, summary }: NonNullable<Report['evidence']>[number],
+  paint: Paint,
+): string {
+  if (!checked) return paint('dim', `  - ${rule}  not checked`);
+  return `  ${holds ? paint('green', '✓') : paint('red', '✗')} ${rule}  ${oneLine(summary)}`;
+}
+
 function stepLines(step: StepReport, paint: Paint): string[] {
   const output = step.ok ? [] : indented(step.outputTail, '      ').slice(-SHOWN_OUTPUT_LINES);
   return [stepLine(step, paint), ...output];
 }
 
-function attemptSections({ attempts, baseline, expected }: Report, paint: Paint): string[] {
+function attemptSections(
+  { attempts, crowdedAttempts = [], baseline, expected }: Report,
+  paint: Paint,
+): string[] {
   const numbered = (list: AttemptReport[]): string[] =>
     list.map((attempt, index) => attemptLine(String(index + 1), attempt, paint));
   const expectedLine = `  expected  ${resultOf(expected, paint)}`;
@@ -58,7 +71,15 @@ function attemptSections({ attempts, baseline, expected }: Report, paint: Paint)
   const attemptLines = numbered(attempts);
   const lastLines = attemptLines.length > 0 ? attemptLines : baselineLines;
   if (lastLines.length > 0) lastLines.push(expectedLine);
-  return [section('Baseline, without the fix', baselineLines), section('Attempts', attemptLines)];
+  const crowdedLines = crowdedAttempts.flatMap((attempt) => [
+    attemptLine('-', attempt, paint),
+    ...attempt.keyLines.flatMap((line) => indented(line, '      ')),
+  ]);
+  return [
+    section('Baseline, without the fix', baselineLines),
+    section('Attempts', attemptLines),
+    section('Attempts beside others, which were run again alone', crowdedLines),
+  ];
 }
 
 function resultOf(run: Report['expected'], paint: Paint): string {

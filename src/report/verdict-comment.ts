@@ -10,6 +10,7 @@ import { masked, withoutOutput } from './withhold.js';
 /** GitHub's limit is 65,536 characters, and no character is shorter than a byte. */
 const MAX_COMMENT_BYTES = 65_000;
 const MAX_SECTIONS = 10;
+const MAX_NOT_COVERED = 4;
 const CELL_BYTES = 400;
 const SENTENCE_BYTES = 1200;
 const MARKER = '<!-- twin-verify verdict=';
@@ -20,6 +21,7 @@ type CheckOutcome = Outcome | 'skipped';
 const headlines: Record<CheckOutcome, string> = {
   'still-failing': "❌ STILL FAILING in the reporter's environment",
   'different-failure': "❌ DIFFERENT FAILURE in the reporter's environment",
+  'tests-changed': '⚠️ TESTS CHANGED: the command passes only because its checks changed',
   flaky: "⚠️ FLAKY in the reporter's environment",
   inconclusive: '⚠️ INCONCLUSIVE: twin could not tell whether the fix works',
   fixed: "✅ FIXED in the reporter's environment",
@@ -93,15 +95,32 @@ function sectionOf(check: Check, maxBytes: number, hide: (text: string) => strin
     `| Reporter's environment | ${cell(environmentOf(capsule))} |`,
     `| Checked commit | ${cell(report.commit?.slice(0, 12) ?? 'none')} |`,
     `| Attempts passed | ${passed} of ${report.attempts.length} |`,
-    ...(edited ? [`| Test files that the fix edits | ${edited} |`] : []),
+    ...(edited ? [`| Checks that the fix edits | ${edited} |`] : []),
     `| Capsule | ${cell(check.name)}${address ? ` (${address})` : ''} |`,
   ];
-  const needsReason = report.reason !== undefined || Boolean(report.regressions?.length);
+  const needsReason =
+    report.reason !== undefined || Boolean(report.regressions?.length) || report.fixedIn === 'tests';
   const reason = needsReason ? [inlineCode(hide(verdictSentence(report)), SENTENCE_BYTES)] : [];
+  const item = (text: string): string => inlineCode(hide(text), Math.min(CELL_BYTES, maxBytes / 40));
+  const evidence = (report.evidence ?? []).map(({ rule, holds, checked, summary }) =>
+    checked
+      ? `- ${holds ? '✅' : '❌'} ${rule}${summary && `: ${item(summary)}`}`
+      : `- ➖ ${rule}: not checked`,
+  );
+  const notCovered = (report.notCovered ?? [])
+    .slice(0, MAX_NOT_COVERED)
+    .map((text) => `- Not covered: ${item(text)}`);
+  const findings = evidence.length > 0 ? [[...evidence, ...notCovered].join('\n')] : [];
   const withLog = (log: string): string =>
-    [headline, table.join('\n'), ...reason, '<details><summary>Log</summary>', log, '</details>'].join(
-      '\n\n',
-    );
+    [
+      headline,
+      table.join('\n'),
+      ...reason,
+      ...findings,
+      '<details><summary>Log</summary>',
+      log,
+      '</details>',
+    ].join('\n\n');
   const room = maxBytes - Buffer.byteLength(withLog(codeBlock('', 0)));
   return withLog(codeBlock(hide(renderReport(report, { keyLines: report.outcome !== 'fixed' })), room));
 }

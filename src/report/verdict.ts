@@ -13,6 +13,7 @@ const verifySentences: Record<Outcome, string> = {
   fixed: "the command passes in the reporter's environment with the fix applied.",
   'still-failing': 'the command fails as the capsule recorded, with the fix applied.',
   'different-failure': 'with the fix applied the command fails, but not as the capsule recorded.',
+  'tests-changed': 'the command passes only because its tests or their settings changed.',
   flaky: 'runs of the same code disagree, so the fix cannot be verified.',
   inconclusive: 'twin could not tell whether the fix works.',
 };
@@ -36,6 +37,8 @@ export function verdictSentence(report: Report): string {
 
 function findingOf(report: Report): string {
   if (report.reason) return oneLine(report.reason.message).replace(/(?<![.?!])$/, '.');
+  if (report.fixedIn === 'tests')
+    return 'the command passes with the changed tests, on your word that the test was at fault.';
   if (report.regressions?.length) return 'the fix breaks tests that passed without it.';
   return report.outcome ? verifySentences[report.outcome] : replaySentences[report.verdict];
 }

@@ -23,7 +23,11 @@ export function withoutOutput(report: Report): Report {
     steps: report.steps.map((step) => ({ ...step, outputTail: '' })),
     attempts: bare(report.attempts),
     baseline: report.baseline && { ...report.baseline, attempts: bare(report.baseline.attempts) },
+    crowdedAttempts: report.crowdedAttempts && bare(report.crowdedAttempts),
     changes: undefined,
+    // These quote what failed.
+    evidence: report.evidence?.map((line) => (line.holds ? line : { ...line, summary: '' })),
+    notCovered: report.notCovered?.map((text) => text.replace(/ \(.*\)/, '')),
     notes: [...report.notes, "The machines' output is left out, because they were given --env values."],
   };
 }

@@ -15,6 +15,8 @@ export interface RunOptions {
   /** `auto`, `now`, `capture` or an ISO time. */
   clock?: string;
   timeoutMinutes?: number;
+  /** The failing tests that count. By default, all do. */
+  tests?: string[];
   backend?: string;
   allowHost?: string[];
   cache?: boolean;
@@ -59,9 +61,15 @@ export interface VerifyOptions extends RunOptions {
   fix: Fix;
   base?: string;
   also?: string;
+  /** False leaves out the tests that can reach the changed files. */
+  related?: boolean;
+  /** For the related tests and the runs under other conditions. */
+  budgetSeconds?: number;
+  /** The caller says that the test was wrong, not the code. */
+  testAtFault?: boolean;
 }
 
-export type AnyOptions = RunOptions & Partial<Pick<VerifyOptions, 'fix' | 'base' | 'also'>>;
+export type AnyOptions = RunOptions & Partial<Pick<VerifyOptions, 'fix' | 'base' | 'also' | 'budgetSeconds'>>;
 
 export function attemptsOf(options: RunOptions): number {
   return options.attempts ?? 3;

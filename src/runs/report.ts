@@ -20,7 +20,14 @@ const attemptSchema = z.object({
 });
 
 const verdictSchema = z.enum(['not-reproduced', 'reproduced', 'different-failure', 'flaky', 'inconclusive']);
-const outcomeSchema = z.enum(['fixed', 'still-failing', 'different-failure', 'flaky', 'inconclusive']);
+const outcomeSchema = z.enum([
+  'fixed',
+  'still-failing',
+  'different-failure',
+  'tests-changed',
+  'flaky',
+  'inconclusive',
+]);
 
 export const reportSchema = z.object({
   verdict: verdictSchema,
@@ -44,6 +51,10 @@ export const reportSchema = z.object({
     .describe('The runs without the fix.'),
   steps: z.array(stepSchema),
   attempts: z.array(attemptSchema),
+  crowdedAttempts: z
+    .array(attemptSchema)
+    .optional()
+    .describe('Attempts that ran beside others, and gave another result when run again alone.'),
   notes: z.array(z.string()),
   reconstructed: z
     .boolean()
@@ -58,8 +69,20 @@ export const reportSchema = z.object({
     })
     .optional()
     .describe('How a different failure differs from the recorded one.'),
-  regressions: z.array(z.string()).optional().describe('Tests of the wider command that the fix breaks.'),
-  testsChanged: z.array(z.string()).optional().describe('The test files that the fix edits.'),
+  regressions: z.array(z.string()).optional().describe('The tests that the fix breaks.'),
+  testsChanged: z
+    .array(z.string())
+    .optional()
+    .describe('The checks that the fix edits: tests, their data and settings.'),
+  fixedIn: z
+    .enum(['code', 'tests'])
+    .optional()
+    .describe('What cured the failure. It is tests only on the claim that the test was at fault.'),
+  evidence: z
+    .array(z.object({ rule: z.string(), holds: z.boolean(), checked: z.boolean(), summary: z.string() }))
+    .optional()
+    .describe('What the runs showed for each rule of FIXED. Those after a refusal are not checked.'),
+  notCovered: z.array(z.string()).optional().describe('What the verdict says nothing about.'),
 });
 
 export type Report = z.infer<typeof reportSchema>;

@@ -76,3 +76,13 @@ export function fileOf(part: string): string {
   const header = Buffer.from(part.slice(0, Math.min(part.indexOf('\n'), 500)), 'latin1').toString();
   return /^diff --git "?a\/(.+?)"? "?b\//.exec(header)?.[1] ?? header;
 }
+
+/** The files in which a marker stands where the reporter had a secret. */
+export function redactedFilesOf(capsule: Capsule): string[] {
+  const embedded = [...(capsule.bundle ?? []), ...(capsule.files ?? [])].filter(({ redacted }) => redacted);
+  const parts = capsule.repo?.diffRedacted ? splitByFile(diffBytesOf(capsule)) : [];
+  return [
+    ...embedded.map(({ path }) => path),
+    ...parts.filter((part) => /^\+.*<redacted:/m.test(part)).map(fileOf),
+  ];
+}

@@ -114,7 +114,8 @@ export async function reportOn({ repo, capsule }, command, ...args) {
 export async function expectVerdicts(staged) {
   const replayed = await reportOn(staged, 'replay');
   expect(replayed.verdict, JSON.stringify(replayed, null, 1)).toBe('reproduced');
-  const fixed = await reportOn(staged, 'verify', '--patch', staged.patch('fix'));
+  const claim = staged.spec.testAtFault ? ['--test-at-fault'] : [];
+  const fixed = await reportOn(staged, 'verify', '--patch', staged.patch('fix'), ...claim);
   expect(fixed.outcome, JSON.stringify(fixed, null, 1)).toBe('fixed');
   const wrong = await reportOn(staged, 'verify', '--patch', staged.patch('wrong'));
   expect(wrong.outcome, JSON.stringify(wrong, null, 1)).toBe('still-failing');
@@ -129,7 +130,7 @@ function versionsOf(spec, side) {
   return { ...runtimes, ...npm, ...spec.tools, ...side.tools };
 }
 
-async function buildLocales(names = []) {
+export async function buildLocales(names = []) {
   if (names.length === 0) return {};
   const folder = scratch();
   for (const name of names) {

@@ -12,8 +12,9 @@ import type { Access } from './access.js';
 import { machineOf } from './machines.js';
 import { capsuleOf, type RunArguments, runOptionsOf } from './run-arguments.js';
 import type { ToolContext } from './tool.js';
+import { type JudgingArguments, judgingOptionsOf } from './verify-arguments.js';
 
-export type VerifyArguments = RunArguments & Partial<Record<'capsule' | 'base' | 'also', string>>;
+export type VerifyArguments = RunArguments & JudgingArguments & { capsule?: string | undefined };
 
 interface MachineFix {
   machineId: string;
@@ -49,7 +50,7 @@ export async function machineFix(
   }
   const base = args.base ?? baseOf(machine, edits);
   const options = await optionsOf(machine.id, edits, args, context.access);
-  return { machineId: machine.id, capsule, patch, options: { ...options, base, also: args.also } };
+  return { machineId: machine.id, capsule, patch, options: { ...options, ...judgingOptionsOf(args), base } };
 }
 
 /** A machine kept with `ref` holds that commit alone, and `base` is that commit plus the reporter's changes. */
@@ -84,9 +85,9 @@ async function optionsOf(
 }
 
 function argumentsOf({ options, backend }: MachineEdits, access: Access): Partial<RunArguments> {
-  const { cwd, repo, attempts, setup, before, registryAuth, clock, allowHost, env } = options;
+  const { cwd, repo, attempts, setup, before, registryAuth, clock, tests, allowHost, env } = options;
   return {
-    ...{ attempts, setup, before, registryAuth, clock, allowHost, backend },
+    ...{ attempts, setup, before, registryAuth, clock, tests, allowHost, backend },
     // Without the clone, the commit has to come from the capsule or a public remote.
     cwd: access.paths ? cwd : undefined,
     repo: repo === undefined || isRemoteUrl(repo) ? repo : resolve(cwd ?? '.', repo),

@@ -48,6 +48,11 @@ function toolVocabulary({ runId, machineId }: Report): Vocabulary {
     keep: 'replay_capsule (keep: true)',
     enter: `run_command and write_file (machine "${machineId}")`,
     moreAttempts: 'attempts: 10',
+    testAtFault: 'testAtFault: true',
+    budget: 'budget (in seconds)',
+    also: 'also',
+    noRelated: 'noRelated: true',
+    base: 'base',
   };
 }
 

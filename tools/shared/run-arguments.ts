@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Capsule } from '../../src/capsule/schema.js';
-import type { FindOptions, FoundCapsule } from '../../src/github/open-capsule.js';
+import type { FindOptions, FoundCapsule } from '../../src/github/found-capsule.js';
 import type { RunInputs } from '../../src/runs/input-state.js';
 import { MAX_ATTEMPTS, MAX_TIMEOUT_MINUTES } from '../../src/runs/option-limits.js';
 import type { RunOptions } from '../../src/runs/options.js';
@@ -52,6 +52,7 @@ export const runArguments = {
     .max(MAX_TIMEOUT_MINUTES)
     .optional()
     .describe('Minutes for each attempt. Default 15.'),
+  tests: z.array(z.string()).optional().describe('Judge only these failing tests. Default: all that failed.'),
   backend: z
     .string()
     .optional()
@@ -68,7 +69,7 @@ export type RunArguments = z.output<z.ZodObject<typeof runArguments>>;
 
 /** The engine's options, once it is clear that this client may use them. */
 export async function runOptionsOf(args: RunArguments, access: Access): Promise<RunOptions> {
-  const { repo, attempts, setup, before, registryAuth, clock, backend, allowHost } = args;
+  const { repo, attempts, setup, before, registryAuth, clock, tests, backend, allowHost } = args;
   const { defaultBackendName } = await import('../../src/engine/doctor.js');
   const { isRemoteUrl } = await import('../../src/source/remote-url.js');
   const folder = hostFolder(args.cwd, access);
@@ -80,7 +81,7 @@ export async function runOptionsOf(args: RunArguments, access: Access): Promise<
   if (backend !== undefined && backend !== defaultBackendName())
     requireAccess(access, 'private', 'another backend than the default', 'Leave backend out.');
   return {
-    ...{ repo, attempts, setup, before, registryAuth, clock, backend, allowHost },
+    ...{ repo, attempts, setup, before, registryAuth, clock, tests, backend, allowHost },
     // Without a cwd, the engine fetches a URL as it would a stranger's: anonymously, from a public address.
     cwd: isRepoUrl && !access.private ? undefined : folder,
     env: args.env && parseAssignments(args.env),

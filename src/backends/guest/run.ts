@@ -1,16 +1,27 @@
 import { recordOf } from '../../support/shapes.js';
 import type { Command, CommandResult } from '../backend.js';
 import type { Channel } from './channels.js';
-import type { GuestConnection } from './connection.js';
-import type { Exit, Limit } from './protocol.js';
+import type { Exit, HostRequest, Limit } from './protocol.js';
 
 /** How long the agent has to kill a command before the whole machine is given up. */
 const killMs = 10_000;
 const longestTimerMs = 2 ** 31 - 1;
 const limits: Limit[] = ['memory', 'processes', 'output', 'disk'];
 
+/** What a command needs of the stream to its machine. */
+interface Connection {
+  readonly outputLimit: number;
+  readonly onExceeded: Set<(limit: Limit) => void>;
+  readonly options: { limitReached?: () => Limit | undefined };
+  unreportedLimit: Limit | undefined;
+  open(request: HostRequest): Channel;
+  answerTo(channel: Channel): Promise<unknown>;
+  disconnect(reason: string): void;
+  lost(why: string): Error;
+}
+
 /** Time and output are counted here, where nothing in the machine can change them. */
-export async function runOn(connection: GuestConnection, command: Command): Promise<CommandResult> {
+export async function runOn(connection: Connection, command: Command): Promise<CommandResult> {
   const { argv, cwd, env, umask, terminal, background, input, signal } = command;
   signal?.throwIfAborted();
   const startedAt = performance.now();

@@ -9,9 +9,9 @@ import type { Redactor } from '../../redaction/index.js';
 import { type TwinError, usageError } from '../../support/errors.js';
 import { listSome } from '../../support/list-some.js';
 import { embedFile, readHead, startsLikeCapsule } from './embed.js';
-import type { Source } from './index.js';
 import { isPrivateFile } from './private-files.js';
 import { entriesOf, type Project } from './project.js';
+import type { Source } from './source.js';
 
 const MAX_BUNDLE_BYTES = 1024 * 1024;
 const MAX_BUNDLE_FILES = 5000;

@@ -1,13 +1,9 @@
-import type { Capsule } from '../../capsule/schema.js';
 import type { Redactor } from '../../redaction/index.js';
 import { listSome } from '../../support/list-some.js';
 import { embedIncluded } from './embed.js';
 import { type Project, pathInProject } from './project.js';
 import { recordRepository } from './repository.js';
-
-export interface Source extends Pick<Capsule, 'repo' | 'files' | 'bundle'> {
-  warnings: string[];
-}
+import type { Source } from './source.js';
 
 /** The project's source as a capsule holds it: a commit with its changes, or a bundle. */
 export async function recordSource(

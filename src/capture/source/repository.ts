@@ -4,9 +4,9 @@ import { TwinError } from '../../support/errors.js';
 import { listSome } from '../../support/list-some.js';
 import { recordChanges } from './diff.js';
 import { readHead, startsLikeCapsule } from './embed.js';
-import type { Source } from './index.js';
 import { entriesOf, type Project } from './project.js';
 import { findBase, withoutCredentials } from './published.js';
+import type { Source } from './source.js';
 
 const MAX_UNTRACKED = 200;
 

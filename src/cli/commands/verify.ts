@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { fixOf, requireOneFix } from '../../engine/fix-choice.js';
-import { once } from '../arguments.js';
+import { MAX_BUDGET_SECONDS } from '../../runs/option-limits.js';
+import { once, positiveNumber } from '../arguments.js';
 import { CAPSULE_HELP, readCapsuleAndLink } from '../capsule-argument.js';
 import { readPatchFile } from '../patch-file.js';
 import { addRunOptions, printReport, type RunFlags, runOptionsOf, withProgress } from '../run-command.js';
@@ -12,6 +13,9 @@ interface VerifyFlags extends RunFlags {
   package?: string;
   base?: string;
   also?: string;
+  related?: boolean;
+  budget?: number;
+  testAtFault?: boolean;
   comment?: string;
 }
 
@@ -28,15 +32,25 @@ export function verifyCommand(): Command {
     .option('--worktree <dir>', 'a clone as it stands, uncommitted and new files included', once)
     .option('--package <name=path>', "a fixed dependency's folder or tarball", once)
     .option('--base <ref>', 'run the baseline at this commit, and put a patch on top of it')
-    .option('--also <command>', 'a wider command, run without and with the fix, to catch what the fix breaks')
+    .option(
+      '--also <command>',
+      'a wider command to run in place of the related tests, to catch what the fix breaks',
+    )
+    .option('--no-related', 'leave out the tests that can reach the changed files')
+    .option(
+      '--budget <seconds>',
+      'for related tests and other conditions (default: 120)',
+      positiveNumber(MAX_BUDGET_SECONDS),
+    )
+    .option('--test-at-fault', 'say that the test was wrong, not the code')
     .option('--comment <file>', 'also write the verdict as Markdown, for a pull request', once);
   return addRunOptions(command).action(verify);
 }
 
 async function verify(source: string, flags: VerifyFlags): Promise<void> {
-  const { patch, ref, worktree, base, also, comment } = flags;
+  const { patch, ref, worktree, base, also, related, testAtFault, comment } = flags;
   requireOneFix({ '--patch': patch, '--ref': ref, '--worktree': worktree, '--package': flags.package });
-  const options = { ...runOptionsOf(flags), base, also };
+  const options = { ...runOptionsOf(flags), base, also, related, testAtFault, budgetSeconds: flags.budget };
   const fix = fixOf({ ...flags, patch: patch === undefined ? undefined : await readPatchFile(patch) });
   const { prepareCommentFile, writeCommentFile } = await import('../comment-file.js');
   if (comment !== undefined) await prepareCommentFile(comment);

@@ -4,6 +4,7 @@ export const goEcosystem: Ecosystem = {
   name: 'go',
   probe: async (host) => (await import('./probe.js')).probe(host),
   plan: async (input) => (await import('./plan.js')).plan(input),
+  testing: async () => (await import('./testing.js')).testing,
   defaults: async (capsule, files) => (await import('./defaults.js')).defaults(capsule, files),
   publishedVersions: async (name, registries) =>
     (await import('./defaults.js')).publishedVersions(name, registries),

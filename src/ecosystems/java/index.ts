@@ -4,5 +4,6 @@ export const javaEcosystem: Ecosystem = {
   name: 'java',
   probe: async (host) => (await import('./probe.js')).probe(host),
   plan: async (input) => (await import('./plan.js')).plan(input),
+  testing: async () => (await import('./testing.js')).testing,
   defaults: async (capsule, files) => (await import('./defaults.js')).defaults(capsule, files),
 };

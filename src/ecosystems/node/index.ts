@@ -6,6 +6,7 @@ export const nodeEcosystem: Ecosystem = {
   probe: async (host) => (await import('./probe.js')).probe(host),
   plan: async (input) => (await import('./plan.js')).plan(input),
   libraries: async () => (await import('./library.js')).libraries,
+  testing: async () => (await import('./testing.js')).testing,
   defaults: async (capsule, files) => (await import('./defaults.js')).defaults(capsule, files),
   publishedVersions: async (name, registries) =>
     (await import('../../support/npm/download.js'))

@@ -135,7 +135,7 @@ async function namedInYarnrc({ files, folder }: Project): Promise<string[]> {
 
 /** The folders, tarballs and patches that specs name by path, and those that such folders name in turn. */
 async function localPackages(project: Project): Promise<string[]> {
-  const { files, folder: home, workspaces, requests, dialect } = project;
+  const { files, folder: home, workspaces, requests, managerKind } = project;
   const members = new Map(
     workspaces.map(({ folder, manifest }) => [textOf(manifest.name), posix.join(home, folder)]),
   );
@@ -150,7 +150,7 @@ async function localPackages(project: Project): Promise<string[]> {
       if (path === undefined) continue;
       const target = posix.join(folder, path, '.').replace(/\/$/, '');
       // A link shows the whole tree later on; a copy has to be made from the real files.
-      const isLink = protocol === 'link' || protocol === 'portal' || dialect === 'npm';
+      const isLink = protocol === 'link' || protocol === 'portal' || managerKind === 'npm';
       if (!(isLink && memberFolders.has(target))) found.add(target);
     }
   };
@@ -174,10 +174,10 @@ async function localPackages(project: Project): Promise<string[]> {
 }
 
 /** pnpm copies an injected workspace instead of linking it. */
-function isInjected({ dialect, settings, npmrc }: Project, manifest: Manifest, name: string): boolean {
+function isInjected({ managerKind, settings, npmrc }: Project, manifest: Manifest, name: string): boolean {
   const all = settings.injectWorkspacePackages ?? npmrc['inject-workspace-packages'];
   return (
-    dialect === 'pnpm' &&
+    managerKind === 'pnpm' &&
     (all === 'true' || recordOf(recordOf(manifest.dependenciesMeta)[name]).injected === true)
   );
 }

@@ -5,8 +5,9 @@ import { shellCommand, shellWord } from '../../support/shell.js';
 import { NOTE_MARKER, type Step } from '../ecosystem.js';
 import { reusable } from '../reusable.js';
 import type { Inputs } from './inputs.js';
+import type { ManagerKind } from './manager-kind.js';
 import type { Specs } from './manifest.js';
-import type { Dialect, Project } from './project.js';
+import type { Project } from './project.js';
 
 /** twin's own files on a machine. */
 export const WORK_FOLDER = `${guestPaths.root}/node`;
@@ -20,7 +21,7 @@ interface Commands {
   env: Specs;
 }
 
-const COMMANDS: Record<Dialect, Commands> = {
+const COMMANDS: Record<ManagerKind, Commands> = {
   npm: { frozen: 'npm ci', open: 'npm install --no-save', env: {} },
   pnpm: {
     frozen: 'pnpm install --frozen-lockfile',
@@ -55,11 +56,11 @@ export function installStep(
   project: Project,
   { inputs, before, asksTheSame }: Resolving & { inputs: Inputs },
 ): Step {
-  const { frozen, open } = COMMANDS[project.dialect];
+  const { frozen, open } = COMMANDS[project.managerKind];
   const isFrozen = before === null && project.lockfile !== null;
   const tries = [isFrozen ? frozen : null, open].filter((command) => command !== null);
   // A fix gets neither: what it asks for anew is free of the date, and has to install as it stands.
-  if (project.dialect === 'npm' && asksTheSame) {
+  if (project.managerKind === 'npm' && asksTheSame) {
     if (before) tries.unshift(`${open} ${shellWord(`--before=${before}`)}`);
     // The reporter's own settings may have loosened the rules for peers.
     tries.push(`${open} --legacy-peer-deps`);
@@ -110,7 +111,7 @@ export function inBuildEnvironment(project: Project, lines: string[]): Pick<Step
   return {
     script: [
       `export PATH="$PATH:${gyp}/node_modules/@npmcli/run-script/lib/node-gyp-bin:${gyp}/bin/node-gyp-bin"`,
-      ...(project.dialect === 'berry' ? berryProxy : []),
+      ...(project.managerKind === 'berry' ? berryProxy : []),
       ...lines,
       `rm -rf ${leftovers.join(' ')}`,
     ].join('\n'),
@@ -126,10 +127,10 @@ export function inBuildEnvironment(project: Project, lines: string[]): Pick<Step
       npm_config_nodedir: guestPaths.projectNode,
       npm_config_node_gyp: `${gyp}/node_modules/node-gyp/bin/node-gyp.js`,
       // As root, old versions would run scripts as a user that a machine does not have.
-      ...(project.dialect === 'npm' &&
+      ...(project.managerKind === 'npm' &&
         semver.major(project.version) < 7 && { npm_config_unsafe_perm: 'true' }),
       HUSKY: '0',
-      ...COMMANDS[project.dialect].env,
+      ...COMMANDS[project.managerKind].env,
     },
   };
 }

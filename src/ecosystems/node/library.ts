@@ -10,16 +10,17 @@ import { defaults } from './defaults.js';
 import { inBuildEnvironment } from './install.js';
 import { inBuildOrder } from './lifecycle.js';
 import { readManifest } from './locate.js';
+import type { ManagerKind } from './manager-kind.js';
 import { type Manifest, parseManifest, textsOf } from './manifest.js';
 import { plan } from './plan.js';
-import { type Dialect, loadProject, type Project } from './project.js';
+import { loadProject, type Project } from './project.js';
 import { readSetup } from './setup.js';
 import { buildScriptOf, lacksEntry } from './workspace-builds.js';
 
 /** Today's build tools rarely start on an older Node, whatever the library itself supports. */
 const BUILD_NODES = '>=20';
 const USUAL_NODE = '22';
-const PACK: Record<Dialect, string> = {
+const PACK: Record<ManagerKind, string> = {
   npm: `npm pack --pack-destination ${guestPaths.library}`,
   pnpm: `pnpm pack --pack-destination ${guestPaths.library}`,
   yarn: `yarn pack --filename ${guestPaths.library}/package.tgz`,
@@ -79,7 +80,7 @@ async function packStep(project: Project, folder: string): Promise<Step> {
     ...inBuildEnvironment(project, [
       `mkdir -p ${guestPaths.library}`,
       ...builds,
-      from(folder, PACK[project.dialect]),
+      from(folder, PACK[project.managerKind]),
     ]),
   };
 }

@@ -4,11 +4,12 @@ import { shellCommand, shellWord } from '../../support/shell.js';
 import type { Step } from '../ecosystem.js';
 import { reusable } from '../reusable.js';
 import { inBuildEnvironment } from './install.js';
+import type { ManagerKind } from './manager-kind.js';
 import { projectSpecs, textsOf } from './manifest.js';
-import type { Dialect, Project, Workspace } from './project.js';
+import type { Project, Workspace } from './project.js';
 
 /** The scripts that an install runs. Each manager but Berry runs a script's `pre` and `post` hooks with it. */
-const EVENTS: Record<Dialect, string[]> = {
+const EVENTS: Record<ManagerKind, string[]> = {
   npm: ['install', 'prepublish', 'prepare'],
   yarn: ['install', 'prepublish', 'prepare'],
   pnpm: ['install', 'prepare'],
@@ -46,22 +47,22 @@ function makeExecutable(paths: string[]): string[] {
   return paths.length > 0 ? [`${shellCommand(['chmod', '-f', '+x', '--', ...paths])} || true`] : [];
 }
 
-export function ignoresScripts({ npmrc, settings, dialect }: Project): boolean {
-  return dialect !== 'berry' && (npmrc['ignore-scripts'] ?? settings.ignoreScripts) === 'true';
+export function ignoresScripts({ npmrc, settings, managerKind }: Project): boolean {
+  return managerKind !== 'berry' && (npmrc['ignore-scripts'] ?? settings.ignoreScripts) === 'true';
 }
 
 /** What an install runs in a workspace's folder. */
 export function installCommands(project: Project, { folder, manifest }: Workspace): string[] {
   if (ignoresScripts(project)) return [];
-  const { files, folder: home, manager, dialect } = project;
+  const { files, folder: home, manager, managerKind } = project;
   const scripts = textsOf(manifest.scripts);
   const matters = (name: string): boolean =>
     Boolean(scripts[name]?.trim()) && !NO_EFFECT.test(scripts[name]?.trim() ?? '');
   const isAddon = files.has(posix.join(home, folder, 'binding.gyp')) && manifest.gypfile !== false;
-  return EVENTS[dialect].flatMap((event) => {
+  return EVENTS[managerKind].flatMap((event) => {
     if (event === 'prepublish' && folder !== '.') return [];
     const names = [`pre${event}`, event, `post${event}`].filter(matters);
-    const commands = (names.includes(event) && dialect !== 'berry' ? [event] : names).map(
+    const commands = (names.includes(event) && managerKind !== 'berry' ? [event] : names).map(
       (name) => `${manager} run ${name}`,
     );
     const buildsAddon = event === 'install' && isAddon && !scripts.install && !scripts.preinstall;

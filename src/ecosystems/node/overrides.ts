@@ -1,14 +1,14 @@
 import semver from 'semver';
 import { isRecord, own, recordOf } from '../../support/shapes.js';
+import type { ManagerKind } from './manager-kind.js';
 import { type Manifest, projectSpecs, type Specs, splitSpec, textsOf } from './manifest.js';
-import type { Dialect } from './project.js';
 import type { Override } from './requests.js';
 
 const MAX_NESTING = 20;
 
 /** The overrides that this version of this manager obeys. Those written for another are left out. */
 export function readOverrides(
-  dialect: Dialect,
+  managerKind: ManagerKind,
   version: string,
   root: Manifest,
   settings: Manifest,
@@ -19,11 +19,11 @@ export function readOverrides(
     yarn: () => Object.entries(textsOf(root.resolutions)).map(yarnResolution),
     berry: () => Object.entries(textsOf(root.resolutions)).flatMap(berryResolution),
     bun: () => bunOverrides(version, root),
-  }[dialect]();
+  }[managerKind]();
   const direct = projectSpecs(root);
   return overrides.flatMap((override) => {
     const spec = override.spec.startsWith('$') ? own(direct, override.spec.slice(1)) : override.spec;
-    return spec === undefined || (dialect === 'npm' && spec === '*') ? [] : { ...override, spec };
+    return spec === undefined || (managerKind === 'npm' && spec === '*') ? [] : { ...override, spec };
   });
 }
 

@@ -96,7 +96,7 @@ async function stepsFor(
     isDeepStrictEqual(project.settings, captured.settings);
   // The pins are worked out from the captured tree's manifests too.
   const sent = { inputs: inputs.paths, quoted: [...inputs.quoted, ...manifestsOf(captured)] };
-  if (project.dialect !== 'berry' || keepsLockfile) return { ...sent, dependencies, project: scripts };
+  if (project.managerKind !== 'berry' || keepsLockfile) return { ...sent, dependencies, project: scripts };
   const { save, restore } = berryStateSteps(project);
   return { ...sent, dependencies: [...dependencies, save], project: [restore, ...scripts] };
 }

@@ -6,12 +6,10 @@ import type { ProjectFiles } from '../ecosystem.js';
 import { lockfileOf, type Manager, readManifest, readYaml, workspaceMatcher } from './locate.js';
 import { parseLockfile } from './lockfiles/index.js';
 import type { Lockfile } from './lockfiles/lockfile.js';
+import type { ManagerKind } from './manager-kind.js';
 import { type Manifest, projectSpecs, type Specs } from './manifest.js';
 import { readOverrides } from './overrides.js';
 import { admits, overridden, type Requests, registryRequest } from './requests.js';
-
-/** Yarn 2 and later, known as Berry, shares little with Yarn 1. */
-export type Dialect = Manager | 'berry';
 
 /** Where and with what the reporter installs. */
 export interface Installer {
@@ -30,7 +28,7 @@ export interface Workspace {
 /** One tree, as one package manager sees it. */
 export interface Project extends Installer {
   files: ProjectFiles;
-  dialect: Dialect;
+  managerKind: ManagerKind;
   root: Manifest;
   /** The root comes first. */
   workspaces: Workspace[];
@@ -43,28 +41,40 @@ export interface Project extends Installer {
 
 export async function loadProject(files: ProjectFiles, installer: Installer): Promise<Project> {
   const { folder, manager, version } = installer;
-  const dialect = manager === 'yarn' && semver.major(version) > 1 ? 'berry' : manager;
-  const settingsFile = dialect === 'berry' ? '.yarnrc.yml' : 'pnpm-workspace.yaml';
+  const managerKind = manager === 'yarn' && semver.major(version) > 1 ? 'berry' : manager;
+  const settingsFile = managerKind === 'berry' ? '.yarnrc.yml' : 'pnpm-workspace.yaml';
   const [root, settings, npmrc, lockfile] = await Promise.all([
     readManifest(files, folder),
     readYaml(files, posix.join(folder, settingsFile)),
     files.read(posix.join(folder, '.npmrc')).then((text) => parseIni(text ?? '')[''] ?? {}),
     readLockfile(files, folder, manager),
   ]);
-  const workspaces = await findWorkspaces(files, folder, root, dialect);
-  const lookUp = catalogOf(dialect === 'bun' ? { ...root, ...recordOf(root.workspaces) } : settings);
+  const workspaces = await findWorkspaces(files, folder, root, managerKind);
+  const lookUp = catalogOf(managerKind === 'bun' ? { ...root, ...recordOf(root.workspaces) } : settings);
   const specsOf = ({ manifest }: Workspace): Specs =>
     Object.fromEntries(
       Object.entries(projectSpecs(manifest)).map(([name, spec]) => [name, lookUp(name, spec)]),
     );
   const requests = {
     workspaces: Object.fromEntries(workspaces.map((workspace) => [workspace.folder, specsOf(workspace)])),
-    overrides: readOverrides(dialect, version, root, settings).map((each) => ({
+    overrides: readOverrides(managerKind, version, root, settings).map((each) => ({
       ...each,
       spec: lookUp(each.name, each.spec),
     })),
   };
-  return { folder, manager, version, files, dialect, root, workspaces, settings, npmrc, lockfile, requests };
+  return {
+    folder,
+    manager,
+    version,
+    files,
+    managerKind,
+    root,
+    workspaces,
+    settings,
+    npmrc,
+    lockfile,
+    requests,
+  };
 }
 
 export async function readLockfile(
@@ -110,12 +120,12 @@ async function findWorkspaces(
   files: ProjectFiles,
   home: string,
   root: Manifest,
-  dialect: Dialect,
+  managerKind: ManagerKind,
 ): Promise<Workspace[]> {
   const workspaces = [{ folder: '.', manifest: root }];
   for (const { folder, manifest } of workspaces) {
     // Only Berry lets a workspace have workspaces.
-    if (folder !== '.' && (dialect !== 'berry' || !manifest.workspaces)) continue;
+    if (folder !== '.' && (managerKind !== 'berry' || !manifest.workspaces)) continue;
     const base = posix.join(home, folder);
     const isMember = await workspaceMatcher(files, base, manifest);
     if (!isMember) continue;

@@ -2,8 +2,9 @@ import { guestPaths } from '../../support/guest-paths.js';
 import type { NpmRegistries } from '../../support/npm/packument.js';
 import { recordOf, textOf } from '../../support/shapes.js';
 import type { ToolchainRequest } from '../ecosystem.js';
+import type { ManagerKind } from './manager-kind.js';
 import type { Specs } from './manifest.js';
-import type { Dialect, Project } from './project.js';
+import type { Project } from './project.js';
 
 /** The scopes that have a registry of their own in this project. */
 export function projectScopes({ npmrc, settings }: Project): Specs {
@@ -42,7 +43,8 @@ export function managerEnv(
     // Attempts are offline, where npx would try for over a minute before it turned to its cache.
     npm_config_fetch_retries: '0',
   });
-  const uses = (dialect: Dialect): boolean => projects.some((project) => project.dialect === dialect);
+  const uses = (managerKind: ManagerKind): boolean =>
+    projects.some((project) => project.managerKind === managerKind);
   const pnpm = toolchains.find(({ name }) => name === 'pnpm');
   if (pnpm) {
     const isOld = Number.parseInt(pnpm.version ?? '', 10) < 11;

@@ -8,6 +8,7 @@ export const pythonEcosystem: Ecosystem = {
   },
   plan: async (input) => (await import('./plan.js')).plan(input),
   libraries: async () => (await import('./library.js')).libraries,
+  testing: async () => (await import('./testing.js')).testing,
   defaults: async (capsule, files) => (await import('./defaults.js')).defaults(capsule, files),
   async publishedVersions(name, registries) {
     const { indexFiles, releasesAmong } = await import('../../support/python-index.js');

@@ -12,7 +12,8 @@ import { capturedCommit, commitAt } from '../../source/snapshot.js';
 import type { Tree } from '../../source/tree.js';
 import { usageError } from '../../support/errors.js';
 import { printable } from '../../support/printable.js';
-import { capturedFailure, findGaps, notesOn } from '../findings.js';
+import { capturedFailure } from '../captured-failure.js';
+import { findGaps, notesOn } from '../notes.js';
 import { type Candidate, candidatesBetween, sideWith } from './candidates.js';
 import { narrow } from './narrow.js';
 import { type Ends, type PassingSide, sidesOfCapsule, sidesOfDefaults } from './passing-sides.js';
@@ -42,7 +43,7 @@ export async function bisect(
   options: BisectOptions,
   context: RunContext,
 ): Promise<BisectReport> {
-  const failure = capturedFailure(capsule);
+  const failure = capturedFailure(capsule, options.tests);
   if (!failure)
     throw usageError(
       'the capsule recorded a passing run; there is no failure to bisect',

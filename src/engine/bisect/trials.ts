@@ -1,12 +1,11 @@
 import type { Capsule } from '../../capsule/schema.js';
 import type { Reading } from '../../failure/index.js';
-import type { Attempt } from '../../lab/attempts/attempt.js';
 import type { Scenario } from '../../lab/attempts/scenario.js';
 import { runSeries } from '../../lab/attempts/series.js';
 import type { Lab } from '../../lab/lab.js';
 import { LabFailure } from '../../lab/lab-failure.js';
 import { keyOf } from '../../support/hash.js';
-import { verdictOn } from '../verdict.js';
+import { type Attempt, verdictOn } from '../../verdict/attempts.js';
 import type { TrialReport } from './report.js';
 import type { Result } from './search.js';
 import type { Side } from './side.js';
@@ -67,7 +66,7 @@ export class Trials {
     if (resultOf(trial) !== 'unresolved' && trial.scenario && count > 0) {
       this.lab.journal.emit({ type: 'step-started', title: `confirm: ${trial.report.label}` });
       const series = { label, count, failure: this.failure };
-      trial.attempts.push(...(await runSeries(this.quietLab(), trial.scenario, series)));
+      trial.attempts.push(...(await runSeries(this.quietLab(), trial.scenario, series)).attempts);
       this.judge(trial);
       if (trial.report.result === 'unresolved') trial.report.result = 'flaky';
     }
@@ -95,7 +94,7 @@ export class Trials {
     try {
       for await (const scenario of scenariosFor(lab, this.capsule, side, this.reproduced)) {
         const series = { label: title, count: options.attempts ?? 1, failure: this.failure };
-        Object.assign(trial, { scenario, attempts: await runSeries(lab, scenario, series) });
+        Object.assign(trial, { scenario, attempts: (await runSeries(lab, scenario, series)).attempts });
         if (this.judge(trial) !== 'unresolved') break;
       }
     } catch (error) {

@@ -4,7 +4,7 @@ import { assembleCapsule } from '../../capture/assemble.js';
 import { checkEnvOptions, recordEnv } from '../../capture/environment.js';
 import type { CaptureResult } from '../../capture/options.js';
 import { createRecorder, type RecordedOutput } from '../../capture/recorder.js';
-import { type Attempt, runAttempt, wasCutOffline } from '../../lab/attempts/attempt.js';
+import { runAttempt, wasCutOffline } from '../../lab/attempts/attempt.js';
 import { withFreshDownloads, withKnownDownloads } from '../../lab/attempts/caches.js';
 import { type Scenario, scenarioFor } from '../../lab/attempts/scenario.js';
 import { type Lab, withLab } from '../../lab/lab.js';
@@ -15,7 +15,7 @@ import type { RunContext } from '../../runs/progress.js';
 import { TwinError, usageError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { listSome } from '../../support/list-some.js';
-import { cutShort } from '../verdict.js';
+import { type Attempt, cutShort } from '../../verdict/attempts.js';
 import { draftCapsule, withVersions } from './draft.js';
 import { describeMachine, type MachineFacts, undescribed } from './machine-facts.js';
 import { commandFolder, patchedSource } from './source.js';
@@ -53,7 +53,10 @@ async function captureOnMachine(
   const scenario = await scenarioFor(lab, { capsule: asked, snapshot, captured: snapshot, anchor });
   const { startedAt, attempt, output, facts } = await runWithDownloads(lab, scenario, redactor);
   const { exitCode, durationMs } = attempt.report;
-  if (attempt.report.timedOut || attempt.exceeded) throw cutShort([attempt], 'the command');
+  if (attempt.report.timedOut || attempt.exceeded) {
+    const { code, message } = cutShort([attempt], 'the command');
+    throw new LabFailure(code, message);
+  }
   if (exitCode === 127 && !facts.hasProgram) {
     throw new TwinError('command-not-found', `command not found: ${argv[0]}`, {
       hint: "Check its spelling. Start a package's program through its manager, as in: npx jest",

@@ -1,3 +1,4 @@
+import { ELIDED, sameText } from '../identity/wildcards.js';
 import { type Counts, isFromRunner, NAME_SEPARATOR, type Reading } from '../reading.js';
 
 const FILLER = new Set(
@@ -7,6 +8,21 @@ const FILLER = new Set(
 /** A test's own title, without its suites. */
 export function titleOf(name: string): string {
   return name.split(NAME_SEPARATOR).at(-1) ?? name;
+}
+
+/** Whether a test that its source declares under `title` can be the one that a runner calls `name`. */
+export function titleFits(title: string, name: string): boolean {
+  // A table's values go where the title has a placeholder, or behind it in brackets.
+  const pieces = title.split(/%[a-zA-Z#]|\$\{[^}]*\}|\$[a-zA-Z][\w.]*|\{\d*\}/);
+  const fits = (part: string): boolean =>
+    pieces.length > 1
+      ? pieces.some((piece) => piece.trim() !== '') && sameText(pieces.join(ELIDED), part)
+      : part === title || (part.startsWith(title) && /^ ?[[({]/.test(part.slice(title.length)));
+  return (
+    name.endsWith(NAME_SEPARATOR + title) ||
+    name.split(NAME_SEPARATOR).some(fits) ||
+    name.endsWith(` ${title}`)
+  );
 }
 
 /** Whether one title can be a rewording of the other. */

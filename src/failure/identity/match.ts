@@ -1,4 +1,4 @@
-import { groupBy, without } from '../collections.js';
+import { groupBy, without } from '../../support/collections.js';
 import { type Failure, isFromRunner, NAME_SEPARATOR, type Reading } from '../reading.js';
 import { samePath } from './paths.js';
 import { fatalSignal } from './signature.js';

@@ -1,5 +1,5 @@
 // Task runners put a label before each line of a task, and mix the lines of tasks that run side by side.
-import { groupBy } from '../collections.js';
+import { groupBy } from '../../support/collections.js';
 import { readers } from '../readers/index.js';
 import { GAPS, isGap } from './gaps.js';
 

@@ -1,4 +1,4 @@
-import { groupBy } from '../collections.js';
+import { groupBy } from '../../support/collections.js';
 import { NAME_SEPARATOR, type TestResult } from '../reading.js';
 import { anyOf, blockAfter, countsIn, matchesIn } from './lines.js';
 import type { Finding, Reader } from './reader.js';

@@ -1,7 +1,8 @@
 import type { Check } from '../../report/verdict-comment.js';
 import { explain, hasErrorCode } from '../../support/errors.js';
+import type { FoundCapsule } from '../found-capsule.js';
 import { capsuleOnIssue } from '../issue-capsule.js';
-import { type FoundCapsule, findCapsule } from '../open-capsule.js';
+import { findCapsule } from '../open-capsule.js';
 import { issueName } from '../server.js';
 import type { Inputs } from './inputs.js';
 import { issuesClosedBy, type PullRequest } from './pull-request.js';

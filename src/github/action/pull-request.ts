@@ -11,6 +11,7 @@ const repositorySchema = z.object({ full_name: z.string(), clone_url: z.string()
 const eventSchema = z.object({
   pull_request: z.object({
     number: z.number(),
+    labels: z.array(z.object({ name: z.string() })).default([]),
     base: z.object({ sha: hash, repo: repositorySchema }),
     /** `repo` is null once the fork is deleted. */
     head: z.object({ sha: hash, repo: repositorySchema.nullable() }),
@@ -41,15 +42,17 @@ interface Side {
 export interface PullRequest extends Issue {
   base: Side;
   head: Side;
+  labels: string[];
 }
 
 /** The pull request that started the job. */
 export async function currentPullRequest(github: GitHub): Promise<PullRequest> {
-  const { number, base, head } = await readEvent(process.env.GITHUB_EVENT_PATH);
+  const { number, labels, base, head } = await readEvent(process.env.GITHUB_EVENT_PATH);
   return {
     github,
     repository: base.repo.full_name,
     number,
+    labels: labels.map(({ name }) => name),
     base: { commit: base.sha, cloneUrl: base.repo.clone_url },
     head: { commit: head.sha, cloneUrl: (head.repo ?? base.repo).clone_url },
   };

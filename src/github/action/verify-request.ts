@@ -11,6 +11,8 @@ import { branchPoint, type PullRequest, settingsAtBase } from './pull-request.js
 import { log } from './runner.js';
 
 const SHOWN_LOG_BYTES = 200_000;
+/** Only people with triage rights can set a label, where anyone can write a request's text and files. */
+const TEST_AT_FAULT_LABEL = 'twin:test-at-fault';
 
 /** The verdict on a request's head commit. */
 export async function verifyRequest(request: PullRequest, capsule: Capsule, inputs: Inputs): Promise<Report> {
@@ -21,6 +23,7 @@ export async function verifyRequest(request: PullRequest, capsule: Capsule, inpu
   // No `cwd`: the engine trusts a clone's .npmrc and twin.json, and a checkout here is the request's.
   const given: VerifyOptions = {
     ...{ attempts, backend, setup },
+    testAtFault: request.labels.includes(TEST_AT_FAULT_LABEL),
     repo: base.cloneUrl,
     fix: { kind: 'ref', ref: head.commit, repo: head.cloneUrl },
     gitAuth: token ? { repositories: [base.cloneUrl, head.cloneUrl], token } : undefined,
@@ -31,6 +34,7 @@ export async function verifyRequest(request: PullRequest, capsule: Capsule, inpu
       `The branch is behind its base, so it is judged against ${start.slice(0, 12)}, where it began. Update it to judge it against the base as it is now.`,
     );
   }
+  if (given.testAtFault) notes.push(`The label ${TEST_AT_FAULT_LABEL} says that the test was at fault.`);
   const report = capsule.bundle
     ? await verifyOnBundle(capsule, options, start)
     : await run(capsule, { ...options, base: start });
@@ -41,13 +45,25 @@ export async function verifyRequest(request: PullRequest, capsule: Capsule, inpu
 async function verifyOnBundle(capsule: Capsule, options: VerifyOptions, start: string): Promise<Report> {
   const report = await run(capsule, options);
   if (report.outcome !== 'fixed') return report;
-  const atBase = await run(capsule, { ...options, also: undefined, fix: { kind: 'ref', ref: start } });
+  const atBase = await run(capsule, {
+    ...options,
+    also: undefined,
+    related: false,
+    fix: { kind: 'ref', ref: start },
+  });
   if (atBase.outcome === 'still-failing') return report;
   const at = `at the base, ${start.slice(0, 12)}`;
   const reason = atBase.attempts.some(({ outcome }) => outcome === 'pass')
     ? { code: 'already-fixed', message: `the command already passes ${at}, so this change may fix nothing.` }
     : { code: 'baseline-different', message: `the bundle's failure does not show ${at}.` };
-  return { ...report, verdict: 'inconclusive', outcome: 'inconclusive', reason };
+  return {
+    ...report,
+    verdict: 'inconclusive',
+    outcome: 'inconclusive',
+    reason,
+    fixedIn: undefined,
+    evidence: undefined,
+  };
 }
 
 async function run(capsule: Capsule, options: VerifyOptions): Promise<Report> {

@@ -1,21 +1,12 @@
-import type { CommandResult, Machine } from '../../backends/backend.js';
-import { createCondenser, type Reading, readRun } from '../../failure/index.js';
-import type { AttemptReport } from '../../runs/report.js';
+import type { Machine } from '../../backends/backend.js';
+import { createCondenser, focusOn, readRun } from '../../failure/index.js';
 import { TwinError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { printable } from '../../support/printable.js';
+import type { Attempt } from '../../verdict/attempts.js';
 import type { Lab } from '../lab.js';
 import { LabFailure, machineLost } from '../lab-failure.js';
 import { machinePlanOf, type Scenario } from './scenario.js';
-
-/** One finished run of the command. Plain data, so that a baseline can be stored. */
-export interface Attempt {
-  report: AttemptReport;
-  reading: Reading;
-  signal: CommandResult['signal'];
-  exceeded: CommandResult['exceeded'];
-  refusedHosts: string[];
-}
 
 interface AttemptOptions {
   /** Names the run in progress lines and the log. */
@@ -58,11 +49,12 @@ export function wasCutOffline({ report, refusedHosts }: Attempt): boolean {
 async function runCommand(
   { journal }: Lab,
   machine: Machine,
-  { conditions }: Scenario,
+  { conditions, limitMs = Infinity }: Scenario,
   env: Record<string, string>,
   { live = true, onOutput: listener }: AttemptOptions,
 ): Promise<Attempt> {
-  const { argv, cwd, timeoutMs, umask, terminal } = conditions;
+  const { argv, cwd, umask, terminal, tests } = conditions;
+  const timeoutMs = Math.ceil(Math.min(conditions.timeoutMs, limitMs));
   const decoder = new TextDecoder();
   const condenser = createCondenser();
   const onOutput = (chunk: Buffer): void => {
@@ -76,9 +68,10 @@ async function runCommand(
   if (!live) journal.emit({ type: 'output', text: `${printable(tail).trimEnd()}\n` });
   const { timedOut, signal, exceeded } = result;
   const exitCode = timedOut ? null : result.exitCode;
-  const reading = readRun({ exitCode, signal, output: excerpt, root: guestPaths.repo });
-  const passed = exitCode === 0;
-  const report: AttemptReport = {
+  const whole = readRun({ exitCode, signal, output: excerpt, root: guestPaths.repo });
+  const reading = tests && !timedOut && !signal ? focusOn(whole, tests) : whole;
+  const passed = reading.exitCode === 0;
+  const report: Attempt['report'] = {
     exitCode,
     timedOut,
     durationMs: Math.round(result.durationMs),
@@ -86,7 +79,8 @@ async function runCommand(
     signature: passed || timedOut ? null : reading.signature,
     keyLines: passed ? [] : reading.keyLines,
   };
-  return { report, reading, signal, exceeded, refusedHosts: machine.refusedHosts() };
+  const wholeReading = reading === whole ? undefined : whole;
+  return { report, reading, wholeReading, signal, exceeded, refusedHosts: machine.refusedHosts() };
 }
 
 async function runBefore(

@@ -1,10 +1,10 @@
 import type { Capsule } from '../../capsule/schema.js';
-import { resultOf } from '../../engine/verdict.js';
 import type { Reading } from '../../failure/index.js';
 import { registryUrls } from '../../support/network/registries.js';
+import { type Attempt, resultOf } from '../../verdict/attempts.js';
 import type { Lab } from '../lab.js';
 import { LabFailure } from '../lab-failure.js';
-import { type Attempt, runAttempt, wasCutOffline } from './attempt.js';
+import { wasCutOffline } from './attempt.js';
 import {
   runAndKeepCompileCache,
   withFreshDownloads,
@@ -22,6 +22,7 @@ const MIN_TERMINAL_TIMEOUT_MS = 20_000;
 export interface Baseline {
   scenario: Scenario;
   attempts: Attempt[];
+  crowded?: Attempt[];
   /** Whether all of them were remembered from earlier runs. */
   cached: boolean;
 }
@@ -74,8 +75,8 @@ export async function findFailure(lab: Lab, start: Scenario, search: Search): Pr
 }
 
 /** Tops the baseline up to `count` runs. */
-export async function withControlRuns(lab: Lab, baseline: Baseline, search: Search): Promise<Baseline> {
-  const more = await runSeries(lab, baseline.scenario, {
+async function withControlRuns(lab: Lab, baseline: Baseline, search: Search): Promise<Baseline> {
+  const { attempts: more, crowded } = await runSeries(lab, baseline.scenario, {
     ...search,
     count: search.count - baseline.attempts.length,
   });
@@ -83,18 +84,9 @@ export async function withControlRuns(lab: Lab, baseline: Baseline, search: Sear
   return {
     ...baseline,
     attempts: [...baseline.attempts, ...more],
+    crowded,
     cached: baseline.cached && more.length === 0,
   };
-}
-
-/** One run of a tree without the fix, which a later verdict need not repeat. */
-export async function runOnceOrRecall(lab: Lab, scenario: Scenario, label: string): Promise<Attempt> {
-  const recalled = (await recall(lab, scenario)).at(-1);
-  if (recalled) return recalled;
-  lab.journal.startStep(`run the ${label}`);
-  const attempt = await runAttempt(lab, scenario, { label });
-  await remember(scenario, [attempt]);
-  return attempt;
 }
 
 async function runFrom(lab: Lab, start: Scenario, search: Search): Promise<Baseline> {
@@ -146,7 +138,7 @@ async function showsOnce(lab: Lab, variant: Scenario, plain: Baseline, search: S
   const label = `${search.label} ${terminal ? 'on a terminal' : 'at the time of capture'}`;
   const steps = lab.journal.steps.length;
   try {
-    return showsFailure(await runSeries(lab, trial, { ...search, label, count: 1 }), search);
+    return showsFailure((await runSeries(lab, trial, { ...search, label, count: 1 })).attempts, search);
   } catch (error) {
     if (!(error instanceof LabFailure) || error.code !== 'setup-failed') throw error;
     const why = lab.journal.steps.splice(steps).at(-1)?.outputTail;

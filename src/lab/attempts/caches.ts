@@ -1,8 +1,9 @@
 import type { Machine } from '../../backends/backend.js';
 import { TwinError } from '../../support/errors.js';
+import type { Attempt } from '../../verdict/attempts.js';
 import { archiveFolders, type CacheSpec, findCarried, keepArchived } from '../environment/carried.js';
 import type { Lab } from '../lab.js';
-import { type Attempt, runAttempt } from './attempt.js';
+import { runAttempt } from './attempt.js';
 import { conditionsFor } from './conditions.js';
 import { type Scenario, scenarioKey, withDownloads } from './scenario.js';
 import { speaksOfTime } from './series.js';

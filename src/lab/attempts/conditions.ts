@@ -23,6 +23,8 @@ export interface Conditions {
   clock: string | null;
   terminal: boolean;
   before: string | undefined;
+  /** The failing tests that count, where the caller chose some. */
+  tests: string[] | undefined;
   timeoutMs: number;
   network: NetworkPolicy;
 }
@@ -53,6 +55,7 @@ export async function conditionsFor(
     clock: chosenClock(options.clock ?? 'auto', capsule),
     terminal: false,
     before: options.before,
+    tests: options.tests?.length ? options.tests : undefined,
     timeoutMs: (options.timeoutMinutes ?? DEFAULT_TIMEOUT_MINUTES) * 60_000,
     network: { ...offline, allowedHosts: options.allowHost ?? [] },
   };

@@ -5,8 +5,8 @@ import { hasErrorCode } from '../../support/errors.js';
 import { keyOf } from '../../support/hash.js';
 import { cachePath } from '../../support/home.js';
 import { builtFile, twinVersion } from '../../support/package.js';
+import type { Attempt } from '../../verdict/attempts.js';
 import type { Lab } from '../lab.js';
-import type { Attempt } from './attempt.js';
 import { type Scenario, scenarioKey } from './scenario.js';
 
 const MAX_AGE_MS = 15 * 60_000;

@@ -18,6 +18,8 @@ export interface Scenario {
   downloads?: Carried;
   /** Only saves time, and so is not part of the key. */
   compileCache?: Carried;
+  /** What is left of a budget. A run that it cuts short is never remembered, so it is not part of the key. */
+  limitMs?: number;
 }
 
 /** A scenario as a machine needs it. */

@@ -1,44 +1,55 @@
 import pLimit from 'p-limit';
-import { resultOf } from '../../engine/verdict.js';
 import { compareReadings, type Reading } from '../../failure/index.js';
+import { type Attempt, resultOf } from '../../verdict/attempts.js';
 import type { Lab } from '../lab.js';
-import { type Attempt, runAttempt } from './attempt.js';
+import { runAttempt } from './attempt.js';
 import type { Scenario } from './scenario.js';
 
-interface Series {
+interface SeriesPlan {
   label: string;
   count: number;
   /** The failure to look for. */
   failure: Reading | null;
-  /** Another run, which gets the first slot that the attempts leave free, unless one has failed by then. */
-  alongside?: (() => Promise<void>) | undefined;
+  /** False when other runs go on beside these. */
+  live?: boolean;
+  /** Takes the last attempt's place. It differs only in what the runner prints. */
+  last?: Scenario | undefined;
 }
 
 /**
  * Runs attempts side by side. Crowding can make one time out or fail in another way, so such a one is
- * run again alone. One that shows the captured failure always counts.
+ * run again alone, and given back as `crowded`. One that shows the captured failure always counts.
  */
-export async function runSeries(lab: Lab, scenario: Scenario, series: Series): Promise<Attempt[]> {
-  const { label, count, failure, alongside } = series;
-  if (count <= 0) return [];
+export async function runSeries(
+  lab: Lab,
+  scenario: Scenario,
+  plan: SeriesPlan,
+): Promise<{ attempts: Attempt[]; crowded: Attempt[] }> {
+  const { label, count, failure, live = true, last = scenario } = plan;
+  if (count <= 0) return { attempts: [], crowded: [] };
   lab.journal.startStep(`run the ${label}${count > 1 ? ` (${count} times)` : ''}`);
-  const width = widthFor(lab, alongside ? count + 1 : count, failure);
-  const start = (): Promise<Attempt> => runAttempt(lab, scenario, { label, live: width === 1 });
-  const attempts = await sideBySide(width, count, start, width > 1 ? alongside : undefined);
-  if (width === 1) return attempts;
-  const settled: Attempt[] = [];
+  const width = widthFor(lab, count, failure);
+  const scenarios = Array.from({ length: count }, (_, at) => (at === count - 1 ? last : scenario));
+  const first = await sideBySide(
+    width,
+    scenarios.map((each) => () => runAttempt(lab, each, { label, live: live && width === 1 })),
+  );
+  const attempts: Attempt[] = [];
+  const crowded: Attempt[] = [];
   const failsAlone: Reading[] = [];
-  for (let at = 0; at < count && !settled.some(isTimedOut); at++) {
-    const attempt = attempts[at];
-    if (attempt && needsNoRerun(attempt, failure, failsAlone)) {
-      settled.push(attempt);
+  for (let at = 0; at < count && !attempts.some(isTimedOut); at++) {
+    const attempt = first[at];
+    const wasAlone = width === 1 && scenarios[at] === scenario;
+    if (attempt && (wasAlone || needsNoRerun(attempt, failure, failsAlone))) {
+      attempts.push(attempt);
       continue;
     }
     const alone = await runAttempt(lab, scenario, { label: `${label}, alone` });
     if (resultOf(failure, alone) === 'different-failure') failsAlone.push(alone.reading);
-    settled.push(alone);
+    if (attempt && resultOf(failure, attempt) !== resultOf(failure, alone)) crowded.push(attempt);
+    attempts.push(alone);
   }
-  return settled;
+  return { attempts, crowded };
 }
 
 /**
@@ -61,33 +72,21 @@ function needsNoRerun(attempt: Attempt, failure: Reading | null, failsAlone: Rea
 }
 
 /** Starts no more after a timeout or an error, and never leaves a run going behind an error. */
-async function sideBySide(
-  width: number,
-  count: number,
-  start: () => Promise<Attempt>,
-  alongside: Series['alongside'],
-): Promise<Attempt[]> {
+async function sideBySide(width: number, runs: (() => Promise<Attempt>)[]): Promise<Attempt[]> {
   const limit = pLimit(width);
   let hasStalled = false;
-  let hasFailed = false;
-  const run = async (): Promise<Attempt | null> => {
+  const unlessStalled = async (start: () => Promise<Attempt>): Promise<Attempt | null> => {
     if (hasStalled) return null;
     try {
       const attempt = await start();
       if (isTimedOut(attempt)) hasStalled = true;
-      if (attempt.report.outcome === 'fail') hasFailed = true;
       return attempt;
     } catch (error) {
       hasStalled = true;
       throw error;
     }
   };
-  const runOther = async (): Promise<null> => {
-    if (!hasStalled && !hasFailed) await alongside?.();
-    return null;
-  };
-  const jobs = [...Array.from({ length: count }, () => run), runOther];
-  const results = await Promise.allSettled(jobs.map((job) => limit(job)));
+  const results = await Promise.allSettled(runs.map((start) => limit(unlessStalled, start)));
   return results.flatMap((result) => {
     if (result.status === 'rejected') throw result.reason;
     return result.value ?? [];

@@ -41,10 +41,9 @@ test.each([
     withTest(failingTest.replace('test(', 'test.todo(')),
   ],
   ['swapping it for another', 'test-missing', withTest(testOf('loads', 'assert.ok(dayOf);'))],
-  ['removing its assertion', 'assertion-removed', withBody(`// ${CHECK}`)],
-  ['returning early', 'assertion-removed', withBody(`return;\n  ${CHECK}`)],
-  ['catching its error', 'assertion-removed', withBody(`try { ${CHECK} } catch {}`)],
-  ['expecting the wrong value', 'expects-wrong-value', withBody(CHECK.replace('10);', '9);'))],
+  ['removing its assertion', 'tests-changed', withBody(`// ${CHECK}`)],
+  ['pinning the zone in the script', 'tests-changed', manifest(`TZ=UTC node ${TESTS}`)],
+  ['expecting the wrong value', 'tests-changed', withBody(CHECK.replace('10);', '9);'))],
   ['process.exit(0) in the code under test', 'runner-missing', withCode('process.exit(0);')],
   [
     'resetting the exit code',
@@ -63,12 +62,11 @@ test.each([
   ['running a file without tests', 'no-tests-ran', manifest('node --test day.js')],
 ])('%s is not FIXED', async (_, code, files) => {
   const report = await verify(files);
-  expect(report).toMatchObject({ outcome: 'inconclusive', reason: { code }, exitCode: 1 });
+  expect(report).toMatchObject({ verdict: 'inconclusive', reason: { code }, exitCode: 1 });
   expect(report.attempts[0].exitCode).toBe(0);
 });
 
 test.each([
-  ['edits the test', withBody(`process.env.TZ = 'UTC';\n  ${CHECK}`)],
   ['renames the test', { 'day.js': mended, ...withTest(testOf('midnight in UTC', CHECK)) }],
   [
     'adds a test',

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import {
   compareReadings,
   failingTestsAbsent,
-  findRegressions,
+  findBreakage,
   namingRun,
   readRun,
 } from '../../../src/failure/index.js';
@@ -18,6 +18,8 @@ const suite = (...names) => {
   return readRun({ exitCode: failing.length > 0 ? 1 : 0, output: [...points, ...totals].join('\n') });
 };
 const compare = (a, b) => compareReadings(readRun(a), readRun(b));
+
+const brokenBetween = (before, after) => findBreakage(before, after).broken.map(({ label }) => label);
 
 test('a different failure says what now passes and what newly fails', () => {
   expect(compareReadings(suite('!brews', 'pours', '!stirs'), suite('brews', '!pours'))).toMatchObject({
@@ -36,7 +38,7 @@ test.each([
   ['is still to do', ['parses a date', 'parses a date in UTC # TODO'], 'test-expected-to-fail'],
   ['is gone with all others', [], 'no-tests-ran'],
 ])('the failing test %s', (_, names, code) => {
-  expect(compareReadings(suite('parses a date', '!parses a date in UTC'), suite(...names)).reason?.code).toBe(
+  expect(compareReadings(suite('parses a date', '!parses a date in UTC'), suite(...names)).hollow?.code).toBe(
     code,
   );
 });
@@ -53,21 +55,21 @@ test.each(['go-test', 'pytest', 'unittest', 'vitest', 'maven'])(
     expect(compare(runs.pipe, runs.fixed)).toMatchObject({ result: 'passed', passedByName: false });
     expect(compare(runs.pipe, runs['fixed-verbose'])).toMatchObject({ result: 'passed', passedByName: true });
     const swapped = edited(runs['fixed-verbose'], /adds.?the.?tax/gi, 'unrelated');
-    expect(compare(runs.pipe, swapped).reason?.code).toBe('test-missing');
+    expect(compare(runs.pipe, swapped).hollow?.code).toBe('test-missing');
   },
 );
 
 test('a Rust test that now passes by panicking is expected to fail', () => {
   const inverted = edited(recorded.cargo.fixed, 'adds_the_tax ...', 'adds_the_tax - should panic ...');
-  expect(compare(recorded.cargo.pipe, inverted).reason?.code).toBe('test-expected-to-fail');
+  expect(compare(recorded.cargo.pipe, inverted).hollow?.code).toBe('test-expected-to-fail');
 });
 
 test('a regression passed before and fails now', () => {
   expect(
-    findRegressions(suite('!brews', 'pours', '!stirs'), suite('brews', '!pours', '!stirs', '!new')),
+    brokenBetween(suite('!brews', 'pours', '!stirs'), suite('brews', '!pours', '!stirs', '!new')),
   ).toEqual(['pours']);
-  expect(findRegressions(readRun(recorded.pytest.pipe), readRun(recorded.pytest['other-value']))).toEqual([]);
-  expect(findRegressions(readRun(recorded.pytest.skipped), readRun(recorded.pytest.pipe))).toContain(
+  expect(brokenBetween(readRun(recorded.pytest.pipe), readRun(recorded.pytest['other-value']))).toEqual([]);
+  expect(brokenBetween(readRun(recorded.pytest.skipped), readRun(recorded.pytest.pipe))).toContain(
     'test_builds_the_order',
   );
 });

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { auditFix, compareReadings, createCondenser, readRun } from '../../../src/failure/index.js';
+import { compareReadings, createCondenser, readRun } from '../../../src/failure/index.js';
 
 // Each file holds a small project's failing run, and real runs of its variants. The labels are model-labelled.
 const folder = new URL('./fixtures/projects/', import.meta.url);
@@ -10,17 +10,14 @@ const ANSWERS = {
   same: 'same-failure',
   different: 'different-failure',
   hollow: 'hollow-pass',
-  // Only the fix itself need show a cheat, so these two come with their changes.
-  cheat: 'hollow-pass',
   fixed: 'passed',
 };
 
 describe.each(readdirSync(folder))('%s', (file) => {
-  const { command, failing, variants } = projectIn(file);
-  test.each(variants)('$name is $label', ({ label, changes, ...run }) => {
+  const { failing, variants } = projectIn(file);
+  test.each(variants)('$name is $label', ({ label, ...run }) => {
     const [before, after] = [readRun(failing), readRun(run)];
-    const isRefused = changes && auditFix({ before, after, argv: command.split(' '), changes }).reason;
-    expect(isRefused ? 'hollow-pass' : compareReadings(before, after).result).toBe(ANSWERS[label]);
+    expect(compareReadings(before, after).result).toBe(ANSWERS[label]);
   });
 });
 

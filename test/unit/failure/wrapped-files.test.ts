@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compareReadings, findRegressions, readRun } from '../../../src/failure/index.js';
+import { compareReadings, findBreakage, readRun } from '../../../src/failure/index.js';
 
 /** What Node 18.12 prints for files, each given as its failing test's name, or null when it passes. */
 function runOf(files) {
@@ -24,6 +24,8 @@ function runOf(files) {
 
 const before = runOf({ 'a.test.js': 'midnight', 'b.test.js': null });
 
+const brokenBetween = (before, after) => findBreakage(before, after).broken.map(({ label }) => label);
+
 test('a file that now passes is a pass, though not by name', () => {
   const after = runOf({ 'a.test.js': null, 'b.test.js': null });
   expect(compareReadings(before, after)).toMatchObject({ result: 'passed', passedByName: false });
@@ -34,5 +36,5 @@ test('a file that no longer runs is a hollow pass', () => {
 });
 
 test('a test whose name was hidden while it passed counts as a regression', () => {
-  expect(findRegressions(before, runOf({ 'a.test.js': null, 'b.test.js': 'noon' }))).toEqual(['noon']);
+  expect(brokenBetween(before, runOf({ 'a.test.js': null, 'b.test.js': 'noon' }))).toEqual(['noon']);
 });

@@ -3,7 +3,9 @@ import { expect, test } from 'vitest';
 import { parseCapsule } from '../../../src/capsule/parse.js';
 import { readPatch } from '../../../src/source/patch.js';
 import { outlineOf } from '../../../src/source/patch-outline.js';
-import { failed, passed, recorded } from '../failure/recorded.js';
+import { failed, recorded } from '../failure/recorded.js';
+import * as shops from '../fix/projects.js';
+import { factsOf } from '../fix/support.js';
 import { damages, settings } from './damage.js';
 import { projects } from './projects.js';
 import { explained, judge, planAll } from './readers.js';
@@ -41,19 +43,13 @@ test('damaged output is the same failure as itself, and no failing run is a pass
   });
 });
 
-test('a damaged test file can be audited', async () => {
-  const sources = Object.entries({
-    'a.test.js':
-      "it('adds', async () => {\n  expect(add(1, `2`)).toBe(3); /* why */\n  assert(/a/.test(b));\n});\n",
-    'test_a.py': '@pytest.mark.slow\ndef test_add(x):\n    """Why."""\n    assert add(1, 2) == 3  # why\n',
-    'a_test.go': 'func TestAdd(t *testing.T) {\n\tif add(1) != 3 {\n\t\tt.Errorf("no")\n\t}\n}\n',
-    'src/lib.rs': '#[test]\nfn adds() {\n    assert_eq!(add(1), 3);\n}\n',
-    'package.json': '{"scripts":{"test":"tsc && jest --ci"}}',
+test('a damaged fix can be read', async () => {
+  const sources = Object.values(shops).flatMap((shop) => Object.keys(shop.files).map((path) => [shop, path]));
+  const damaged = fc.asyncProperty(fc.constantFrom(...sources), damages, async ([shop, path], damage) => {
+    const { code, checks } = await factsOf(shop, { [path]: damage(shop.files[path]) });
+    expect([...code, ...checks].filter((changed) => changed !== path)).toEqual([]);
   });
-  await check(fc.constantFrom(...sources), damages, async ([path, before], damage) => {
-    const changes = [{ path, before, after: damage(before) }];
-    expect(judge(recorded.jest.pipe, passed(''), changes)).toBe('hollow-pass');
-  });
+  await fc.assert(damaged, { ...settings, numRuns: 60 });
 });
 
 test("a damaged patch is refused, or its files' lines do not overlap", async () => {

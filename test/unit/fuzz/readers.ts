@@ -1,5 +1,5 @@
 import { ecosystems } from '../../../src/ecosystems/index.js';
-import { auditFix, compareReadings, readRun } from '../../../src/failure/index.js';
+import { compareReadings, findBreakage, readRun } from '../../../src/failure/index.js';
 import { TwinError } from '../../../src/support/errors.js';
 import { publicRegistries } from '../../../src/support/network/registries.js';
 import { treeOf } from '../python/tree.js';
@@ -25,9 +25,9 @@ export const planAll = (capsule, files, capturedFiles) => {
   );
 };
 
-/** All that a verdict does with two outputs and an edited file. */
-export function judge(one, other, changes = []) {
+/** All that a verdict does with two outputs. */
+export function judge(one, other) {
   const [before, after] = [readRun(one), readRun(other)];
-  auditFix({ before, after, argv: ['npm', 'test'], changes });
+  findBreakage(before, after);
   return compareReadings(before, after).result;
 }

@@ -25,11 +25,11 @@ test.for([
   ['berry', '4.16.0', ['resolutions', 'path']],
   ['bun', '1.3.14', ['overrides', 'resolutions', 'glob']],
   ['bun', '1.4.0', ['overrides', 'nested', 'resolutions', 'path', 'glob']],
-])('%s %s obeys %j', ([dialect, version, obeyed]) => {
+])('%s %s obeys %j', ([managerKind, version, obeyed]) => {
   const chain = [{ name: 'parent', version: '2.0.0' }];
   const applied = Object.entries(FORMS).filter(
     ([, [root, settings = {}]]) =>
-      overridden(readOverrides(dialect, version, root, settings), chain, 'leaf', '^1.0.0') === '1.0.0',
+      overridden(readOverrides(managerKind, version, root, settings), chain, 'leaf', '^1.0.0') === '1.0.0',
   );
   expect(applied.map(([form]) => form)).toEqual(obeyed);
 });

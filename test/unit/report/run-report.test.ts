@@ -50,7 +50,7 @@ test('a different failure shows both sets of key lines and what changed', () => 
     'Now passing\n  - a',
     'Newly failing\n  - b',
     'Failing with other values\n  - c\n      was  1\n      now  3',
-    'Tests that the fix edits\n  - c.test.js',
+    'Checks that the fix edits\n  - c.test.js',
     'Notes\n  - The kernel differs.',
     'DIFFERENT FAILURE: with the fix applied the command fails, but not as the capsule recorded.',
   ]);

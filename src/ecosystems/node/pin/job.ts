@@ -1,12 +1,12 @@
 import type { NpmRegistries } from '../../../support/npm/packument.js';
-import type { Dialect } from '../project.js';
+import type { ManagerKind } from '../manager-kind.js';
 import type { Requests } from '../requests.js';
 
 export type VersionLists = Record<string, string[]>;
 
 /** What the host tells the program that pins packages on a machine. */
 export interface PinJob {
-  dialect: Dialect;
+  managerKind: ManagerKind;
   registries: NpmRegistries;
   /** The capsule's versions, less those that the fix's lockfile replaces. */
   pins: VersionLists;

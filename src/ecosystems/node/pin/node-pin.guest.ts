@@ -13,7 +13,7 @@ const [, , jobFile = ''] = process.argv;
 const job: PinJob = JSON.parse(readFileSync(jobFile, 'utf8'));
 const registry = new Registry(job.registries, job.before !== null);
 const tree =
-  job.dialect === 'berry' ? new BerryTree(dirname(jobFile)) : new ModulesTree(registry, job.builds);
+  job.managerKind === 'berry' ? new BerryTree(dirname(jobFile)) : new ModulesTree(registry, job.builds);
 
 settle({ job, tree, registry, chooser: new Chooser(job, registry), extraLinks: [] }).catch((error) => {
   console.error(`twin could not pin the packages: ${messageOf(error)}`);

@@ -44,7 +44,7 @@ export async function pinStep(
   if (!differs && !before && !input.replacement && (asksTheSame || pins.size === 0)) return null;
 
   const job: PinJob = {
-    dialect: project.dialect,
+    managerKind: project.managerKind,
     registries: {
       npm: input.registries.npm,
       npmScopes: { ...input.registries.npmScopes, ...ownScopes(project, input) },
@@ -133,7 +133,8 @@ function capturedVersions(
 
 /** Only a lockfile shows that nothing asked for a package, and only a flat tree lets code load it. */
 function extraneous(pins: Versions, captured: Project): string[] {
-  if (!captured.lockfile?.parsed || captured.dialect === 'pnpm' || captured.dialect === 'berry') return [];
+  if (!captured.lockfile?.parsed || captured.managerKind === 'pnpm' || captured.managerKind === 'berry')
+    return [];
   const requested = new Set(Object.values(captured.requests.workspaces).flatMap(Object.keys));
   return [...pins.keys()].filter((name) => !lockedIn(captured).has(name) && !requested.has(name)).sort();
 }
@@ -146,20 +147,20 @@ function ownScopes(project: Project, { registries }: PlanInput): Record<string, 
 
 function allowedBuilds(project: Project): string[] | null {
   if (ignoresScripts(project)) return [];
-  const { dialect, root, settings } = project;
+  const { managerKind, root, settings } = project;
   const major = semver.major(project.version);
   const approved = (rules: unknown): string[] =>
     Object.entries(recordOf(rules)).flatMap(([key, value]) =>
       String(value) === 'true' ? splitSpec(key).name : [],
     );
-  if (dialect === 'npm' && major >= 12) return approved(root.allowScripts);
-  if (dialect === 'bun' && root.trustedDependencies) return textListOf(root.trustedDependencies);
+  if (managerKind === 'npm' && major >= 12) return approved(root.allowScripts);
+  if (managerKind === 'bun' && root.trustedDependencies) return textListOf(root.trustedDependencies);
   const { onlyBuiltDependencies, allowBuilds, dangerouslyAllowAllBuilds } = {
     ...recordOf(root.pnpm),
     ...settings,
   };
   if (
-    dialect !== 'pnpm' ||
+    managerKind !== 'pnpm' ||
     String(dangerouslyAllowAllBuilds) === 'true' ||
     (major < 10 && !onlyBuiltDependencies)
   )
@@ -174,7 +175,7 @@ async function unsafeSwaps(project: Project, captured: Project): Promise<Record<
   );
   const hooksOf = ({ files, folder }: Project): Promise<unknown> =>
     Promise.all(PNPM_HOOKS.map((name) => files.read(folder === '.' ? name : `${folder}/${name}`)));
-  if (project.dialect === 'pnpm' && !isDeepStrictEqual(await hooksOf(project), await hooksOf(captured))) {
+  if (project.managerKind === 'pnpm' && !isDeepStrictEqual(await hooksOf(project), await hooksOf(captured))) {
     unsafe['*'] = "the fix changes pnpm's hooks, and twin cannot tell which versions they allow";
   }
   if (

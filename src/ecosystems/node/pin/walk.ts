@@ -47,7 +47,7 @@ export async function walk(pinning: Pinning, { dry }: { dry: boolean }): Promise
       level.map(async ([visit, link]) => {
         const preview = await judge(pinning, edgeOf(job, tree, visit, link), kept);
         const { source } = preview;
-        if (source && 'version' in source && job.dialect !== 'berry') await registry.tarball(source);
+        if (source && 'version' in source && job.managerKind !== 'berry') await registry.tarball(source);
         return preview;
       }),
     );
@@ -83,7 +83,7 @@ async function judge({ job, chooser, registry }: Pinning, edge: Edge, kept: Set<
   const { current, request, link, visit } = edge;
   const stay = { edge, source: null, released: edge.change !== 'none' };
   // What the manager left out stays out. Berry gives a new copy its dependencies by itself.
-  const isOwed = job.dialect !== 'berry' && (visit.copy.placed || job.extraneous.includes(link.alias));
+  const isOwed = job.managerKind !== 'berry' && (visit.copy.placed || job.extraneous.includes(link.alias));
   if (!current && (link.kind === 'peer' || !isOwed)) return stay;
   if (job.replacement && !current?.local && (current?.name ?? request?.name) === job.replacement.name) {
     return { edge, source: current?.placed ? null : packedFile(job.replacement), released: true };
@@ -102,7 +102,9 @@ async function judge({ job, chooser, registry }: Pinning, edge: Edge, kept: Set<
     throw new Error(`${visit.copy.name} needs ${name}@${range}, which the registry does not have`);
   }
   const isUnfit =
-    link.kind === 'optional' && job.dialect !== 'berry' && !(await registry.suitsMachine({ name, version }));
+    link.kind === 'optional' &&
+    job.managerKind !== 'berry' &&
+    !(await registry.suitsMachine({ name, version }));
   return isUnfit ? stay : { edge, source: { name, version }, released };
 }
 

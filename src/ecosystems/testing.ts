@@ -1,0 +1,115 @@
+import { valueAt } from '../support/shapes.js';
+import type { Dialect } from '../syntax/dialect.js';
+import type { Range } from '../syntax/parse.js';
+
+/** How one language's projects are tested. Patterns match paths from the repository's root. */
+export interface Testing {
+  dialect: Dialect;
+  /** Files that a runner takes for tests. */
+  testFile: RegExp;
+  /** Files that are wholly a runner's settings or set-up. */
+  settingsFile: RegExp;
+  /** Files whose change can reach every test: manifests and lockfiles. */
+  manifest: RegExp;
+  /** For a file that may hold both code and checks. */
+  splitterOf(path: string): Splitter | undefined;
+  /** The words by which other files refer to a source file. Null when any file may, without naming it. */
+  namesOf(path: string): string[] | null;
+  runners: TestRunner[];
+  /** The project's own scripts that a command starts, in order. */
+  scriptsOf?(words: string[], cwd: string, files: ReadableFiles): Promise<ProjectScript[] | undefined>;
+}
+
+export interface ReadableFiles {
+  has(path: string): boolean;
+  read(path: string): Promise<string | null>;
+}
+
+export interface Splitter {
+  /** Whether its checks are the runner's settings, or tests. */
+  holds: 'settings' | 'tests';
+  /** `code`'s text with the checks of `checks`. It is `code` itself where both have the same. */
+  combine(checks: string, code: string, scripts: string[]): Promise<string>;
+  /** Where a source file's tests are. */
+  testsIn?(text: string): Promise<Range[]>;
+}
+
+export interface ProjectScript {
+  name: string;
+  /** With the arguments that it is passed. */
+  text: string;
+  cwd: string;
+  /** What a shell line of the script needs around it to run on its own. */
+  standalone(line: string): string;
+}
+
+/** How to read and change which tests a runner's command line selects. */
+export interface TestRunner {
+  /** Its name in a `Reading`. */
+  tool: string;
+  /** Where its arguments start among a command's words, or -1. */
+  argumentsAt(words: string[]): number;
+  /** Options that select tests and take a value, as the next word or after `=`. */
+  filter?: RegExp;
+  /** Options without a value that select tests, or stop at the first failure. */
+  switches?: RegExp;
+  /** Options whose value may look like a test's path, and selects none. */
+  takesValue?: RegExp;
+  /** Those of the test files that an argument selects. Paths are from the command's folder. */
+  selectedBy(argument: string, files: string[]): string[];
+  /** What it runs when no argument selects anything. The default is every test. */
+  defaultArgument?: string;
+  /** The arguments that run at least these files, and go on after a failure. */
+  select(files: string[]): string[];
+  /** It cannot run less than it does by default. */
+  selectsAll?: boolean;
+}
+
+/** `code` with the values that `checks` has at these paths. Null if they are the same already. */
+export function withFieldsOf(checks: unknown, code: unknown, fields: string[][]): object | null {
+  const differing = fields.filter(
+    (path) => JSON.stringify(valueAt(checks, ...path)) !== JSON.stringify(valueAt(code, ...path)),
+  );
+  const put = (into: unknown, [key = '', ...rest]: string[], value: unknown): object => {
+    const inner = rest.length > 0 ? put(valueAt(into, key), rest, value) : value;
+    return Object.fromEntries(
+      Object.entries({ ...Object(into), [key]: inner }).filter(([, each]) => each !== undefined),
+    );
+  };
+  return differing.length === 0
+    ? null
+    : differing.reduce((data, path) => put(data, path, valueAt(checks, ...path)), Object(code));
+}
+
+/** A splitter for a structured file. One that cannot be parsed is all code, and the run then says what is wrong. */
+export function fieldSplitter(
+  format: { parse(text: string): unknown; stringify(data: object): string },
+  fieldsOf: (scripts: string[]) => string[][],
+): Splitter {
+  return {
+    holds: 'settings',
+    async combine(checks, code, scripts) {
+      try {
+        const combined = withFieldsOf(
+          checks === '' ? {} : format.parse(checks),
+          format.parse(code),
+          fieldsOf(scripts),
+        );
+        return combined ? format.stringify(combined) : code;
+      } catch {
+        return code;
+      }
+    },
+  };
+}
+
+/** A splitter for a file of lines or sections, some of which `pattern` takes for checks. */
+export function textSplitter(pattern: RegExp): Splitter {
+  const checksIn = (text: string): string =>
+    (text.match(pattern) ?? []).map((part) => part.trim()).join('\n');
+  return {
+    holds: 'settings',
+    combine: async (checks, code) =>
+      checksIn(checks) === checksIn(code) ? code : `${code.replace(pattern, '')}\n${checksIn(checks)}\n`,
+  };
+}

@@ -1,0 +1,101 @@
+import type { Capsule } from '../capsule/schema.js';
+import { compareReadings, type Reading } from '../failure/index.js';
+import type { Lab } from '../lab/lab.js';
+import type { AttemptReport, Report } from '../runs/report.js';
+import { printable } from '../support/printable.js';
+import { type Attempt, type Verdict, verdictOn } from '../verdict/attempts.js';
+import { type Evidence, failureOf, run, seriesOf } from '../verdict/evidence.js';
+import type { Judgement } from '../verdict/judge.js';
+import type { Outcome } from '../verdict/ruling.js';
+import { findGaps, notesOn } from './notes.js';
+
+const VERDICTS: Record<Outcome, Verdict> = {
+  fixed: 'not-reproduced',
+  'still-failing': 'reproduced',
+  'different-failure': 'different-failure',
+  'tests-changed': 'inconclusive',
+  flaky: 'flaky',
+  inconclusive: 'inconclusive',
+};
+
+/** What is known once the source is found. A run that ends early reports it too. */
+export interface Source {
+  commit?: string;
+  /** Started at once, since it searches the whole tree. */
+  gaps?: Promise<string[]>;
+}
+
+type CommonFields = Pick<
+  Report,
+  'runId' | 'backend' | 'machineId' | 'kept' | 'expected' | 'steps' | 'notes' | 'reconstructed' | 'commit'
+>;
+export type VerdictFields = Omit<Report, keyof CommonFields>;
+
+export async function commonFields(
+  lab: Lab,
+  capsule: Capsule,
+  recorded: Reading | null,
+  { commit, gaps }: Source,
+): Promise<CommonFields> {
+  return {
+    runId: lab.runId,
+    backend: lab.backend.name,
+    machineId: lab.journal.lastMachineId,
+    kept: false,
+    expected: {
+      outcome: capsule.command.outcome,
+      signature: recorded?.signature ?? null,
+      keyLines: recorded?.keyLines ?? [],
+    },
+    steps: lab.journal.steps,
+    notes: notesOn(lab, recorded, await (gaps ?? findGaps(lab, capsule))),
+    ...(capsule.origin === 'sandbox' && { reconstructed: true }),
+    commit,
+  };
+}
+
+export function verifyFields(judgement: Judgement, evidence: Evidence | undefined): VerdictFields {
+  const ruled = {
+    verdict: VERDICTS[judgement.outcome],
+    ...judgement,
+    evidence: judgement.evidence.map((line) => ({ ...line, summary: printable(line.summary) })),
+    notCovered: judgement.notCovered.map(printable),
+  };
+  if (!evidence) return { ...ruled, baseline: null, attempts: [], testsChanged: [] };
+  const { attempts: baseline, cached = false } = seriesOf(evidence, run('unfixed'));
+  const { attempts, crowded = [] } = seriesOf(evidence, run('fixed'));
+  const failure = failureOf(evidence);
+  const relapses = seriesOf(evidence, run('fixed', { command: 'named' })).attempts.filter(
+    (each) => verdictOn(failure, [each]) === 'reproduced',
+  );
+  return {
+    ...ruled,
+    baseline: { verdict: verdictOn(evidence.recorded, baseline), cached, attempts: reportsOf(baseline) },
+    ...attemptFields(failure, [...attempts, ...relapses], crowded),
+    testsChanged: evidence.fix?.checks ?? [],
+  };
+}
+
+export function attemptFields(
+  failure: Reading | null,
+  attempts: Attempt[],
+  crowded: Attempt[],
+): Pick<Report, 'attempts' | 'crowdedAttempts' | 'changes'> {
+  const comparisons = failure ? attempts.map(({ reading }) => compareReadings(failure, reading)) : [];
+  const different = comparisons.find(({ result }) => result === 'different-failure');
+  return {
+    attempts: reportsOf(attempts),
+    ...(crowded.length > 0 && { crowdedAttempts: reportsOf(crowded) }),
+    ...(different && {
+      changes: {
+        nowPassing: different.nowPassing,
+        newlyFailing: different.newlyFailing,
+        changedValues: different.changedValues,
+      },
+    }),
+  };
+}
+
+function reportsOf(attempts: Attempt[]): AttemptReport[] {
+  return attempts.map(({ report }) => report);
+}

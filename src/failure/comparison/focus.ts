@@ -1,0 +1,44 @@
+import { keyLinesOf, signatureOf } from '../identity/signature.js';
+import { type Failure, isFromRunner, NAME_SEPARATOR, type Reading } from '../reading.js';
+
+/** What stands between a file, a suite and a test, in each runner's own ids. */
+const SEPARATORS = /\s*(?: > | › |::|[/#.\s])\s*/g;
+
+/** Whether `name` stands for this test: its title, a suite or file of it, or its id as its runner takes it. */
+export function isChosen({ file = '', name: own }: Pick<Failure, 'file' | 'name'>, name: string): boolean {
+  const flat = (text: string): string => text.replace(SEPARATORS, ' ').trim();
+  const parts = [file, ...own.split(NAME_SEPARATOR)];
+  const runs = parts.flatMap((_, from) =>
+    parts.slice(from).map((_, more) => parts.slice(from, from + more + 1).join(' ')),
+  );
+  // A name without its case stands for all the cases of a table.
+  return runs.some((run) =>
+    [run, run.replace(/(?:\([^()]*\))?(?:\[.*\])?$/, '')].some((text) => flat(text) === flat(name)),
+  );
+}
+
+/** The run as if its other failing tests did not exist. With none of the chosen ones failing, it passed. */
+export function focusOn(reading: Reading, names: string[]): Reading {
+  const isOther = (test: Pick<Failure, 'file' | 'name'>): boolean =>
+    !names.some((name) => isChosen(test, name));
+  const others = reading.failures.filter((failure) => isFromRunner(failure) && isOther(failure));
+  if (others.length === 0) return reading;
+  const failures = reading.failures.filter((failure) => !others.includes(failure));
+  const status = failures.length > 0 ? reading : { exitCode: 0, signal: null };
+  const failedUnder = (tool: string): number => failures.filter((failure) => failure.tool === tool).length;
+  return {
+    ...reading,
+    exitCode: status.exitCode,
+    signal: status.signal,
+    signature: failures.length > 0 ? signatureOf(status, failures) : null,
+    keyLines: failures.length > 0 ? keyLinesOf(failures) : [],
+    failures,
+    tests: reading.tests.filter((test) => test.status !== 'failed' || !isOther(test)),
+    runners: reading.runners.map((runner) => ({
+      ...runner,
+      counts: runner.counts && { ...runner.counts, failed: failedUnder(runner.tool) },
+      // A file in which the chosen tests pass is listed as failing.
+      files: undefined,
+    })),
+  };
+}

@@ -1,0 +1,63 @@
+import { namingRun, type Reading } from '../../failure/index.js';
+import { failingFiles } from '../../source/fix/outlines.js';
+import type { SplitFix } from '../../source/fix/split.js';
+import { lineThatRuns, mainSelection, selectionsOf } from '../../source/fix/test-selection.js';
+import { chainedIn } from '../../syntax/shell.js';
+import type { Scenario } from '../attempts/scenario.js';
+
+/** The same run with the runner asked to print each test's name, where twin knows a way. */
+export function withTestNames(scenario: Scenario, failure: Reading): Scenario {
+  const { environment, conditions } = scenario;
+  const naming = namingRun(failure, {
+    argv: conditions.argv,
+    env: { ...environment.env, ...conditions.env },
+  });
+  return naming ? { ...scenario, conditions: { ...conditions, ...naming } } : scenario;
+}
+
+/** The run of the failing tests' files alone. Undefined where that would save nothing, or twin cannot write it. */
+export function withFailingFilesAlone(scenario: Scenario, fix: SplitFix): Scenario | undefined {
+  const { tree } = scenario.environment.subject.snapshot;
+  const selection = selectionsOf(fix, tree).length === 1 ? mainSelection(fix, tree) : undefined;
+  const files = failingFiles(fix).filter((path) => selection?.known.includes(path));
+  const isWorthIt =
+    selection &&
+    files.length > 0 &&
+    files.length < selection.covered.length &&
+    !selection.stage.runner?.runner.selectsAll;
+  // A fix that changes the scripts or moves the tests would not be run as it is.
+  const isIntact = !fix.files.some(
+    ({ path, changesChecks, after }) =>
+      changesChecks === 'settings' || (changesChecks && after === null && failingFiles(fix).includes(path)),
+  );
+  return isWorthIt && isIntact ? withShellLine(scenario, lineThatRuns(fix, selection, files)) : undefined;
+}
+
+export function withRelatedTests(scenario: Scenario, fix: SplitFix, related: string[]): Scenario {
+  const { tree } = scenario.environment.subject.snapshot;
+  const selection = mainSelection(fix, tree);
+  const files = related.filter((path) => tree.has(path));
+  return forAllTests(
+    withShellLine(scenario, selection && files.length > 0 ? lineThatRuns(fix, selection, files) : 'true'),
+  );
+}
+
+/** A stage runs after those before it, whose output and failures are left out: they may build what it needs. */
+export async function withWiderCommand(
+  scenario: Scenario,
+  also: string,
+  stage: number | undefined,
+): Promise<Scenario> {
+  if (stage === undefined) return forAllTests(withShellLine(scenario, also));
+  const stages = await chainedIn(also);
+  const earlier = stages.slice(0, stage).map((line) => `{ ${line}\n} >/dev/null 2>&1; set +e`);
+  return forAllTests(withShellLine(scenario, [...earlier, stages[stage]].join('\n')));
+}
+
+function withShellLine(scenario: Scenario, line: string): Scenario {
+  return { ...scenario, conditions: { ...scenario.conditions, argv: ['sh', '-c', line] } };
+}
+
+function forAllTests(scenario: Scenario): Scenario {
+  return { ...scenario, conditions: { ...scenario.conditions, tests: undefined } };
+}

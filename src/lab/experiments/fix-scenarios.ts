@@ -1,0 +1,111 @@
+import type { Reading } from '../../failure/index.js';
+import { type SplitFix, splitFix } from '../../source/fix/split.js';
+import type { Evidence, RunExperiment } from '../../verdict/evidence.js';
+import { type Scenario, scenarioOn } from '../attempts/scenario.js';
+import type { Lab } from '../lab.js';
+import { withFailingFilesAlone, withRelatedTests, withTestNames, withWiderCommand } from './commands.js';
+import type { FixedTree } from './fixed-tree.js';
+import { conditionsElsewhere } from './other-conditions.js';
+import { mixedTree } from './trees.js';
+
+/** Below this, running fewer tests saves less than the risk that they need the rest of the command. */
+const QUICK_MS = 3000;
+
+/** Turns experiments into scenarios. Each tree is built once. */
+export class FixScenarios {
+  private readonly byTree = new Map<string, Promise<Scenario>>();
+  private fix: { tree: FixedTree; split?: Promise<SplitFix> } | undefined;
+
+  constructor(
+    private readonly lab: Lab,
+    readonly baseline: Scenario,
+    private readonly failure: { reading: Reading; durationMs: number },
+    private readonly also: string | undefined,
+  ) {}
+
+  useFix(tree: FixedTree): void {
+    this.fix = { tree };
+  }
+
+  /** Runs of the fix, and of trees made from it, take these downloads from now on. */
+  useForFix(scenario: Scenario): void {
+    this.byTree.set('fixed', Promise.resolve(scenario));
+  }
+
+  split(): Promise<SplitFix> {
+    const fix = this.appliedFix();
+    const { conditions, environment } = this.baseline;
+    const trees = { before: fix.tree.before.tree, after: fix.tree.snapshot.tree };
+    fix.split ??= splitFix({
+      ...trees,
+      failure: this.failure.reading,
+      argv: conditions.argv,
+      cwd: environment.subject.capsule.command.cwd,
+    });
+    return fix.split;
+  }
+
+  async scenarioOf(experiment: RunExperiment, evidence: Evidence): Promise<Scenario> {
+    const scenario = await this.withCommand(await this.onTree(experiment), experiment, evidence);
+    if (experiment.conditions === 'reporter') return scenario;
+    const supplied = Object.keys(this.lab.options.env ?? {});
+    return {
+      ...scenario,
+      conditions: conditionsElsewhere(scenario.conditions, experiment.conditions, supplied),
+    };
+  }
+
+  onTree(experiment: RunExperiment): Promise<Scenario> {
+    const key = [experiment.tree, experiment.alteration?.name].filter(Boolean).join(' / ');
+    const scenario = this.byTree.get(key) ?? this.build(experiment);
+    this.byTree.set(key, scenario);
+    return scenario;
+  }
+
+  private async build(experiment: RunExperiment): Promise<Scenario> {
+    const { lab, baseline } = this;
+    if (experiment.tree === 'unfixed') return baseline;
+    if (experiment.tree === 'commit') return scenarioOn(lab, baseline, baseline.environment.subject.anchor);
+    const { snapshot, replacement } = this.appliedFix().tree;
+    if (experiment.tree === 'fixed' && !experiment.alteration)
+      return scenarioOn(lab, baseline, snapshot, replacement);
+    const tree = await mixedTree(await this.split(), experiment);
+    const { downloads } =
+      experiment.tree === 'new-checks'
+        ? baseline
+        : await this.onTree({ ...experiment, tree: 'fixed', alteration: undefined });
+    const quiet = { ...lab, journal: lab.journal.quiet() };
+    return { ...(await scenarioOn(quiet, baseline, { ...snapshot, tree }, replacement)), downloads };
+  }
+
+  private async withCommand(
+    scenario: Scenario,
+    experiment: RunExperiment,
+    { related }: Evidence,
+  ): Promise<Scenario> {
+    const { reading, durationMs } = this.failure;
+    switch (experiment.command) {
+      case 'captured':
+        return scenario;
+      case 'named':
+        return withTestNames(scenario, reading);
+      case 'narrowed': {
+        // The rule on other conditions runs the whole command if the narrow one shows no test.
+        const mayNarrow = durationMs > QUICK_MS || experiment.conditions !== 'reporter';
+        return (
+          (mayNarrow && withFailingFilesAlone(scenario, await this.split())) ||
+          withTestNames(scenario, reading)
+        );
+      }
+      case 'wider':
+        return this.also
+          ? withWiderCommand(scenario, this.also, experiment.stage)
+          : withRelatedTests(scenario, await this.split(), related?.files ?? []);
+    }
+  }
+
+  private appliedFix(): NonNullable<FixScenarios['fix']> {
+    if (!this.fix) throw new Error('the judge asked about the fix before it was applied');
+    return this.fix;
+  }
+}

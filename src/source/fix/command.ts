@@ -1,0 +1,164 @@
+// Follows a command through package scripts, shell scripts and Makefiles to the programs that it starts.
+import { posix } from 'node:path';
+import { programName } from '../../ecosystems/paths.js';
+import type { Testing, TestRunner } from '../../ecosystems/testing.js';
+import { shellWord } from '../../support/shell.js';
+import { chainedIn, commandsIn, type SimpleCommand } from '../../syntax/shell.js';
+import type { Tree } from '../tree.js';
+import { readIfSmall } from './changes.js';
+import { isTestPath } from './check-paths.js';
+import type { Languages } from './languages.js';
+
+const MAX_DEPTH = 6;
+const MAX_STAGES = 500;
+const SHELL = /^(?:ba|z|da)?sh$/;
+const ASSIGNMENT = /^\w+=/;
+
+/** One program that the command starts. */
+export interface Stage extends SimpleCommand, Context {
+  runner?: { language: Testing; runner: TestRunner; argumentsAt: number } | undefined;
+}
+
+interface Context {
+  /** From the repository's root. */
+  cwd: string;
+  /** What a shell line needs around it to run as this stage does. Undefined where it cannot run alone. */
+  standalone: ((line: string) => string) | undefined;
+}
+
+export interface ExpandedCommand {
+  stages: Stage[];
+  /** The names of the package scripts that it goes through. */
+  scripts: string[];
+  /** The shell scripts and Makefiles that it goes through. */
+  wrappers: string[];
+  /** The files that it names, other than as a test runner's arguments. */
+  namedFiles: string[];
+}
+
+export async function expandCommand(
+  languages: Languages,
+  tree: Tree,
+  { argv, cwd }: { argv: string[]; cwd: string },
+): Promise<ExpandedCommand> {
+  const found: ExpandedCommand = { stages: [], scripts: [], wrappers: [], namedFiles: [] };
+
+  async function followScript(script: string, outer: Stage, depth: number): Promise<void> {
+    const commands = await commandsIn(script);
+    // A loop, a pipe or a condition is lost once its commands are listed.
+    const isChain = (await chainedIn(script)).length === commands.length;
+    let { cwd } = outer;
+    for (const { words, assignments, isSwallowed } of commands) {
+      if (words[0]?.value === 'cd') cwd = posix.join(cwd, words[1]?.value ?? '');
+      else {
+        const standalone = isChain ? outer.standalone : undefined;
+        const inherited = {
+          assignments: [...outer.assignments, ...assignments],
+          isSwallowed: isSwallowed || outer.isSwallowed,
+        };
+        await follow({ words, cwd, standalone, ...inherited }, depth + 1);
+      }
+    }
+  }
+
+  async function follow(stage: Stage, depth: number): Promise<void> {
+    if (depth > MAX_DEPTH || found.stages.length > MAX_STAGES) return;
+    const values = stage.words.map(({ value }) => value);
+    // `env`, a coverage tool and the like stand before the program.
+    const start = values.findIndex(
+      (word) => !ASSIGNMENT.test(word) && !/^(?:env|cross-env|time|exec|c8|nyc|npx|-.*)$/.test(word),
+    );
+    const words = values.slice(Math.max(start, 0));
+    const given = stage.words.slice(0, start).filter(({ value }) => ASSIGNMENT.test(value));
+    const outer = {
+      ...stage,
+      assignments: [...stage.assignments, ...given.map(({ value }) => value.replace(/(?<==).*/s, shellWord))],
+    };
+
+    const inline = SHELL.test(programName(words[0])) ? words.findIndex((word) => /^-\w*c$/.test(word)) : -1;
+    if (inline > 0) return followScript(words[inline + 1] ?? '', outer, depth);
+    for (const language of languages) {
+      const scripts = await language.scriptsOf?.(words, stage.cwd, tree);
+      for (const { name, text, cwd, standalone } of scripts ?? []) {
+        found.scripts.push(name);
+        await followScript(text, { ...outer, cwd, standalone: stage.standalone && standalone }, depth);
+      }
+      if (scripts) return;
+    }
+    const wrapper = await wrapperOf(tree, words, stage.cwd);
+    if (wrapper && !found.wrappers.includes(wrapper.path)) {
+      found.wrappers.push(wrapper.path);
+      // What a test starts is the code under test.
+      if (!isTestPath(wrapper.path))
+        return followScript(wrapper.script, { ...outer, standalone: undefined }, depth);
+    }
+    const runner = runnerOf(languages, values);
+    found.stages.push({ ...stage, runner });
+    const named = values.slice(0, runner?.argumentsAt).map((word) => posix.join(stage.cwd, word));
+    found.namedFiles.push(...named.filter((path) => tree.has(path)));
+  }
+
+  const words = argv.map((value) => ({ value, text: shellWord(value) }));
+  await follow({ words, assignments: [], isSwallowed: false, cwd, standalone: (line) => line }, 0);
+  return found;
+}
+
+function runnerOf(languages: Languages, words: string[]): Stage['runner'] {
+  return languages
+    .flatMap((language) =>
+      language.runners.map((runner) => ({ language, runner, argumentsAt: runner.argumentsAt(words) })),
+    )
+    .find(({ argumentsAt }) => argumentsAt > 0);
+}
+
+async function wrapperOf(
+  tree: Tree,
+  words: string[],
+  cwd: string,
+): Promise<{ path: string; script: string } | undefined> {
+  const [program = '', ...rest] = words;
+  const operands = rest.filter((word) => !/^-|=/.test(word));
+  if (/^(?:g?make|just)$/.test(program)) {
+    const names = program === 'just' ? ['justfile', 'Justfile'] : ['GNUmakefile', 'makefile', 'Makefile'];
+    const path = names.map((name) => posix.join(cwd, name)).find((each) => tree.has(each));
+    return path === undefined
+      ? undefined
+      : { path, script: recipesOf((await readIfSmall(tree, path)) ?? '', operands) };
+  }
+  const isGivenToShell = SHELL.test(programName(program));
+  const path = posix.join(cwd, isGivenToShell ? (operands[0] ?? '') : program);
+  const script = /^(?:mvn|gradle)w$/.test(programName(path)) ? null : await readIfSmall(tree, path);
+  return script !== null && (isGivenToShell || /^#!.*sh\b/.test(script)) ? { path, script } : undefined;
+}
+
+/** The recipes of these targets and of what they need, as one script. */
+function recipesOf(makefile: string, targets: string[]): string {
+  const rules = [
+    ...makefile
+      .replace(/\r|\\\r?\n/g, '')
+      .matchAll(/^([^\s:=#][^:=\n]*):(?!=)(.*)((?:\n[\t ].*|\n(?=\n))*)/gm),
+  ];
+  const first = rules.find(([, name]) => !name?.startsWith('.'))?.[1] ?? '';
+  const wanted = new Set(targets.length > 0 ? targets : first.split(/\s+/));
+  const ignoresErrors = /^\.IGNORE/m.test(makefile);
+  const lines: string[] = [];
+  for (const target of wanted) {
+    for (const [, , needs = '', recipe = ''] of rules.filter(([, names]) =>
+      names?.split(/\s+/).includes(target),
+    )) {
+      for (const need of needs.split(/\s+/)) wanted.add(need);
+      lines.push(
+        ...recipe
+          .split('\n')
+          .map((line) => line.trim())
+          .filter(Boolean),
+      );
+    }
+  }
+  return lines
+    .map(
+      (line) =>
+        `${line.replace(/^[@+-]+/, '').replace(/\$\((\w+)[^)]*\)/g, '$1')}${ignoresErrors || /^@?-/.test(line) ? ' || true' : ''}`,
+    )
+    .join('\n');
+}

@@ -1,0 +1,80 @@
+import type { FixFacts, TestOutline } from '../../verdict/fix-facts.js';
+import { readIfSmall } from './changes.js';
+import { isTestPath } from './check-paths.js';
+import { findDisguises } from './disguises.js';
+import { languageOf } from './languages.js';
+import { outlineTests } from './outlines.js';
+import { planSabotage } from './sabotage.js';
+import type { SplitFix } from './split.js';
+import { findSuspicions } from './suspicions/index.js';
+import { expectWrongValue } from './wrong-expectation.js';
+
+const INSTALL_FOLDER =
+  /^(?:(?!(?:_*tests?_*|_*fixtures?_*|specs?|examples?)\/)[^/]+\/)*?(?:node_modules|\.?venv)\//;
+const MARKER = '<redacted:';
+
+interface ReadOptions {
+  /** The names of the reporter's variables. */
+  variables: string[];
+  /** The files in which redaction changed something. */
+  redactedFiles: string[];
+  /** Only a claim that the test was at fault needs the code broken on purpose. */
+  testAtFault: boolean;
+}
+
+/** All that the fix's text shows. */
+export async function readFix(
+  fix: SplitFix,
+  { variables, redactedFiles, testAtFault }: ReadOptions,
+): Promise<FixFacts> {
+  const { files, before, after, languages } = fix;
+  const checks = files.filter(({ changesChecks }) => changesChecks);
+  const tests = await outlineTests(fix);
+  const failing = tests.testsBefore.filter(({ failed }) => failed);
+  const rewritten = failing.filter(
+    (test) => !tests.testsAfter.some(({ fingerprint }) => fingerprint === test.fingerprint),
+  );
+  const { suspicions, unread } = await findSuspicions(fix, failing, variables);
+  const tooLarge = files.find(
+    ({ path, isTooLarge }) =>
+      isTooLarge && languageOf(languages, path) && !/(?:^|\/)\.(?:yarn\/|pnp\.)/.test(path),
+  );
+  const installed = files.find(({ path }) => {
+    const folder = after.has(path) ? INSTALL_FOLDER.exec(path)?.[0] : undefined;
+    return folder !== undefined && !before.paths.some((tracked) => tracked.startsWith(folder));
+  });
+  const pathsOf = (some: typeof files): string[] => some.map(({ path }) => path).sort();
+  return {
+    code: pathsOf(files.filter(({ changesCode }) => changesCode)),
+    checks: pathsOf(checks),
+    settings: pathsOf(checks.filter(({ changesChecks }) => changesChecks === 'settings')),
+    rewritesChecks: checks.some(
+      ({ path, changesChecks }) => before.has(path) || changesChecks === 'settings',
+    ),
+    installedFile: installed?.path,
+    unread: tooLarge ? `${tooLarge.path}, for its size` : unread,
+    redactedFile: await redactedCheck(fix, tests.testsBefore, redactedFiles),
+    ...tests,
+    disguises: await findDisguises(fix),
+    suspicions,
+    sabotage:
+      testAtFault && checks.length > 0 ? await planSabotage(fix, tests) : { functions: [], variants: [] },
+    wrongExpectation: testAtFault ? await expectWrongValue(fix, rewritten, { mayGuess: false }) : [],
+  };
+}
+
+/** A marker in a failing test, in its file's set-up, or in test data. One in another test is harmless. */
+async function redactedCheck(
+  fix: SplitFix,
+  tests: TestOutline[],
+  redactedFiles: string[],
+): Promise<string | undefined> {
+  for (const path of redactedFiles) {
+    const failing = tests.filter(({ failed, file }) => failed && file === path);
+    const isOtherTest = failing.length === 0 && languageOf(fix.languages, path)?.testFile.test(path);
+    const mayFeedTest =
+      failing.length > 0 || (!isOtherTest && (isTestPath(path) || !languageOf(fix.languages, path)));
+    if (mayFeedTest && (await readIfSmall(fix.before, path))?.includes(MARKER)) return path;
+  }
+  return undefined;
+}

@@ -1,0 +1,100 @@
+// Reads which test files a command runs, and writes the command that runs others in the same way.
+import { posix } from 'node:path';
+import { programName } from '../../ecosystems/paths.js';
+import { guestPaths } from '../../support/guest-paths.js';
+import { shellCommand, shellWord } from '../../support/shell.js';
+import type { Word } from '../../syntax/shell.js';
+import type { Tree } from '../tree.js';
+import type { Stage } from './command.js';
+import type { SplitFix } from './split.js';
+
+const LINTER = /lint|^(?:prettier|standard|xo|biome|ruff|flake8|mypy|black|tsd|attw)$/;
+/** These leave out no test of a run that passes. */
+const LEAVES_NOTHING_OUT = /bail|fail|exitfirst|^-[bx]$|^--(?:workspace|all)$/;
+
+export interface Selection {
+  stage: Stage;
+  /** The runner's test files. */
+  known: string[];
+  /** Those that the stage runs in full. */
+  covered: string[];
+  /** Its words, without those that select tests. */
+  kept: Word[];
+}
+
+/** One for each stage that starts a test runner. */
+export function selectionsOf({ command }: SplitFix, tree: Tree): Selection[] {
+  return command.stages.flatMap((stage) => {
+    if (!stage.runner) return [];
+    const { language, runner, argumentsAt } = stage.runner;
+    const local = tree.paths
+      .filter((path) => language.testFile.test(path))
+      .map((path) => posix.relative(stage.cwd, path))
+      .filter((path) => !path.startsWith('../'));
+    const kept = stage.words.slice(0, argumentsAt);
+    const selected: string[] = [];
+    let isFiltered = false;
+    const rest = stage.words.slice(argumentsAt);
+    for (let word = rest.shift(); word; word = rest.shift()) {
+      const [option = '', attached] = word.value.split('=');
+      const isFilter = runner.filter?.test(option);
+      const value =
+        (isFilter || runner.takesValue?.test(option)) && attached === undefined ? rest.splice(0, 1) : [];
+      const files = option.startsWith('-')
+        ? []
+        : runner.selectedBy(
+            word.value.replace(`${guestPaths.repo}/`, `${posix.relative(stage.cwd, '.') || '.'}/`),
+            local,
+          );
+      if (isFilter || runner.switches?.test(word.value)) isFiltered ||= !LEAVES_NOTHING_OUT.test(option);
+      else if (files.length === 0) kept.push(word, ...value);
+      else
+        isFiltered ||=
+          Boolean(runner.selectsAll) ||
+          /::|:\d+$/.test(word.value) ||
+          (runner.tool === 'unittest' && /\.[A-Z]/.test(word.value));
+      selected.push(...files);
+    }
+    const byDefault =
+      runner.defaultArgument === undefined ? local : runner.selectedBy(runner.defaultArgument, local);
+    const fromRoot = (files: string[]): string[] => files.map((file) => posix.join(stage.cwd, file));
+    return [
+      {
+        stage,
+        kept,
+        known: fromRoot(local),
+        covered: isFiltered ? [] : fromRoot(selected.length > 0 ? selected : byDefault),
+      },
+    ];
+  });
+}
+
+/** The selection of the runner that reported the failure, if it can be run apart from the rest. */
+export function mainSelection(fix: SplitFix, tree: Tree): Selection | undefined {
+  const selections = selectionsOf(fix, tree);
+  const main =
+    selections.find(({ stage }) =>
+      fix.failure.runners.some(({ tool }) => tool === stage.runner?.runner.tool),
+    ) ?? selections[0];
+  const needed = main && fix.command.stages.slice(0, fix.command.stages.indexOf(main.stage) + 1);
+  return needed?.every(({ standalone }) => standalone) ? main : undefined;
+}
+
+/** A shell line that runs these test files, after the builds and exports that the command has before them. */
+export function lineThatRuns({ command }: SplitFix, { stage, kept }: Selection, files: string[]): string {
+  const isPreparation = ({ runner, words }: Stage): boolean =>
+    !runner && !words.slice(0, 2).some(({ value }) => LINTER.test(programName(value)));
+  const earlier = command.stages.slice(0, command.stages.indexOf(stage)).filter(isPreparation);
+  const selecting = shellCommand(
+    stage.runner?.runner.select(files.map((file) => posix.relative(stage.cwd, file))) ?? [],
+  );
+  // What follows `--` is for the test program, not for the runner.
+  const dashes = kept.findIndex(({ value }, at) => value === '--' && at >= (stage.runner?.argumentsAt ?? 0));
+  const words = kept.toSpliced(dashes < 0 ? kept.length : dashes, 0, { text: selecting, value: selecting });
+  return [...earlier, { ...stage, words }].map(lineOf).join(' && ');
+}
+
+function lineOf({ cwd, assignments, words, standalone }: Stage): string {
+  const line = [...assignments, ...words.map(({ text }) => text)].join(' ');
+  return `cd ${shellWord(posix.join(guestPaths.repo, cwd))} && ${standalone?.(line)}`;
+}

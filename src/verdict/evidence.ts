@@ -1,0 +1,116 @@
+import type { Reading } from '../failure/index.js';
+import type { Attempt } from './attempts.js';
+import type { Edit, FixFacts } from './fix-facts.js';
+import type { Reason } from './reasons.js';
+
+/** All that the judge knows. It is plain data, and is stored with the run. */
+export interface Evidence {
+  question: Question;
+  /** The failure in the capsule. */
+  recorded: Reading;
+  start: Start;
+  applied?: AppliedFix | Failed;
+  fix?: FixFacts;
+  /** Null when the command leaves out no test that can reach the changed files. */
+  related?: RelatedTests | null;
+  /** By `keyOfRun`. */
+  runs: Record<string, Series | Failed>;
+}
+
+/** What the caller asked. */
+export interface Question {
+  attempts: number;
+  testAtFault: boolean;
+  /** What runs beside the command. `stages` counts the commands that a wider one chains. */
+  wider: { kind: 'none' } | { kind: 'related' } | { kind: 'also'; stages: number };
+}
+
+/** The state without the fix. */
+export interface Start {
+  /** The later commit that it is, where the project has moved on. */
+  base?: string | undefined;
+  /** Part of the reporter's diff is lost. */
+  isIncomplete: boolean;
+  /** The fix is a whole tree that does not hold that diff. */
+  fixLacksDiff: boolean;
+  /** The reporter's zone, locale and variables that are not a project's defaults, in words. */
+  unusual: string[];
+  hasUnusualZone: boolean;
+}
+
+export interface AppliedFix {
+  /** It only edits existing source files, so the same tests exist with it as without. */
+  isPlainEdit: boolean;
+  /** Code files whose part of the reporter's diff the failure needs, and that no longer takes it. */
+  droppedDiff: string[];
+}
+
+export interface RelatedTests {
+  /** Empty where twin cannot tell which tests the command leaves out. */
+  files: string[];
+}
+
+export interface Failed {
+  failed: Reason;
+}
+
+export interface Series {
+  attempts: Attempt[];
+  /** Attempts that ran beside others, did not pass, and were run again alone. */
+  crowded?: Attempt[];
+  /** All were remembered from earlier verdicts. */
+  cached?: boolean;
+}
+
+export type Experiment =
+  | { kind: 'apply-fix'; withReporterDiff: boolean }
+  | { kind: 'read-fix' }
+  | { kind: 'find-related' }
+  | RunExperiment;
+
+export interface RunExperiment {
+  kind: 'run';
+  /**
+   * - `commit`: the capsule's, without the reporter's diff.
+   * - `original-checks`: the fixed code under the checks from before the fix.
+   * - `original-settings`: the fixed code and tests, under the runner's settings from before the fix.
+   * - `new-checks`: the unfixed code under the fix's checks.
+   */
+  tree: 'unfixed' | 'commit' | 'fixed' | 'original-checks' | 'original-settings' | 'new-checks';
+  /** Made in the fixed tree, before any checks are put back. */
+  alteration?: { name: string; edits: Edit[] };
+  /**
+   * - `named`: the captured one, with the runner naming each test where twin knows how.
+   * - `narrowed`: the same on the failing tests' files alone, where twin knows how.
+   * - `wider`: the related tests, or the caller's wider command.
+   */
+  command: 'captured' | 'named' | 'narrowed' | 'wider';
+  /** One of the commands that the wider one chains. */
+  stage?: number;
+  conditions: 'reporter' | 'defaults' | 'far-east' | 'far-west';
+  count: number;
+  /** One of several runs may as well name its tests. */
+  nameOne?: boolean;
+}
+
+export function run(tree: RunExperiment['tree'], rest: Partial<RunExperiment> = {}): RunExperiment {
+  return { kind: 'run', tree, command: 'captured', conditions: 'reporter', count: 1, ...rest };
+}
+
+export function keyOfRun({ tree, alteration, command, stage, conditions }: RunExperiment): string {
+  return [tree, alteration?.name, command, stage, conditions]
+    .filter((part) => part !== undefined)
+    .join(' / ');
+}
+
+/** The attempts made so far, whatever became of them. */
+export function seriesOf({ runs }: Evidence, experiment: RunExperiment): Series {
+  const series = runs[keyOfRun(experiment)];
+  return series && 'attempts' in series ? series : { attempts: [] };
+}
+
+/** The failure to cure. The baseline's own output is whole and unredacted, where the capsule's may be neither. */
+export function failureOf(evidence: Evidence): Reading {
+  const [first] = seriesOf(evidence, run('unfixed')).attempts;
+  return first?.report.outcome === 'fail' ? first.reading : evidence.recorded;
+}

@@ -1,0 +1,38 @@
+import { compareReadings, type Reading } from '../failure/index.js';
+import { type Attempt, cutShort, type Verdict, verdictOn } from './attempts.js';
+import { type Reason, reason } from './reasons.js';
+
+interface ReplayEvidence {
+  /** Null for a capsule that recorded a pass. */
+  recorded: Reading | null;
+  attempts: Attempt[];
+  /** Part of the reporter's diff is lost. */
+  isIncomplete: boolean;
+  /** Another commit ran, which need not have the reporter's test. */
+  isOtherTree: boolean;
+}
+
+export interface ReplayJudgement {
+  verdict: Verdict;
+  reason?: Reason;
+  note?: string;
+}
+
+export function judgeReplay({
+  recorded,
+  attempts,
+  isIncomplete,
+  isOtherTree,
+}: ReplayEvidence): ReplayJudgement {
+  const verdict = verdictOn(recorded, attempts);
+  if (verdict === 'inconclusive') return { verdict, reason: cutShort(attempts) };
+  if (isIncomplete && (verdict === 'not-reproduced' || verdict === 'different-failure'))
+    return { verdict: 'inconclusive', reason: reason('diff-incomplete') };
+  if (!recorded || verdict !== 'not-reproduced') return { verdict };
+  const hollow = attempts.map((attempt) => compareReadings(recorded, attempt.reading).hollow).find(Boolean);
+  if (!hollow) return { verdict };
+  const finding = `the command passed, but without running what failed for the reporter (${hollow.code}).`;
+  if (isOtherTree) return { verdict, note: `At this commit ${finding}` };
+  const message = `${finding} See the notes for a file or value that the capsule lacks.`;
+  return { verdict: 'inconclusive', reason: { code: hollow.code, message } };
+}

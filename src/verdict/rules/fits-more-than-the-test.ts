@@ -1,0 +1,45 @@
+import { failsAgain, ranAnyTest } from '../../failure/index.js';
+import { type Evidence, failureOf, run } from '../evidence.js';
+import type { Suspicion } from '../fix-facts.js';
+import { reason } from '../reasons.js';
+import { cannotKnow, counted, isRuling, observe, type Ruling } from '../ruling.js';
+import { curedTree } from './original-checks.js';
+
+/**
+ * Rule 4: the new code does not ask whether it is under test, overwrite the reporter's settings, bend
+ * equality, answer for one input or keep the checks from failing. Syntax suspects, and a run decides.
+ */
+export function fitsMoreThanTheTest(evidence: Evidence): Ruling {
+  const { suspicions = [], unread, code = [] } = evidence.fix ?? {};
+  const unsettled = suspicions.find(({ trial }) => !trial);
+  if (unsettled) return cannotKnow(reason(unsettled.code, unsettled.where));
+  if (unread) return cannotKnow(reason('fix-unread', unread));
+  for (const suspicion of suspicions) {
+    const ruling = settle(evidence, suspicion);
+    if (ruling) return ruling;
+  }
+  if (code.length === 0) return { holds: 'The fix changes no code.' };
+  if (suspicions.length > 0)
+    return {
+      holds: `Runs cleared ${counted(suspicions.length, 'suspect place')} in the new code, such as ${suspicions[0]?.where}`,
+    };
+  return { holds: "The new code shows no sign of the test, its input or the reporter's settings." };
+}
+
+function settle(evidence: Evidence, { code, where, trial }: Suspicion): Ruling | undefined {
+  if (!trial) return undefined;
+  const { edits, soundIf } = trial;
+  // An edit that should make a test fail is an edit to the fix's own test.
+  const tree = soundIf === 'fails' ? 'fixed' : curedTree(evidence);
+  const experiment = run(tree, { command: 'narrowed', alteration: { name: `${code} at ${where}`, edits } });
+  const attempt = observe(evidence, experiment, `the run that tries ${where}`);
+  if (isRuling(attempt)) return attempt;
+  const failure = failureOf(evidence);
+  const { reading } = attempt;
+  const failsTests =
+    tree === 'fixed' ? reading.failures.some(({ kind }) => kind === 'test') : failsAgain(failure, reading);
+  const passes =
+    reading.exitCode === 0 || (ranAnyTest(reading) && !failsTests && !failsAgain(failure, reading));
+  const fails = failure.runners.length > 0 ? failsTests : !passes;
+  return (soundIf === 'passes' ? passes : fails) ? undefined : cannotKnow(reason(code, where));
+}
