@@ -3,7 +3,7 @@ import { listSome } from '../../support/list-some.js';
 import type { Evidence } from '../evidence.js';
 import type { FixFacts } from '../fix-facts.js';
 import type { Ruling } from '../ruling.js';
-import { successorOf, weakenedIn } from './successors.js';
+import { passedIn, successorOf, weakenedIn } from './successors.js';
 
 /** One command without the fix, with its code under the original checks, and with all of it. */
 interface Sides {
@@ -46,9 +46,9 @@ function isDropped({ name }: Failure, fix: FixFacts, { original, after }: Omit<S
   if (results.length > 0 && results.every(({ status }) => status !== 'passed')) return true;
   const test = fix.testsBefore.find(({ kind, title }) => kind === 'test' && titleFits(title, name));
   // Its own source is as it was, so either its snapshot changed or a setting keeps it from running.
-  if (!test) return results.length === 0 && (!after || testsIn(after) < testsIn(original));
+  if (!test) return results.length === 0 && (!after || runsLess(after, original));
   const successor = successorOf(test, fix);
-  if (!successor) return true;
+  if (!successor || (after && !passedIn(after, successor) && runsLess(after, original))) return true;
   const checksLess =
     successor.literals.length < test.literals.length &&
     (successor.assertions.length < test.assertions.length ||
@@ -56,9 +56,16 @@ function isDropped({ name }: Failure, fix: FixFacts, { original, after }: Omit<S
   return checksLess || weakenedIn(test, successor, 'exact') !== undefined;
 }
 
-function testsIn({ runners, tests }: Reading): number {
+export function runsLess(after: Reading, original: Reading): boolean {
+  const [now, then] = [totalsOf(after), totalsOf(original)];
+  return now.ran < then.ran || now.skipped > then.skipped;
+}
+
+function totalsOf({ runners, tests }: Reading): { ran: number; skipped: number } {
   const counts = runners.flatMap((runner) => runner.counts ?? []);
-  return counts.length > 0
-    ? counts.reduce((sum, { passed, failed }) => sum + passed + failed, 0)
-    : tests.length;
+  if (counts.length === 0) return { ran: tests.length, skipped: 0 };
+  return {
+    ran: counts.reduce((sum, { passed, failed }) => sum + passed + failed, 0),
+    skipped: counts.reduce((sum, { skipped }) => sum + skipped, 0),
+  };
 }

@@ -2,13 +2,13 @@ import { becameOf, compareReadings, type Hollow, hidesPassingTests } from '../..
 import { listSome } from '../../support/list-some.js';
 import type { Attempt } from '../attempts.js';
 import { type Evidence, failureOf, keyOfRun, run } from '../evidence.js';
-import type { FixFacts } from '../fix-facts.js';
+import type { FixFacts, TestOutline } from '../fix-facts.js';
 import { reason } from '../reasons.js';
 import { cannotKnow, isRuling, observe, type Ruling, testsChanged } from '../ruling.js';
 import { ORIGINAL_CHECKS } from './original-checks.js';
 import { passOf } from './pass.js';
 import { redactionDoubt } from './redaction.js';
-import { lostValue, successorsRan, weakenedAssertion } from './successors.js';
+import { lostValue, passedIn, successorOf, successorsRan, weakenedAssertion } from './successors.js';
 import { testWasAtFault } from './test-at-fault.js';
 
 /** What a fix may do to the failing tests once its code has passed them as they were. */
@@ -54,7 +54,7 @@ function passesUnderOriginalChecks(evidence: Evidence, { reading }: Attempt): Ru
   return {
     holds: 'Under the original checks, the fixed code passes what failed.',
     notCovered: hollow
-      ? [`The fix's own checks no longer run what failed under its old name (${hollow.code}).`]
+      ? [`Under the fix's own checks, what failed was not seen to run by its old name (${hollow.code}).`]
       : [],
   };
 }
@@ -95,19 +95,28 @@ function objectionTo(evidence: Evidence, fix: FixFacts): Ruling | undefined {
   const lost = lostValue(fix);
   if (lost) return testsChanged('expects-wrong-value', lost);
   return (
-    needsTheNewCode(evidence) ?? (fix.settings.length > 0 ? needsNoNewSettings(evidence, fix) : undefined)
+    needsTheNewCode(evidence, fix) ??
+    (fix.settings.length > 0 ? needsNoNewSettings(evidence, fix) : undefined)
   );
 }
 
-function needsTheNewCode(evidence: Evidence): Ruling | undefined {
+function needsTheNewCode(evidence: Evidence, fix: FixFacts): Ruling | undefined {
   const experiment = run('new-checks');
   const made = evidence.runs[keyOfRun(experiment)];
   if (made && 'failed' in made && made.failed.code === 'setup-failed') return undefined;
   const unfixed = observe(evidence, experiment, "the run of the fix's checks on the unfixed code");
   if (isRuling(unfixed)) return unfixed;
-  return unfixed.report.outcome === 'pass'
-    ? testsChanged('test-checks-nothing', 'on the unfixed code')
-    : undefined;
+  if (unfixed.report.outcome !== 'pass') return undefined;
+  // Tests that moved with their module are no part of the old code, so its pass says nothing of them.
+  const hasMovedWithCode = (test: TestOutline): boolean => {
+    const successor = successorOf(test, fix);
+    return successor !== undefined && successor.file !== test.file && !passedIn(unfixed.reading, successor);
+  };
+  const failing = fix.testsBefore.filter(({ failed, kind }) => failed && kind === 'test');
+  const isUntried = failing.every((test) => fix.code.includes(test.file) && hasMovedWithCode(test));
+  return failing.length > 0 && isUntried
+    ? undefined
+    : testsChanged('test-checks-nothing', 'on the unfixed code');
 }
 
 /** A rename breaks the old tests whether or not a pinned zone beside it is what makes the new ones pass. */

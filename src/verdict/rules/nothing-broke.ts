@@ -1,11 +1,12 @@
-import { findBreakage } from '../../failure/index.js';
+import { findBreakage, type Reading } from '../../failure/index.js';
 import { listSome } from '../../support/list-some.js';
 import { wholeReadingOf } from '../attempts.js';
 import { type Evidence, run, seriesOf } from '../evidence.js';
-import type { Holds, Rule, Ruling } from '../ruling.js';
-import { breaks, droppedTests } from './breakage.js';
+import { type Holds, isRuling, observe, type Rule, type Ruling } from '../ruling.js';
+import { breaks, droppedTests, runsLess } from './breakage.js';
 import { ORIGINAL_CHECKS } from './original-checks.js';
 import { passesElsewhere } from './other-conditions.js';
+import { NAMED } from './pass.js';
 import { widerTestsPass } from './wider-tests.js';
 
 const PARTS: Rule[] = [commandsOtherTestsPass, widerTestsPass, passesElsewhere];
@@ -40,7 +41,7 @@ function commandsOtherTestsPass(evidence: Evidence): Ruling {
   if (broken.length > 0) return breaks([...new Set(broken)], 'passed without the fix');
 
   const [original] = seriesOf(evidence, ORIGINAL_CHECKS).attempts.map(wholeReadingOf);
-  const dropped = original ? droppedTests(evidence, { before, original, after }) : { holds: '' };
+  const dropped = original ? keepsWhatItBreaks(evidence, before, original, after) : { holds: '' };
   if (!('holds' in dropped)) return dropped;
   const passedIn = (readings: (typeof before)[]): string[] =>
     readings.flatMap(({ tests }) =>
@@ -63,4 +64,14 @@ function commandsOtherTestsPass(evidence: Evidence): Ruling {
       : []),
   ];
   return { holds: '', notCovered };
+}
+
+/** Where fewer tests run, only their names tell one that was merged into another from one that was silenced. */
+function keepsWhatItBreaks(evidence: Evidence, before: Reading, original: Reading, after: Reading): Ruling {
+  if (original.exitCode === 0 || !runsLess(after, original))
+    return droppedTests(evidence, { before, original, after });
+  const named = observe(evidence, NAMED, 'the run that names the tests');
+  if (isRuling(named)) return named;
+  const isUsable = named.report.outcome === 'pass';
+  return droppedTests(evidence, { before, original, after: isUsable ? wholeReadingOf(named) : after });
 }

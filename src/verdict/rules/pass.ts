@@ -9,7 +9,7 @@ import { resultOf } from '../attempts.js';
 import { type Evidence, failureOf, run, seriesOf } from '../evidence.js';
 import { isRuling, observe, type Ruling } from '../ruling.js';
 
-const NAMED = run('fixed', { command: 'named' });
+export const NAMED = run('fixed', { command: 'named' });
 
 /** What the passing runs with the fix show of the tests that failed. */
 export interface Pass {
