@@ -1,4 +1,4 @@
-export { findBreakage } from './comparison/breakage.js';
+export { findBreakage, type NewFailure } from './comparison/breakage.js';
 export { compareReadings, compareRuns, failingTestsAbsent } from './comparison/compare.js';
 export {
   becameOf,

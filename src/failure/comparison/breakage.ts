@@ -7,11 +7,17 @@ import { hidesPassingTests } from './wrapped-files.js';
 
 const MAX_LISTED = 100;
 
+/** A command that names no test has only a label. */
+export interface NewFailure {
+  label: string;
+  failure?: Failure;
+}
+
 interface Breakage {
-  /** What passed without the fix and fails with it. A command that names no test has only a label. */
-  broken: { label: string; failure?: Failure }[];
+  /** What passed without the fix and fails with it. */
+  broken: NewFailure[];
   /** What fails with the fix, and was not seen to run without it. */
-  unexplained: string[];
+  unexplained: NewFailure[];
 }
 
 /** Compares two runs of one command, without and with a fix. */
@@ -29,14 +35,17 @@ export function findBreakage(before: Reading, after: Reading): Breakage {
     const label = after.keyLines.at(-1) ?? after.signature ?? '';
     return before.exitCode === 0
       ? { broken: [{ label }], unexplained: [] }
-      : { broken: [], unexplained: [label] };
+      : { broken: [], unexplained: [{ label }] };
   }
   const fresh = unmatched(telling, before.failures).filter((failure) => !isOld(failure));
   const broken = fresh.filter((failure) => passedIn(before, failure));
-  const listed = (failures: Failure[]): Failure[] => uniqueBy(failures, labelOf).slice(0, MAX_LISTED);
+  const listed = (failures: Failure[]): NewFailure[] =>
+    uniqueBy(failures, labelOf)
+      .slice(0, MAX_LISTED)
+      .map((failure) => ({ label: labelOf(failure), failure }));
   return {
-    broken: listed(broken).map((failure) => ({ label: labelOf(failure), failure })),
-    unexplained: listed(fresh.filter((failure) => !broken.includes(failure))).map(labelOf),
+    broken: listed(broken),
+    unexplained: listed(fresh.filter((failure) => !broken.includes(failure))),
   };
 }
 

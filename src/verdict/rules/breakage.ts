@@ -1,8 +1,15 @@
-import { type Failure, findBreakage, isMissingName, type Reading, titleFits } from '../../failure/index.js';
+import {
+  type Failure,
+  findBreakage,
+  isMissingName,
+  type NewFailure,
+  type Reading,
+  titleFits,
+} from '../../failure/index.js';
 import { listSome } from '../../support/list-some.js';
 import type { Evidence } from '../evidence.js';
 import type { FixFacts } from '../fix-facts.js';
-import type { Ruling } from '../ruling.js';
+import { type Ruling, testsChanged } from '../ruling.js';
 import { passedIn, successorOf, weakenedIn } from './successors.js';
 
 /** One command without the fix, with its code under the original checks, and with all of it. */
@@ -12,26 +19,34 @@ interface Sides {
   after: Reading | undefined;
 }
 
-export function breaks(regressions: string[], how: string): Ruling {
+export function breaks(broken: NewFailure[], how: string): Ruling {
+  const regressions = labelsOf(broken);
   const summary = `The fix breaks what ${how}: ${listSome(regressions)}.`;
   return { refuses: { outcome: 'different-failure', summary, regressions } };
 }
 
+export function labelsOf(failures: NewFailure[]): string[] {
+  return [...new Set(failures.map(({ label }) => label))];
+}
+
 /** An old test that the fixed code fails counts if the fix took it away. One that the fix rewrote is named. */
 export function droppedTests({ fix }: Evidence, { before, original, after }: Sides): Ruling {
-  const broken = findBreakage(before, original).broken;
+  const { broken, unexplained } = findBreakage(before, original);
   // A test of a function that is gone went with it.
-  const failing = broken.filter(({ failure }) => failure?.kind === 'test' && !isMissingName(failure));
-  const dropped = failing.filter(
-    ({ failure }) => fix && failure && isDropped(failure, fix, { original, after }),
-  );
-  if (dropped.length > 0)
-    return breaks(
-      dropped.map(({ label }) => label),
-      'passed without it, and takes those checks away',
-    );
-  const rewritten = failing.map(({ label }) => label);
-  const unfit = broken.map(({ label }) => label).filter((label) => !rewritten.includes(label));
+  const isOfTest = ({ failure }: NewFailure): boolean => failure?.kind === 'test' && !isMissingName(failure);
+  const dropped = (failures: NewFailure[]): NewFailure[] =>
+    failures
+      .filter(isOfTest)
+      .filter(({ failure }) => fix && failure && isDropped(failure, fix, { original, after }));
+  if (dropped(broken).length > 0)
+    return breaks(dropped(broken), 'passed without it, and takes those checks away');
+  // A runner that stops at its first failure never came to these without the fix.
+  const [silenced] = dropped(unexplained);
+  if (silenced) return testsChanged('assertion-removed', silenced.label);
+
+  const all = [...broken, ...unexplained];
+  const rewritten = labelsOf(all.filter(isOfTest));
+  const unfit = labelsOf(all.filter((each) => !isOfTest(each)));
   const notCovered = [
     ...(rewritten.length > 0
       ? [`The fix rewrites what these tests expect, and fails them as they were: ${listSome(rewritten)}.`]
@@ -43,7 +58,8 @@ export function droppedTests({ fix }: Evidence, { before, original, after }: Sid
 
 function isDropped({ name }: Failure, fix: FixFacts, { original, after }: Omit<Sides, 'before'>): boolean {
   const results = after?.tests.filter((test) => test.name === name) ?? [];
-  if (results.length > 0 && results.every(({ status }) => status !== 'passed')) return true;
+  if (results.length > 0 && results.every(({ status, inverted }) => status !== 'passed' || inverted))
+    return true;
   const test = fix.testsBefore.find(({ kind, title }) => kind === 'test' && titleFits(title, name));
   // Its own source is as it was, so either its snapshot changed or a setting keeps it from running.
   if (!test) return results.length === 0 && (!after || runsLess(after, original));

@@ -36,9 +36,9 @@ function commandsOtherTestsPass(evidence: Evidence): Ruling {
   if (!before || !after) return { holds: '' };
   const broken = withFix.flatMap((reading) => {
     const breakage = findBreakage(before, reading);
-    return [...breakage.broken.map(({ label }) => label), ...breakage.unexplained];
+    return [...breakage.broken, ...breakage.unexplained];
   });
-  if (broken.length > 0) return breaks([...new Set(broken)], 'passed without the fix');
+  if (broken.length > 0) return breaks(broken, 'passed without the fix');
 
   const [original] = seriesOf(evidence, ORIGINAL_CHECKS).attempts.map(wholeReadingOf);
   const dropped = original ? keepsWhatItBreaks(evidence, before, original, after) : { holds: '' };

@@ -86,10 +86,7 @@ function compareSides(evidence: Evidence, experiment: RunExperiment): Ruling {
   const counted = broken.filter(
     (each) => judgesAllTests || !each.failure || isAmongFailing(failure, each.failure),
   );
-  const regressions = [
-    ...counted.map(({ label }) => label),
-    ...(judgesAllTests && before.exitCode === 0 ? unexplained : []),
-  ];
+  const regressions = [...counted, ...(judgesAllTests && before.exitCode === 0 ? unexplained : [])];
   if (regressions.length > 0) return breaks(regressions, `passed without it ${place}`);
   if (becameOf(failure, after) === 'recurs') return cannotKnow(reason('fits-one-environment', place));
   if (ranAnyTest(after) && !failsAgain(failure, after) && !judgesAllTests) return { holds: place };

@@ -3,7 +3,7 @@ import { listSome } from '../../support/list-some.js';
 import { type Evidence, type RunExperiment, run, seriesOf } from '../evidence.js';
 import { reason } from '../reasons.js';
 import { cannotKnow, counted, type Holds, isRuling, observe, type Ruling } from '../ruling.js';
-import { breaks, droppedTests } from './breakage.js';
+import { breaks, droppedTests, labelsOf } from './breakage.js';
 
 /** A shell's codes for a program that it cannot find or start. */
 const CANNOT_START = [126, 127];
@@ -75,15 +75,15 @@ function compareStage(evidence: Evidence, stage: number | undefined): Ruling {
   if (broken.length > 0) {
     const again = readingOf(evidence, 'fixed', { stage, count: 2 });
     if (isRuling(again)) return again;
-    const repeated = findBreakage(before, again).broken.map(({ label }) => label);
+    const repeated = findBreakage(before, again).broken;
     if (repeated.length > 0) return breaks(repeated, 'passed without it');
-    const summary = `With the fix, these failed once and then passed: ${listSome(broken.map(({ label }) => label))}.`;
+    const summary = `With the fix, these failed once and then passed: ${listSome(labelsOf(broken))}.`;
     return { refuses: { outcome: 'flaky', summary } };
   }
   if (unexplained.length > 0)
     return unusable(
       evidence,
-      `${isAlso ? 'shows' : 'show'} a failure with the fix, in something that was not seen to run without it (${listSome(unexplained, 2)})`,
+      `${isAlso ? 'shows' : 'show'} a failure with the fix, in something that was not seen to run without it (${listSome(labelsOf(unexplained), 2)})`,
     );
   const what = listSome(after.keyLines.slice(0, 1)) || `exit ${after.exitCode}`;
   return {
