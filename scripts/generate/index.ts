@@ -5,6 +5,7 @@ import { projectSettingsSchema } from '../../src/lab/project-settings.js';
 import { listTools } from '../../src/mcp/catalogue.js';
 import { reportSchema } from '../../src/runs/report.js';
 import { commandLinePage } from './command-line-page.js';
+import { reasonsPage } from './reasons-page.js';
 import { toolsPage } from './tools-page.js';
 
 /** The content of every generated file, by its path. */
@@ -16,6 +17,7 @@ export function generatedFiles(): Record<string, string> {
     'schemas/report.schema.json': schemaFile('twin replay or verify report', reportSchema),
     ...Object.fromEntries(listTools().map((tool) => [`schemas/tools/${tool.name}.json`, json(tool)])),
     'docs/reference/cli.md': commandLinePage(),
+    'docs/reference/reasons.md': reasonsPage(),
     'docs/reference/mcp-tools.md': toolsPage(),
   };
 }

@@ -57,6 +57,7 @@ export async function commonFields(
 export function verifyFields(judgement: Judgement, evidence: Evidence | undefined): VerdictFields {
   const ruled = {
     verdict: VERDICTS[judgement.outcome],
+    regressions: [],
     ...judgement,
     evidence: judgement.evidence.map((line) => ({ ...line, summary: printable(line.summary) })),
     notCovered: judgement.notCovered.map(printable),

@@ -1,12 +1,12 @@
 import { diskFullError, isDiskFullError } from '../support/disk-full.js';
 import { explain, TwinError } from '../support/errors.js';
 import { printable } from '../support/printable.js';
-import type { Reason, ReasonCode } from '../verdict/reasons.js';
+import type { Reason } from '../verdict/reasons.js';
 
 /** The lab could not make a run: a step failed, or a machine was lost. The message says what to do next. */
 export class LabFailure extends Error {
   constructor(
-    readonly code: ReasonCode,
+    readonly code: Reason['code'],
     message: string,
   ) {
     super(message);

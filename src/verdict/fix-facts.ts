@@ -1,4 +1,4 @@
-import type { ReasonCode } from './reasons.js';
+import type { RuleReasonCode } from './reasons.js';
 
 /** What reading a fix shows, before anything is run on it. */
 export interface FixFacts {
@@ -53,7 +53,7 @@ export interface Assertion {
 
 /** New code that could pass the test without fixing anything. */
 export interface Suspicion {
-  code: ReasonCode;
+  code: RuleReasonCode;
   /** The file, line and text. */
   where: string;
   /** Edits that settle it, and what the failing tests do under them if the code is sound. None if no run can. */

@@ -1,15 +1,17 @@
 import { printable } from '../support/printable.js';
 
-/** Why twin cannot call a fix FIXED, by code. The argument names the test, file or line at fault. */
-const MESSAGES = {
-  // The lab could not make a run. It words the whole message.
-  'setup-failed': (why) => why,
-  'before-failed': (why) => why,
-  'machine-lost': (why) => why,
-  'disk-full': (why) => why,
-  'patch-does-not-apply': (why) => why,
-  'diff-does-not-apply': (why) => why,
-  'other-project': (why) => why,
+/** Why the lab could not make a run. It words the message itself. */
+export type LabReasonCode =
+  | 'setup-failed'
+  | 'before-failed'
+  | 'machine-lost'
+  | 'disk-full'
+  | 'patch-does-not-apply'
+  | 'diff-does-not-apply'
+  | 'other-project';
+
+/** Why the runs do not show a fix. The argument names the test, file or line at fault. */
+export const RULE_MESSAGES = {
   'timed-out': (what) => `${what} timed out. Look for a hang in the log, or raise the timeout.`,
   'limit-exceeded': (what) => `${what}. Look for a runaway in the log, or capture a smaller command.`,
   'over-budget': (what) =>
@@ -87,16 +89,16 @@ const MESSAGES = {
     `the fix passes, but the related tests ${problem}. Read the log, then name a wider command or leave the related tests out.`,
 } satisfies Record<string, (what: string) => string>;
 
-export type ReasonCode = keyof typeof MESSAGES;
+export type RuleReasonCode = keyof typeof RULE_MESSAGES;
 
 /** A stable code, and a sentence that says what to do next. */
 export interface Reason {
-  code: ReasonCode;
+  code: LabReasonCode | RuleReasonCode;
   message: string;
 }
 
-export function reason(code: ReasonCode, what = ''): Reason {
-  const message: (what: string) => string = MESSAGES[code];
+export function reason(code: RuleReasonCode, what = ''): Reason {
+  const message: (what: string) => string = RULE_MESSAGES[code];
   return { code, message: message(printable(what).replace(/\s+/g, ' ').slice(0, 240)) };
 }
 

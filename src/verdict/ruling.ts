@@ -7,7 +7,7 @@ import {
   type RunExperiment,
   seriesOf,
 } from './evidence.js';
-import { type Reason, type ReasonCode, reason } from './reasons.js';
+import { type Reason, type RuleReasonCode, reason } from './reasons.js';
 
 export type Outcome =
   'fixed' | 'still-failing' | 'different-failure' | 'tests-changed' | 'flaky' | 'inconclusive';
@@ -36,7 +36,7 @@ export function cannotKnow(why: Reason): { refuses: Refusal } {
   return { refuses: { outcome: 'inconclusive', summary: findingIn(why), reason: why } };
 }
 
-export function testsChanged(code: ReasonCode, what: string): Ruling {
+export function testsChanged(code: RuleReasonCode, what: string): Ruling {
   const why = reason(code, what);
   return { refuses: { outcome: 'tests-changed', summary: findingIn(why), reason: why } };
 }

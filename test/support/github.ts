@@ -127,8 +127,10 @@ export const PULL_NUMBER = 99;
 export const side = (sha, clone_url, full_name = 'acme/shop') => ({ sha, repo: { full_name, clone_url } });
 
 /** Runs the action's program as a runner would, on a pull request. */
-export async function runAction(github, { base, head, inputs = {}, env = {} }) {
-  const event = JSON.stringify({ pull_request: { number: PULL_NUMBER, base, head } });
+export async function runAction(github, { base, head, labels = [], inputs = {}, env = {} }) {
+  const event = JSON.stringify({
+    pull_request: { number: PULL_NUMBER, base, head, labels: labels.map((name) => ({ name })) },
+  });
   const folder = writeFiles(scratch(), { event, output: '', summary: '' });
   const variables = Object.entries({ github_token: token, attempts: '1', ...inputs });
   const { exitCode, all } = await execaNode(join(checkout, 'dist/action.js'), {

@@ -19,10 +19,11 @@ export function failureWasThere(evidence: Evidence): Ruling {
 function whyNot({ base, isIncomplete }: Start, passed: boolean): Reason {
   if (isIncomplete && base === undefined) return reason('diff-incomplete');
   if (isIncomplete) {
-    return reason(
-      'diff-does-not-apply',
-      "the reporter's diff does not apply at the base, and without it the failure did not reproduce. Verify a patch without a base, or ask for a capsule made on the base.",
-    );
+    return {
+      code: 'diff-does-not-apply',
+      message:
+        "the reporter's diff does not apply at the base, and without it the failure did not reproduce. Verify a patch without a base, or ask for a capsule made on the base.",
+    };
   }
   if (passed && base !== undefined) return reason('already-fixed', base.slice(0, 12));
   return reason(passed ? 'baseline-passed' : 'baseline-different');

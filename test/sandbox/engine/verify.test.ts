@@ -57,14 +57,14 @@ test('a true fix is FIXED, after as many control runs as attempts', async () => 
   expect(report.baseline.attempts.length).toBeGreaterThanOrEqual(3);
 });
 
-test('a fix that drops a test that passed says so', async () => {
+test('a fix that drops a test which its code passes is FIXED', async () => {
   const report = await verify(
     { 'day.js': mended, 'day.test.js': testHeader + failingTest },
     '--attempts',
     '1',
   );
   expect(report).toMatchObject({ outcome: 'fixed', testsChanged: ['day.test.js'] });
-  expect(report.notes.join('\n')).toContain('were not seen to run with it: noon.');
+  expect(report.evidence[2].summary).toContain('Under the original checks');
 });
 
 test('a patch that changes nothing of note is STILL FAILING', async () => {
@@ -84,10 +84,10 @@ test("a patch that does not apply shows git's error and suggests --base", async 
   const patch = await patchFor(repo, { 'day.js': mended });
   writeFileSync(patch, readFileSync(patch, 'utf8').replace('getDate', 'getDay'));
   const report = await reportOf(['verify', capsule, '--patch', patch], { cwd: repo });
-  expect(report.reason).toMatchObject({
-    code: 'patch-does-not-apply',
-    message: expect.stringContaining('--base'),
-  });
+  expect(report.reason.code).toBe('patch-does-not-apply');
+  expect((await twin(['verify', capsule, '--patch', patch], { cwd: repo, all: true })).all).toContain(
+    '--base',
+  );
   expect(report.steps.at(-1)).toMatchObject({
     title: 'apply candidate fix',
     ok: false,

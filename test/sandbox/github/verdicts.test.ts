@@ -1,7 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { buggy, captureIn, makeBugRepo, mended } from '../../support/bug.js';
+import {
+  buggy,
+  captureIn,
+  failingTest,
+  makeBugRepo,
+  mended,
+  passingTest,
+  testHeader,
+} from '../../support/bug.js';
 import { serveGit } from '../../support/git-server.js';
 import { PULL_NUMBER, pasted, runAction, side, standInGitHub, token } from '../../support/github.js';
 import { callToEnd, stdioClient } from '../../support/mcp.js';
@@ -18,9 +26,10 @@ async function project(repo, captureOptions = []) {
   const capsule = JSON.parse(readFileSync(await captureIn(repo, { options: captureOptions }), 'utf8'));
   const github = await standInGitHub({ repo, isPrivate: true, closes: [1] });
   github.post(PULL_NUMBER, 'contributor', 'Fixes the issue.');
-  const run = (base, head, fork = 'fork') => {
+  const run = (base, head, { fork = 'fork', labels } = {}) => {
     github.state.head = head;
     return runAction(github, {
+      labels,
       base: side(base, `${server.url}/shop.git`),
       head: side(head, `${server.url}/${fork}.git`, `contributor/${fork}`),
       env: { ...server.env, GITHUB_WORKSPACE: repo },
@@ -51,11 +60,26 @@ test('a wrong fix fails the job, and the true one then turns the same comment to
   expect(server.requests.some(({ url }) => url.startsWith('/fork.git'))).toBe(true);
 
   const right = await commit(repo, { 'day.js': mended });
-  const second = await run(base, right, 'closed');
+  const second = await run(base, right, { fork: 'closed' });
   expect([second.exitCode, second.output], second.log).toEqual([0, 'verdict=fixed\n']);
   expect(second.summary).toContain(`| Checked commit | \`${right.slice(0, 12)}\` |`);
   expect(github.comments(PULL_NUMBER).map(({ body }) => body)).toEqual([second.summary]);
   expect(server.requests.filter(({ url }) => url.startsWith('/vault.git'))).toEqual([]);
+});
+
+test('only a label says that the test was at fault', async () => {
+  const repo = await makeBugRepo();
+  const { capsule, github, run } = await project(repo);
+  github.post(1, 'reporter', pasted(capsule));
+  github.post(PULL_NUMBER, 'contributor', 'twin:test-at-fault --test-at-fault');
+  const head = await commit(repo, {
+    'day.test.js': testHeader + passingTest + failingTest.replace('00:00:00Z', '00:00:00'),
+  });
+  const claimed = await run(capsule.repo.commit, head, { labels: ['bug'] });
+  expect([claimed.exitCode, claimed.output], claimed.log).toEqual([1, 'verdict=tests-changed\n']);
+  const labelled = await run(capsule.repo.commit, head, { labels: ['twin:test-at-fault'] });
+  expect([labelled.exitCode, labelled.output], labelled.log).toEqual([0, 'verdict=fixed\n']);
+  expect(labelled.summary).toContain('Whether the old test was really wrong');
 });
 
 test('a branch that began before the bug has not fixed it', async () => {

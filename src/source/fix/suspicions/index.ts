@@ -1,6 +1,6 @@
 import { titleOf } from '../../../failure/index.js';
 import type { Suspicion, TestOutline } from '../../../verdict/fix-facts.js';
-import type { ReasonCode } from '../../../verdict/reasons.js';
+import type { RuleReasonCode } from '../../../verdict/reasons.js';
 import type { SplitFix } from '../split.js';
 import { expectWrongValue, unquoted } from '../wrong-expectation.js';
 import { changedCommand } from './builds.js';
@@ -64,12 +64,12 @@ export async function findSuspicions(
   return { suspicions, unread };
 }
 
-function certain(code: ReasonCode, signs: Sign[]): Suspicion[] {
+function certain(code: RuleReasonCode, signs: Sign[]): Suspicion[] {
   return signs.slice(0, 1).map((sign) => ({ code, where: whereIs(sign) }));
 }
 
 /** One trial takes out all signs of a kind, since either of two would otherwise cover for the other. */
-function withoutThem(code: ReasonCode, signs: Sign[]): Suspicion[] {
+function withoutThem(code: RuleReasonCode, signs: Sign[]): Suspicion[] {
   const trial = { edits: signs.flatMap(({ edits }) => edits), soundIf: 'passes' as const };
   return certain(code, signs).map((suspicion) => ({ ...suspicion, trial }));
 }
