@@ -24,7 +24,13 @@ export function passOf(evidence: Evidence, { mayAskForNames }: { mayAskForNames:
   const readings = seriesOf(evidence, run('fixed')).attempts.map(({ reading }) => reading);
   const pass = passIn(evidence, readings);
   const hasTests = failure.failures.some(isFromRunner);
-  if (!mayAskForNames || pass.hollow || pass.byName || !hasTests || countsSuffice(evidence)) return pass;
+  // A test whose file is gone may have moved, which only its name can show.
+  const mayHaveMoved =
+    pass.hollow?.code === 'test-missing' &&
+    pass.reading.tests.length === 0 &&
+    Boolean(evidence.fix?.checks.length);
+  const isSettled = (pass.hollow && !mayHaveMoved) || pass.byName || !hasTests || countsSuffice(evidence);
+  if (!mayAskForNames || isSettled) return pass;
   const named = observe(evidence, NAMED, 'the run that names the tests');
   if (isRuling(named)) return named;
   const result = resultOf(failure, named);

@@ -24,7 +24,7 @@ const filledWith = (text) => [
       steps: [step(text, { ok: false, outputTail: text })],
       attempts: [failed({ keyLines: [text], signature: 'other' })],
       ...{ notes: [text], testsChanged: [text], regressions: [text], notCovered: [text] },
-      evidence: [{ rule: 'nothing-broke', holds: false, checked: true, summary: text }],
+      evidence: [{ rule: 'nothing-broke', holds: false, checked: true, summary: `In ${text}` }],
     }),
   },
   { name: text, outcome: 'inconclusive', why: text },
