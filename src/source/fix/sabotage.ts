@@ -54,6 +54,11 @@ export async function planSabotage(
       if (targets.length > 0) return sabotageOf(targets);
     }
   }
+  // A component or a handler is handed to a library, which calls it.
+  const words = new Set(text.match(/\w+/g));
+  const named = fix.after.paths.filter((path) => words.has(posix.parse(path).name));
+  const handedOver = await targetsIn(fix, named, (name) => words.has(name));
+  if (handedOver.length > 0) return sabotageOf(handedOver);
   // A test that starts a program calls none of its functions by name.
   const started = fix.after.paths.filter(
     (path) => languageOf(fix.languages, path) && text.includes(posix.basename(path)),

@@ -54,7 +54,7 @@ describe("when the failing test is in the reporter's diff", () => {
     const { repo, capsule } = await testInDiff();
     const reworded = testOf('noon', "assert.equal(dayOf('2024-05-11T12:00:00Z'), 11);");
     writeFiles(repo, { 'day.test.js': testHeader + reworded });
-    expect((await verify(capsule, repo, '--worktree', '.')).outcome).toBe('inconclusive');
+    expect((await verify(capsule, repo, '--worktree', '.')).outcome).toBe('tests-changed');
     writeFiles(repo, { 'day.js': mended, 'day.test.js': testHeader + failingTest + reworded });
     expect((await verify(capsule, repo, '--worktree', '.')).outcome).toBe('fixed');
   });
@@ -75,7 +75,7 @@ test('an assertion that the diff added to an old test cannot be dropped with the
   });
   const capsule = await captureIn(repo);
   writeFiles(repo, { 'day.test.js': testHeader + testOf('days', noon.replace('T12', 'T13')) });
-  expect((await verify(capsule, repo, '--worktree', '.')).outcome).toBe('inconclusive');
+  expect((await verify(capsule, repo, '--worktree', '.')).outcome).toBe('tests-changed');
 });
 
 test('a tree of another project is INCONCLUSIVE', async () => {
