@@ -14,6 +14,7 @@ export function project(command, files, capture = {}) {
     repo = await makeRepo(files);
     capsule = await openCapsule(
       await captureIn(repo, { argv: ['sh', '-c', command], env: { TZ: 'UTC' }, ...capture }),
+      { cwd: repo },
     );
   });
   return async (edits, options = {}) => {
