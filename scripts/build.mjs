@@ -75,7 +75,7 @@ const results = await Promise.all([
     outdir: 'dist',
     // Native, or of use to few projects.
     external: ['@lydell/node-pty', 'yaml', 'picomatch', 'ignore'],
-    plugins: [probesOnly, leaveOut(/\/sandbox-capture\.js$/)],
+    plugins: [probesOnly, leaveOut(/\/(sandbox-capture|capture-why)\.js$/)],
   }),
   // The script and the style of the browser terminal's page.
   build({

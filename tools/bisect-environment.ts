@@ -18,7 +18,7 @@ export const bisectEnvironment = defineTool({
   title: 'Name the cause',
   description:
     'Use this when a failure reproduces and you want to know why it fails for the reporter and not for others. ' +
-    'It finds the smallest set of differences (variables, time zone, locale, date, runtime, packages, the diff) that causes it, ' +
+    'It finds the smallest set of differences (variables, zone, locale, date, path, user, terminal, files, runtime, packages, the diff) that causes it, ' +
     "and for a runtime or package the last good and first bad release. One capsule is enough: the project's own defaults are then the passing side. " +
     'It runs many trials and can take minutes.',
   input: {

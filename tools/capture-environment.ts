@@ -16,7 +16,7 @@ import { runLink } from './shared/run-links.js';
 import { runAndWait, runOutput, waitSeconds } from './shared/runs.js';
 import { defineTool } from './shared/tool.js';
 
-const HOST_ONLY = ['includeEnv', 'includeFile', 'bundle', 'salt'];
+const HOST_ONLY = ['includeEnv', 'includeFile', 'bundle', 'salt', 'why'];
 const { setup, before, registryAuth, backend, allowHost, noCache, timeout } = runArguments;
 
 const sandboxArguments = {
@@ -64,6 +64,12 @@ const input = {
     .optional()
     .describe("Embed the project's text files (1 MB at most), so that it needs no git remote."),
   salt: z.string().optional().describe('Record a hash, keyed by this text, of each other value.'),
+  why: z
+    .boolean()
+    .optional()
+    .describe(
+      'After a failure, rerun it to find the variable, ignored file or home setting that causes it, and record that.',
+    ),
   sandbox: z
     .boolean()
     .optional()
@@ -128,13 +134,16 @@ async function hostJob(args: Arguments, access: Access): Promise<Job> {
   const { capture } = await import('../src/capture/index.js');
   return {
     kind: 'capture',
-    key: keyOf('capture', options, await worktreeState(cwd)),
+    key: keyOf('capture', options, args.why, await worktreeState(cwd)),
     async work(run) {
       run.emit({ type: 'step-started', title: 'run the command on the host' });
-      const result = await capture({ ...options, origin: 'mcp', signal: run.signal });
+      const captured = await capture({ ...options, origin: 'mcp', signal: run.signal });
+      const { capsule, warnings, hints } = args.why
+        ? await (await import('../src/engine/why/why.js')).explainFailure(captured, run)
+        : captured;
       // Only what has passed the secret rules goes into the log.
-      run.emit({ type: 'output', text: result.capsule.command.failure?.outputTail ?? '' });
-      return save(result, options.out, run);
+      run.emit({ type: 'output', text: capsule.command.failure?.outputTail ?? '' });
+      return save({ capsule, warnings: [...warnings, ...hints] }, options.out, run);
     },
   };
 }

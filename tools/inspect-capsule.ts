@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { compareCapsules, type Difference, differenceCategories } from '../src/capsule/compare.js';
+import { compareCapsules, type Difference } from '../src/factors/compare.js';
+import { differenceCategories } from '../src/factors/factor.js';
 import type { FoundCapsule } from '../src/github/found-capsule.js';
 import { formatCapsuleDifferences } from '../src/report/capsule-differences.js';
 import { capsuleFacts, capsuleFactsSchema } from './shared/capsule-facts.js';

@@ -109,6 +109,8 @@ export interface ForkSpec {
   timeZone?: string;
   /** At most this many CPUs are visible. */
   cpus?: number;
+  /** No file permission stops its commands, on a backend that can allow that. Never for a `build`. */
+  superuser?: boolean;
   /** Its commands start services, which may need `twin-unprivileged`. Never for a `build`. */
   runsServices?: boolean;
   /** Stops the machine. */
@@ -212,7 +214,7 @@ export interface Command {
   timeoutMs: number;
   umask?: number;
   /** Runs it on a terminal instead of a pipe. */
-  terminal?: boolean;
+  terminal?: TerminalSize;
   /** Both streams, in the order written, unless `onStderr` takes one. */
   onOutput?: (chunk: Buffer) => void;
   onStderr?: (chunk: Buffer) => void;

@@ -32,6 +32,15 @@ const commandSchema = z.object({
   failure: failureSchema.nullable(),
   program: filePath.optional().describe('The installed program that the PATH gave for the first word.'),
   terminal: z.boolean().optional().describe('Whether the command ran on a terminal.'),
+  terminalSize: z
+    .object({ columns: z.int().min(1).max(10_000), rows: z.int().min(1).max(10_000) })
+    .optional(),
+  input: z
+    .object({ text: z.string().nullable() })
+    .optional()
+    .describe('What it read from a pipe or a file. The text is null where it is left out.'),
+  pathPattern: line.optional().describe("The project's real path, with its letters and digits replaced."),
+  linked: z.boolean().optional().describe('Whether the shell had reached the folder through a link.'),
   root: text
     .optional()
     .describe("The project's absolute path, with the home folder as ~ and other private folders as _."),
@@ -49,6 +58,14 @@ const osSchema = z.object({
   umask: z.number().int().min(0).max(0o777).optional(),
   superuser: z.boolean().optional().describe('Whether the command ran as root.'),
   caseInsensitive: z.boolean().optional(),
+  openFiles: z.object({ soft: z.int().positive(), hard: z.int().positive() }).optional(),
+  listingOrder: z
+    .string()
+    .regex(/^(alphabetical|[\da-f]{1,60000})$/)
+    .optional()
+    .describe(
+      "`alphabetical`, or six hex digits of each entry's SHA-256 in the order that the disk lists them.",
+    ),
 });
 
 const packageManagerSchema = z.object({
@@ -85,6 +102,15 @@ const embeddedFileSchema = z.object({
   redacted: z.boolean().optional(),
 });
 
+const tagSchema = z.object({ name: line.min(1).max(300), distance: z.int().min(0), annotated: z.boolean() });
+
+const whySchema = z.object({
+  summary: z.string(),
+  withheld: z
+    .array(line)
+    .describe('The variables and files whose content causes the failure, and is left out.'),
+});
+
 const repoSchema = z.object({
   remote: text.nullable(),
   commit: z
@@ -103,6 +129,11 @@ const repoSchema = z.object({
   untracked: z.array(z.string()),
   changedBinaries: z.array(z.string()).optional().describe('Changed files that the diff leaves out.'),
   crlf: z.boolean().optional().describe('Whether git checked text files out with CRLF line ends.'),
+  tag: tagSchema
+    .nullable()
+    .optional()
+    .describe('What `git describe --tags` found, and how many commits back.'),
+  ignored: z.array(z.string()).optional().describe('Ignored files that the project may read, by name.'),
 });
 
 const variableSchema = z.object({
@@ -128,6 +159,11 @@ export const capsuleSchema = z.object({
   repo: repoSchema.nullable(),
   files: z.array(embeddedFileSchema).optional().describe('Files written over the commit and the diff.'),
   bundle: z.array(embeddedFileSchema).optional().describe('The whole project, in place of a commit.'),
+  privateFiles: z
+    .array(embeddedFileSchema)
+    .optional()
+    .describe('Ignored files, and settings under ~/, that cause the failure. Cut to the lines that matter.'),
+  why: whySchema.optional().describe('What `capture --why` found.'),
   env: z.record(z.string().refine(isVariableName, 'is not a variable name'), variableSchema),
   locale: z.object({
     timeZone: nullableText,
@@ -144,5 +180,6 @@ export const capsuleSchema = z.object({
 
 export type Capsule = z.infer<typeof capsuleSchema>;
 export type EmbeddedFile = z.infer<typeof embeddedFileSchema>;
+export type GitTag = z.infer<typeof tagSchema>;
 export type PackageManager = z.infer<typeof packageManagerSchema>;
 export type Resolved = z.infer<typeof resolvedSchema>;

@@ -6,13 +6,3 @@ export function timeZoneOf(capsule: Capsule): string | null {
   // A path such as /etc/localtime names a zone only on the reporter's computer.
   return value && !value.startsWith('/') ? value : capsule.locale.timeZone;
 }
-
-/** One spelling for all names of a zone, such as `Asia/Calcutta` and `Asia/Kolkata`. */
-export function canonicalZone(name: string): string {
-  try {
-    return new Intl.DateTimeFormat('en', { timeZone: name.replace(/^:/, '') }).resolvedOptions().timeZone;
-  } catch {
-    // A POSIX rule such as `CET-1CEST` has no other name.
-    return name;
-  }
-}

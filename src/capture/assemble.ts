@@ -1,13 +1,15 @@
 import { CAPSULE_FORMAT } from '../capsule/format.js';
 import type { Capsule } from '../capsule/schema.js';
 import type { Probe } from '../ecosystems/ecosystem.js';
+import type { Recorded } from '../factors/host.js';
 import { readCaptured } from '../failure/read-run.js';
 import { type Redactor, RULES_VERSION } from '../redaction/index.js';
 import { twinVersion } from '../support/package.js';
 import type { RecordedOutput } from './recorder.js';
 
 /** What is known of one run, wherever it took place. `output`, `source` and `env` are already redacted. */
-interface CapsuleFacts extends Pick<Capsule, 'origin' | 'os' | 'env' | 'locale'> {
+interface CapsuleFacts extends Pick<Capsule, 'origin' | 'os' | 'env'> {
+  probed: Recorded;
   startedAt: Date;
   run: {
     argv: string[];
@@ -18,7 +20,6 @@ interface CapsuleFacts extends Pick<Capsule, 'origin' | 'os' | 'env' | 'locale'>
     exitCode: number | null;
     signal: string | null;
     durationMs: number;
-    terminal: boolean;
     output: RecordedOutput;
   };
   installed: Omit<Probe, 'warnings'>;
@@ -26,7 +27,7 @@ interface CapsuleFacts extends Pick<Capsule, 'origin' | 'os' | 'env' | 'locale'>
 }
 
 export function assembleCapsule(facts: CapsuleFacts, redactor: Redactor): Capsule {
-  const { source, env } = facts;
+  const { source, env, probed } = facts;
   const installed = withCleanLinks(facts.installed, redactor);
   const argv = redactor.argv(facts.run.argv);
   // Counted here, so that twin's own note of the project's path is not reported as a find.
@@ -36,17 +37,20 @@ export function assembleCapsule(facts: CapsuleFacts, redactor: Redactor): Capsul
     createdAt: facts.startedAt.toISOString(),
     generator: `twin ${twinVersion}`,
     origin: facts.origin,
-    command: describeCommand({ ...facts.run, argv, root: redactor.text(facts.run.root) }),
-    os: facts.os,
+    command: {
+      ...describeCommand({ ...facts.run, argv, root: redactor.text(facts.run.root) }),
+      ...probed.command,
+    },
+    os: { ...facts.os, ...probed.os },
     runtimes: installed.runtimes,
     tools: installed.tools,
     packageManagers: installed.packageManagers,
     resolved: installed.resolved,
-    repo: source.repo,
+    repo: source.repo && { ...source.repo, ...probed.repo },
     ...(source.files && { files: source.files }),
     ...(source.bundle && { bundle: source.bundle }),
     env,
-    locale: facts.locale,
+    locale: { timeZone: null, locale: null, ...probed.locale },
     redaction: {
       rulesVersion: RULES_VERSION,
       valuesIncluded: Object.keys(env).filter((name) => env[name]?.value !== undefined),
@@ -64,7 +68,7 @@ function withCleanLinks(installed: CapsuleFacts['installed'], redactor: Redactor
 }
 
 function describeCommand(run: CapsuleFacts['run']): Capsule['command'] {
-  const { argv, cwd, program, exitCode, signal, terminal, root } = run;
+  const { argv, cwd, program, exitCode, signal, root } = run;
   const result = {
     argv,
     cwd,
@@ -73,9 +77,9 @@ function describeCommand(run: CapsuleFacts['run']): Capsule['command'] {
     signal,
     durationMs: Math.round(run.durationMs),
   };
-  if (exitCode === 0) return { ...result, outcome: 'pass', failure: null, terminal, root };
+  if (exitCode === 0) return { ...result, outcome: 'pass', failure: null, root };
   const output = { outputTail: run.output.tail, excerpt: run.output.excerpt };
   const { signature, keyLines } = readCaptured({ exitCode, signal, root, failure: output });
   const failure = { signature: signature ?? '', keyLines, ...output };
-  return { ...result, outcome: 'fail', failure, terminal, root };
+  return { ...result, outcome: 'fail', failure, root };
 }

@@ -2,29 +2,28 @@ import { realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { isRepositoryPath } from '../capsule/paths.js';
+import { probeFactors } from '../factors/index.js';
 import { createRedactor } from '../redaction/index.js';
 import { usageError } from '../support/errors.js';
 import { assembleCapsule } from './assemble.js';
 import { checkDestination } from './destination.js';
 import { checkEnvOptions, normaliseEnv, recordEnv } from './environment.js';
-import { describeLocale, describeOs } from './host.js';
-import {
-  type CaptureOptions,
-  type CaptureResult,
-  DEFAULT_CAPSULE_FILE,
-  type Environment,
-} from './options.js';
+import { describeOs } from './host.js';
+import type { HostCapture } from './host-capture.js';
+import { type CaptureOptions, DEFAULT_CAPSULE_FILE, type Environment } from './options.js';
+import { hostFor } from './probe-host.js';
 import { probeToolchains } from './probes.js';
 import { createRecorder } from './recorder.js';
 import { runCommand } from './run/index.js';
 import { findProgram } from './run/program.js';
+import { listIgnored } from './source/ignored.js';
 import { recordSource, warnOfRedactedFiles } from './source/index.js';
 import { readPrivateValues } from './source/private-files.js';
 import { findProject, pathInProject } from './source/project.js';
-import { suggestVariables } from './suggestions.js';
+import { findSuspects, hintsOn } from './suspects.js';
 
 /** Runs a command on this computer and describes the run. Writes nothing. */
-export async function capture(options: CaptureOptions): Promise<CaptureResult> {
+export async function capture(options: CaptureOptions): Promise<HostCapture> {
   const { argv, origin, signal } = options;
   const { platform } = process;
   const env = normaliseEnv(options.env ?? process.env, platform);
@@ -38,53 +37,51 @@ export async function capture(options: CaptureOptions): Promise<CaptureResult> {
   const { root } = project;
   const folder = pathInProject(root, cwd) || '.';
   if (!isRepositoryPath(folder)) throw usageError(`${cwd} is not a folder of the project's own files`);
-  const redactor = createRedactor({
+  const ignored = listIgnored(project);
+  const home = homedir();
+  const secrets = {
     env,
-    ...(await readPrivateValues(project)),
-    home: homedir(),
+    home,
+    ...(await readPrivateValues(project, ignored)),
     project: { root, users: userNames(env) },
-  });
+  };
+  const redactor = createRedactor(secrets);
 
   // The source is read before the command can rewrite it, and the packages after it may have installed them.
-  const [source, os, locale] = await Promise.all([
+  const [source, os] = await Promise.all([
     recordSource(project, { ...options, out }, redactor),
-    describeOs(root),
-    describeLocale(env, platform),
+    describeOs(),
   ]);
   signal?.throwIfAborted();
   const startedAt = new Date();
   const recorder = createRecorder(redactor);
   const run = await runCommand({ program, argv, cwd, env, signal, attached: origin === 'shell', recorder });
+  const output = recorder.end();
   const variables = recordEnv(env, { ...options, platform }, redactor);
-  const [suggestions, installed] = await Promise.all([
-    run.exitCode === 0 ? [] : suggestVariables(project, variables),
+  const bundled = source.bundle?.map(({ path }) => path);
+  const included = source.files?.map(({ path }) => path) ?? [];
+  const left = (await ignored).filter((path) => !included.includes(path));
+  const [suspects, installed, probed] = await Promise.all([
+    run.exitCode === 0 ? { variables: [], files: [] } : findSuspects(project, variables, left, output.tail),
     probeToolchains({ root, cwd, argv, env, platform }),
+    probeFactors(hostFor(project, { ...run, env, argv, redact: redactor.text }, bundled)),
   ]);
   signal?.throwIfAborted();
 
+  const names = suspects.files.map((path) => redactor.text(path));
   const capsule = assembleCapsule(
     {
-      origin,
-      startedAt,
-      run: {
-        ...run,
-        argv,
-        cwd: folder,
-        root,
-        program: installedProgram(root, program, argv),
-        output: recorder.end(),
-      },
-      os,
-      installed,
-      source,
-      env: variables,
-      locale,
+      ...{ origin, startedAt, os, installed, source, env: variables },
+      run: { ...run, argv, cwd: folder, root, program: installedProgram(root, program, argv), output },
+      probed: { ...probed, repo: { ...probed.repo, ...(names.length > 0 && { ignored: names }) } },
     },
     redactor,
   );
   return {
     capsule,
-    warnings: [...source.warnings, ...warnOfRedactedFiles(source), ...installed.warnings, ...suggestions],
+    warnings: [...source.warnings, ...warnOfRedactedFiles(source), ...installed.warnings],
+    hints: hintsOn(suspects),
+    reporter: { project, program, argv, env, home, newRedactor: () => createRedactor(secrets) },
   };
 }
 

@@ -1,6 +1,9 @@
 // Runs on a machine after the command, in its folder and with its variables: capture's own probes.
+
+import { probeFactors } from '../factors/index.js';
 import { guestPaths } from '../support/guest-paths.js';
-import { describeLocale, describeOs } from './host.js';
+import { describeOs } from './host.js';
+import { hostFor } from './probe-host.js';
 import { probeToolchains } from './probes.js';
 import { locateProgram } from './run/program.js';
 
@@ -8,8 +11,13 @@ const { env, platform } = process;
 const [root, cwd, argv] = [guestPaths.repo, process.cwd(), process.argv.slice(2)];
 const hasProgram = locateProgram(argv[0] ?? '', cwd, env) !== null;
 
-Promise.all([
-  describeOs(root),
-  describeLocale(env, platform),
-  probeToolchains({ root, cwd, argv, env, platform }),
-]).then(([os, locale, installed]) => console.log(JSON.stringify({ os, locale, ...installed, hasProgram })));
+const project = { root, cwd, isRepository: false, git: () => Promise.reject(new Error('not a repository')) };
+const host = hostFor(project, { env, argv, terminal: null, input: null, redact: (text) => text });
+
+Promise.all([describeOs(), probeFactors(host), probeToolchains({ root, cwd, argv, env, platform })]).then(
+  ([system, probed, installed]) => {
+    // The project's files were not listed, so their order is not known.
+    const os = { ...system, ...probed.os, listingOrder: undefined };
+    console.log(JSON.stringify({ os, locale: probed.locale, ...installed, hasProgram }));
+  },
+);

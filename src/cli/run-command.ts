@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { commandLineVocabulary, nextStep } from '../report/next-step.js';
 import { renderReport } from '../report/run-report.js';
 import { succeeded } from '../report/verdict.js';
-import { MAX_ATTEMPTS, MAX_TIMEOUT_MINUTES } from '../runs/option-limits.js';
+import { MAX_ATTEMPTS, MAX_BUDGET_SECONDS, MAX_TIMEOUT_MINUTES } from '../runs/option-limits.js';
 import type { RunOptions } from '../runs/options.js';
 import type { Report } from '../runs/report.js';
 import type { RunControls } from '../runs/start.js';
@@ -12,10 +12,12 @@ import { interruptSignal } from './interrupt.js';
 import { paintFor, print, printJson } from './output.js';
 import { createProgressView } from './progress.js';
 
-export interface RunFlags extends Omit<RunOptions, 'cwd' | 'env' | 'tests' | 'timeoutMinutes' | 'gitAuth'> {
+export interface RunFlags
+  extends Omit<RunOptions, 'cwd' | 'env' | 'tests' | 'timeoutMinutes' | 'budgetSeconds' | 'gitAuth'> {
   env?: string[];
   test?: string[];
   timeout?: number;
+  budget?: number;
   verbose?: boolean;
   json?: boolean;
 }
@@ -35,6 +37,11 @@ export function addRunOptions(command: Command, attemptsHelp = 'runs of the comm
     .option('--no-pin', "keep the lockfile's versions instead of the capsule's")
     .option('--clock <when>', 'auto, now, capture or an ISO time (default: auto)')
     .option('--timeout <minutes>', 'for each attempt (default: 15)', positiveNumber(MAX_TIMEOUT_MINUTES))
+    .option(
+      '--budget <seconds>',
+      'for runs beyond the attempts: other conditions, related tests (default: 120)',
+      positiveNumber(MAX_BUDGET_SECONDS),
+    )
     .option('--test <name>', 'judge only this failing test; repeatable (default: all that failed)', collect)
     .option('--backend <name>', 'local, docker, kubernetes or solari (default: TWIN_BACKEND)')
     .option(
@@ -55,6 +62,7 @@ export function runOptionsOf(flags: RunFlags): RunOptions {
     env: flags.env && parseAssignments(flags.env),
     timeoutMinutes: flags.timeout,
     tests: flags.test,
+    budgetSeconds: flags.budget,
     // commander sets these to true when their --no-… option is not given.
     pin: flags.pin && undefined,
     cache: flags.cache && undefined,

@@ -1,26 +1,21 @@
 import type { Capsule } from '../capsule/schema.js';
+import type { Gap } from '../factors/factor.js';
 import type { Reading } from '../failure/index.js';
-import { gapNotes } from '../lab/fidelity/index.js';
+import { cluesFor } from '../lab/clues.js';
+import { gapsIn } from '../lab/fidelity/gaps.js';
 import type { Lab } from '../lab/lab.js';
-import { namesMentionedIn } from '../source/mentions.js';
 import type { Tree } from '../source/tree.js';
 import { listSome } from '../support/list-some.js';
 import { printable } from '../support/printable.js';
 
-/** Notes on what twin could not copy. The promise may be awaited late. */
-export function findGaps(lab: Lab, capsule: Capsule, tree?: Tree): Promise<string[]> {
-  const gaps = gapNotes({
-    capsule,
-    system: lab.system,
-    supplied: Object.keys(lab.options.env ?? {}),
-    mentioned: async (names) => (tree ? namesMentionedIn(tree, names) : new Set()),
-    paths: tree?.paths ?? [],
-  });
+/** What twin could not copy, the likeliest cause first. The promise may be awaited late. */
+export function findGaps(lab: Lab, capsule: Capsule, tree?: Tree): Promise<Gap[]> {
+  const gaps = cluesFor(lab, capsule, tree).then((clues) => gapsIn(clues, lab.system));
   gaps.catch(() => {});
   return gaps;
 }
 
-export function notesOn(lab: Lab, failure: Reading | null, gaps: string[]): string[] {
+export function notesOn(lab: Lab, failure: Reading | null, gaps: Gap[]): string[] {
   const refused = [...lab.journal.refusedHosts];
   return [
     ...lab.journal.notes,
@@ -32,6 +27,6 @@ export function notesOn(lab: Lab, failure: Reading | null, gaps: string[]): stri
           `The machine was refused these hosts: ${listSome(refused)}. If you trust one and the project needs it, pass --allow-host.`,
         ]
       : []),
-    ...gaps,
+    ...gaps.flatMap(({ note }) => note ?? []),
   ].map(printable);
 }

@@ -2,6 +2,7 @@ import type { Capsule } from '../capsule/schema.js';
 import type { Reading } from '../failure/index.js';
 import { findFailure } from '../lab/attempts/baseline.js';
 import { machinePlanOf, type Scenario, scenarioFor } from '../lab/attempts/scenario.js';
+import { situate } from '../lab/attempts/situate.js';
 import { type Lab, withLab } from '../lab/lab.js';
 import { LabFailure } from '../lab/lab-failure.js';
 import { pinReference, type ReporterState, reporterState } from '../lab/reporter-state.js';
@@ -19,7 +20,7 @@ import { attemptFields, commonFields, type Source, type VerdictFields } from './
 export async function replay(capsule: Capsule, given: ReplayOptions, context: RunContext): Promise<Report> {
   const recorded = capturedFailure(capsule, given.tests);
   return withLab(capsule, given, context, async (lab, options) => {
-    const source: Source = {};
+    const source: Source = { isOtherTree: options.ref !== undefined };
     let fields: VerdictFields = { verdict: 'inconclusive', baseline: null, attempts: [] };
     let kept: Pick<Report, 'machineId' | 'kept'> | undefined;
     try {
@@ -31,7 +32,7 @@ export async function replay(capsule: Capsule, given: ReplayOptions, context: Ru
       if (!(error instanceof LabFailure)) throw error;
       fields = { ...fields, verdict: 'inconclusive', reason: error.reason };
     }
-    return { ...fields, ...(await commonFields(lab, capsule, recorded, source)), ...kept };
+    return { ...fields, ...(await commonFields(lab, capsule, recorded, source, fields)), ...kept };
   });
 }
 
@@ -69,15 +70,21 @@ async function keep(lab: Lab, scenario: Scenario, options: ReplayOptions): Promi
   const { capsule, snapshot } = environment.subject;
   const { keepMachine } = await import('../machines/keep.js');
   return lab.journal.hostStep({ id: 'keep', title: 'keep a machine' }, async () => {
-    const { fork, uploads, env } = await machinePlanOf(lab, scenario);
-    const { argv, cwd, umask, before } = conditions;
+    // Edits to a project that is held in memory would be lost.
+    if (conditions.listingOrder)
+      lab.journal.note('The kept machine lists folders in the order of its own disk.');
+    const kept = { ...scenario, conditions: { ...conditions, listingOrder: null } };
+    const { fork, uploads, setup } = await machinePlanOf(lab, kept);
+    const { argv, before } = conditions;
+    const { env, cwd, umask, enter } = setup;
     return keepMachine({
       backend: lab.backend.name,
       fork: { ...fork, network: environment.projectNetwork },
       source: snapshot.tree,
       commit: snapshot.commit,
       signal: lab.signal,
-      ...{ uploads, env, argv, cwd, umask, before, capsule, options },
+      prepare: (machine) => situate(lab, machine, setup),
+      ...{ uploads, env, argv, cwd, umask, enter, before, capsule, options },
     });
   });
 }

@@ -1,4 +1,5 @@
 import type { Capsule } from '../capsule/schema.js';
+import type { Gap } from '../factors/factor.js';
 import { compareReadings, type Reading } from '../failure/index.js';
 import type { Lab } from '../lab/lab.js';
 import type { AttemptReport, Report } from '../runs/report.js';
@@ -8,6 +9,7 @@ import { type Evidence, failureOf, run, seriesOf } from '../verdict/evidence.js'
 import type { Judgement } from '../verdict/judge.js';
 import type { Outcome } from '../verdict/ruling.js';
 import { findGaps, notesOn } from './notes.js';
+import { suspectsAndRequest } from './suspects.js';
 
 const VERDICTS: Record<Outcome, Verdict> = {
   fixed: 'not-reproduced',
@@ -21,13 +23,25 @@ const VERDICTS: Record<Outcome, Verdict> = {
 /** What is known once the source is found. A run that ends early reports it too. */
 export interface Source {
   commit?: string;
+  /** It is not the reporter's, so the failure may be gone from it. */
+  isOtherTree?: boolean;
   /** Started at once, since it searches the whole tree. */
-  gaps?: Promise<string[]>;
+  gaps?: Promise<Gap[]>;
 }
 
 type CommonFields = Pick<
   Report,
-  'runId' | 'backend' | 'machineId' | 'kept' | 'expected' | 'steps' | 'notes' | 'reconstructed' | 'commit'
+  | 'runId'
+  | 'backend'
+  | 'machineId'
+  | 'kept'
+  | 'expected'
+  | 'steps'
+  | 'notes'
+  | 'reconstructed'
+  | 'commit'
+  | 'suspects'
+  | 'request'
 >;
 export type VerdictFields = Omit<Report, keyof CommonFields>;
 
@@ -35,9 +49,13 @@ export async function commonFields(
   lab: Lab,
   capsule: Capsule,
   recorded: Reading | null,
-  { commit, gaps }: Source,
+  source: Source,
+  { verdict, baseline }: VerdictFields,
 ): Promise<CommonFields> {
+  const gaps = await (source.gaps ?? findGaps(lab, capsule));
+  const didNotShow = ['not-reproduced', 'different-failure'].includes(baseline?.verdict ?? verdict);
   return {
+    ...(recorded && didNotShow && !source.isOtherTree && suspectsAndRequest(capsule, gaps)),
     runId: lab.runId,
     backend: lab.backend.name,
     machineId: lab.journal.lastMachineId,
@@ -48,9 +66,9 @@ export async function commonFields(
       keyLines: recorded?.keyLines ?? [],
     },
     steps: lab.journal.steps,
-    notes: notesOn(lab, recorded, await (gaps ?? findGaps(lab, capsule))),
+    notes: notesOn(lab, recorded, gaps),
     ...(capsule.origin === 'sandbox' && { reconstructed: true }),
-    commit,
+    commit: source.commit,
   };
 }
 

@@ -21,10 +21,11 @@ export async function verify(capsule: Capsule, given: VerifyOptions, context: Ru
   if (!recorded)
     throw usageError('the capsule recorded a passing run; there is no failure to verify a fix for');
   return withLab(capsule, given, context, async (lab, options) => {
-    const source: Source = {};
+    const source: Source = { isOtherTree: options.base !== undefined };
     const { judgement, evidence } = await experimentUntilJudged(lab, capsule, options, recorded, source);
     if (evidence) store(lab.runId, evidence);
-    return { ...verifyFields(judgement, evidence), ...(await commonFields(lab, capsule, recorded, source)) };
+    const fields = verifyFields(judgement, evidence);
+    return { ...fields, ...(await commonFields(lab, capsule, recorded, source, fields)) };
   });
 }
 

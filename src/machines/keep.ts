@@ -16,6 +16,8 @@ interface KeepRequest extends Surroundings {
   backend: string;
   fork: Omit<ForkSpec, 'signal'>;
   uploads: Upload[];
+  /** Runs once the uploads are there. */
+  prepare?(machine: Pick<AttachedMachine, 'run'>): Promise<unknown>;
   /** What the checkout was made from. The machine's edits are a patch for this tree. */
   source: SourceTree;
   before?: string | undefined;
@@ -38,6 +40,7 @@ export async function keepMachine(request: KeepRequest): Promise<string> {
   const { runId, network } = fork;
   try {
     for (const upload of [...request.uploads, ...ownFiles]) await machine.upload(upload);
+    await request.prepare?.(machine);
     await runBefore(machine, request);
     await markStart(machine, request.source);
     writeMachineRecord({ id, backend: backend.name, runId, network, commit, argv, cwd, capsule, options });

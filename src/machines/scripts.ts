@@ -37,17 +37,27 @@ export interface Surroundings {
   cwd: string;
   argv: string[];
   umask?: number | undefined;
+  /** Shell text for each shell that enters. */
+  enter?: string[];
   commit: string;
 }
 
 /** The files through which people and agents enter a kept machine. */
-export function entryScripts({ env, cwd, argv, umask = 0o022, commit }: Surroundings): Upload {
+export function entryScripts({
+  env,
+  cwd,
+  argv,
+  umask = 0o022,
+  enter: own = [],
+  commit,
+}: Surroundings): Upload {
   const exports = Object.entries(env)
     .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
     .map(([name, value]) => `export ${name}=${shellWord(value)}`);
   const enter = [
     `. ${envScript}`,
     `umask ${umask.toString(8)}`,
+    ...own,
     `cd ${shellWord(cwd)} 2>/dev/null || cd ${guestPaths.repo}`,
   ];
   const banner = `twin: you are in the reporter's environment; commit ${commit.slice(0, 12)}; rerun the failing command with: ${shellCommand(argv)}`;

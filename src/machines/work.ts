@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Command, CommandResult, Terminal, Viewer } from '../backends/backend.js';
+import { firstSituationOf, setupFor } from '../factors/index.js';
 import { TwinError, usageError } from '../support/errors.js';
 import { guestPaths } from '../support/guest-paths.js';
 import { readEdits } from './edits.js';
@@ -49,12 +50,13 @@ export async function runOnMachine(
     },
   });
   const { excerpt, tail } = condenser.end();
-  const captured = machine.record?.capsule.command;
-  if (!captured) return { ...result, output: tail, isCapturedFailure: null };
+  const capsule = machine.record?.capsule;
+  if (!capsule) return { ...result, output: tail, isCapturedFailure: null };
   const failed = result.exitCode !== 0 && !result.timedOut && !result.exceeded;
-  const run = { ...result, output: excerpt, root: guestPaths.repo };
+  const { root } = setupFor(firstSituationOf(capsule), guestPaths.repo, []);
+  const run = { ...result, output: excerpt, root };
   const isCapturedFailure =
-    failed && compareReadings(readCaptured(captured), readRun(run)).result === 'same-failure';
+    failed && compareReadings(readCaptured(capsule.command), readRun(run)).result === 'same-failure';
   return { ...result, output: tail, isCapturedFailure };
 }
 

@@ -11,7 +11,7 @@ const END = String.raw`(?![\w-]|\.\w)`;
 const HOLDS_HOMES = /^(?:home\d*|users|media|u|people|documents and settings)$/i;
 /** Names that any computer has. */
 const COMMON_FOLDER =
-  /^(?:[a-z]|__w|te?mp|var|private|folders|opt|usr|local|share|lib|srv|www|mnt|run|media|volumes|home|users|root|data|scratch|builds?|work|workspaces?|src|source|code|apps?|dev|git|github|repos?|projects?|documents|desktop|downloads|node|go|runner)$/i;
+  /^(?:my )?(?:[a-z]|__w|te?mp|var|private|folders|opt|usr|local|share|lib|srv|www|mnt|run|media|volumes|home|users|root|data|scratch|builds?|work|workspaces?|src|source|code|apps?|dev|git|github|repos?|projects?|documents|desktop|downloads|node|go|runner)$/i;
 
 interface Folder {
   drive: string | undefined;

@@ -1,6 +1,6 @@
 import type { BisectReport, Cause, TrialReport } from '../engine/bisect/report.js';
 import { listSome } from '../support/list-some.js';
-import { stepLine } from './run-report.js';
+import { deadEndSections, stepLine } from './run-report.js';
 import { type Colour, indented, oneLine, type Paint, seconds, section, unpainted } from './text.js';
 
 const COLOURS: Record<TrialReport['result'], Colour> = {
@@ -38,6 +38,7 @@ export function renderBisect(report: BisectReport, paint: Paint = unpainted): st
       'Notes',
       notes.map((note) => `  - ${oneLine(note)}`),
     ),
+    ...deadEndSections(report),
     [
       `${name}: ${oneLine(report.summary)}`,
       ...(replayCommand ? [`To see it pass: ${oneLine(replayCommand)}`] : []),

@@ -3,7 +3,8 @@ import type { Capsule, EmbeddedFile } from '../capsule/schema.js';
 import { indented, oneLine, section } from './text.js';
 
 /** The long parts of a capsule, which its summary only counts, as text that a person can read. */
-export function formatCapsuleContents({ command, repo, resolved, bundle = [], files = [] }: Capsule): string {
+export function formatCapsuleContents(capsule: Capsule): string {
+  const { command, repo, resolved, bundle = [], files = [], privateFiles = [] } = capsule;
   const packages = Object.values(resolved).flatMap((found) =>
     Object.entries(found ?? {}).map(([name, versions]) => `${name} ${[versions].flat().join(', ')}`),
   );
@@ -14,9 +15,13 @@ export function formatCapsuleContents({ command, repo, resolved, bundle = [], fi
       'Output, excerpt',
       command.failure?.excerpt === command.failure?.outputTail ? '' : command.failure?.excerpt,
     ],
+    ['Piped input', command.input?.text ?? ''],
     ['Diff', repo?.diff],
     ['Diff of files that are not UTF-8', repo?.latin1Diff],
-    ...[...bundle, ...files].map((file): [string, string] => [`File ${oneLine(file.path)}`, textOf(file)]),
+    ...[...bundle, ...files, ...privateFiles].map((file): [string, string] => [
+      `File ${oneLine(file.path)}`,
+      textOf(file),
+    ]),
   ];
   return parts
     .map(([heading, text]) => section(heading, indented(text ?? '', '  ')))

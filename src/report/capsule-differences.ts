@@ -1,4 +1,4 @@
-import type { Difference } from '../capsule/compare.js';
+import type { Difference } from '../factors/compare.js';
 import { shortLine } from './text.js';
 
 const MAX_VALUE = 100;

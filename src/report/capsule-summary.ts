@@ -1,4 +1,5 @@
 import type { Capsule, EmbeddedFile, PackageManager } from '../capsule/schema.js';
+import { describeSituation } from '../factors/index.js';
 import { listSome } from '../support/list-some.js';
 import { shellCommand } from '../support/shell.js';
 import { oneLine, seconds, shortLine } from './text.js';
@@ -42,7 +43,10 @@ function formatRow([label, value]: Row, full: boolean): string[] {
   });
 }
 
-function commandRows({ command, createdAt, generator, origin = 'shell' }: Capsule, full: boolean): Row[] {
+function commandRows(
+  { command, createdAt, generator, origin = 'shell', why }: Capsule,
+  full: boolean,
+): Row[] {
   const { outputTail = '', excerpt = '' } = command.failure ?? {};
   const ending = command.signal ?? `exit ${command.exitCode}`;
   return [
@@ -51,7 +55,6 @@ function commandRows({ command, createdAt, generator, origin = 'shell' }: Capsul
     ['cwd', command.cwd],
     ['project', command.root],
     ['result', `${command.outcome.toUpperCase()} (${ending}) in ${seconds(command.durationMs)}`],
-    ['terminal', command.terminal && 'yes'],
     ['signature', command.failure?.signature],
     ['key lines', command.failure?.keyLines.slice(0, full ? undefined : MAX_KEY_LINES)],
     [
@@ -59,23 +62,19 @@ function commandRows({ command, createdAt, generator, origin = 'shell' }: Capsul
       outputTail &&
         `the last ${count(outputTail.trimEnd().split('\n'), 'line')}${excerpt && `, and an excerpt of ${excerpt.length} characters`}`,
     ],
+    ['why', why?.summary],
     ['captured', `${createdAt} by ${generator}`],
     ['origin', origins[origin]],
   ];
 }
 
-function systemRows({ os, locale }: Capsule): Row[] {
+function systemRows(capsule: Capsule): Row[] {
+  const { os, locale } = capsule;
   const distro = [os.distro, os.distroVersion].filter(Boolean).join(' ');
-  const traits = [
-    os.cpus && `${os.cpus} CPUs`,
-    os.umask !== undefined && `umask ${os.umask.toString(8).padStart(3, '0')}`,
-    os.superuser && 'run as root',
-    os.caseInsensitive && 'file names ignore case',
-  ];
   return [
     ['os', `${os.platform} ${os.arch} ${os.release}${distro && ` (${distro})`}`],
     ['libc', [os.libc, os.libcVersion].filter(Boolean).join(' ')],
-    ['computer', traits.filter(Boolean).join(', ')],
+    ['run with', describeSituation(capsule)],
     ['time zone', locale.timeZone ?? 'unknown'],
     ['locale', locale.locale ?? 'unknown'],
     ['no locale', locale.missing?.join(', ')],
@@ -114,19 +113,20 @@ function managerDetails(manager: PackageManager): string[] {
   return details.flatMap((detail) => detail || []);
 }
 
-function repositoryRows({ repo, files = [], bundle }: Capsule, limit: number): Row[] {
+function repositoryRows({ repo, files = [], privateFiles = [], bundle }: Capsule, limit: number): Row[] {
   const embedded: Row[] = [
     ['bundle', bundle && [count(bundle, 'file'), ...listFiles(bundle, limit)]],
     ['included', listFiles(files, limit)],
+    ['cause', listFiles(privateFiles, limit)],
   ];
   if (!repo) return [['git', !bundle && 'not a repository'], ...embedded];
   return [
     ['remote', repo.remote ?? 'none'],
     ['commit', `${repo.commit ?? 'none'} (${repo.branch ?? 'detached'})`],
     ['diff', describeDiff(repo, limit)],
-    ['line ends', repo.crlf && 'CRLF'],
     ['binaries', listSome(repo.changedBinaries ?? [], limit)],
     ['untracked', listSome(repo.untracked, limit)],
+    ['ignored', listSome(repo.ignored ?? [], limit)],
     ...embedded,
   ];
 }

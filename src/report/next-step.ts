@@ -4,7 +4,6 @@ import type { Report } from '../runs/report.js';
 export interface Vocabulary {
   log: string;
   verify: string;
-  bisect: string;
   keep: string;
   enter: string;
   moreAttempts: string;
@@ -19,7 +18,6 @@ export function commandLineVocabulary({ runId, machineId }: Report): Vocabulary 
   return {
     log: `\`twin logs ${runId}\``,
     verify: '`twin verify <capsule> --patch <file>`',
-    bisect: '`twin bisect`',
     keep: '`twin replay <capsule> --keep`',
     enter: `\`twin shell ${machineId}\``,
     moreAttempts: '`--attempts 10`',
@@ -34,7 +32,9 @@ export function commandLineVocabulary({ runId, machineId }: Report): Vocabulary 
 /** What to do about a report. It holds none of a stranger's text. */
 export function nextStep(report: Report, words: Vocabulary): string {
   const { outcome, verdict, baseline, steps } = report;
-  const findDifference = `Read the notes for what twin could not copy, and look for the difference that matters with ${words.bisect}.`;
+  const findDifference = report.request
+    ? 'Supply a suspect that you know, or post the request above.'
+    : 'Read the notes and the suspects for what twin could not copy, and supply it.';
   if (report.kept)
     return `Work on the kept machine with ${words.enter}, then check the fix with ${words.verify}.`;
   const advice = report.reason && adviceOn(report.reason.code, words);

@@ -30,10 +30,24 @@ export function renderReport(
     section('Evidence', report.evidence?.map((line) => evidenceLine(line, paint)) ?? []),
     section('Not covered', bullets(report.notCovered)),
     section('Notes', bullets(report.notes)),
+    ...deadEndSections(report),
     `${verdict}: ${verdictSentence(report)}`,
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+export function deadEndSections({
+  suspects = [],
+  request = '',
+}: Pick<Report, 'suspects' | 'request'>): string[] {
+  return [
+    section(
+      'Suspects, likeliest first',
+      suspects.map((suspect, at) => `  ${at + 1}. ${oneLine(suspect)}`),
+    ),
+    section('To find out, post this for the reporter', request ? indented(request, '  ') : []),
+  ];
 }
 
 export function stepLine(step: StepReport, paint: Paint): string {

@@ -15,6 +15,8 @@ export interface RunOptions {
   /** `auto`, `now`, `capture` or an ISO time. */
   clock?: string;
   timeoutMinutes?: number;
+  /** For runs beyond the attempts: related tests, and other values of the factors. */
+  budgetSeconds?: number;
   /** The failing tests that count. By default, all do. */
   tests?: string[];
   backend?: string;
@@ -32,6 +34,8 @@ export interface ReplayOptions extends RunOptions {
 export interface BisectOptions extends RunOptions {
   /** A passing capsule. Without one, the project's own defaults are the passing side. */
   good?: Capsule;
+  /** Keeps the failing side's toolchains and packages, so that no trial needs an install. */
+  keepsInstall?: boolean;
   /** How the suggested `twin replay` command names the failing capsule. */
   capsuleName?: string;
   /** Another commit for the failing side, taken as the whole tree. */
@@ -63,14 +67,16 @@ export interface VerifyOptions extends RunOptions {
   also?: string;
   /** False leaves out the tests that can reach the changed files. */
   related?: boolean;
-  /** For the related tests and the runs under other conditions. */
-  budgetSeconds?: number;
   /** The caller says that the test was wrong, not the code. */
   testAtFault?: boolean;
 }
 
-export type AnyOptions = RunOptions & Partial<Pick<VerifyOptions, 'fix' | 'base' | 'also' | 'budgetSeconds'>>;
+export type AnyOptions = RunOptions & Partial<Pick<VerifyOptions, 'fix' | 'base' | 'also'>>;
 
 export function attemptsOf(options: RunOptions): number {
   return options.attempts ?? 3;
+}
+
+export function budgetMsOf(options: RunOptions): number {
+  return (options.budgetSeconds ?? 120) * 1000;
 }

@@ -29,6 +29,18 @@ const outcomeSchema = z.enum([
   'inconclusive',
 ]);
 
+/** Where a failure does not show. */
+export const deadEndFields = {
+  suspects: z
+    .array(z.string())
+    .optional()
+    .describe('What the failure may need that twin lacks, likeliest first.'),
+  request: z
+    .string()
+    .optional()
+    .describe('A comment to post, which asks the reporter for `twin capture --why`.'),
+};
+
 export const reportSchema = z.object({
   verdict: verdictSchema,
   outcome: outcomeSchema.optional().describe('The verdict on the fix. Only verify has one.'),
@@ -56,6 +68,7 @@ export const reportSchema = z.object({
     .optional()
     .describe('Attempts that ran beside others, and gave another result when run again alone.'),
   notes: z.array(z.string()),
+  ...deadEndFields,
   reconstructed: z
     .boolean()
     .optional()

@@ -18,3 +18,13 @@ export function without<Item>(items: Item[], others: Item[], keyOf: (item: Item)
 export function uniqueBy<Item>(items: Item[], keyOf: (item: Item) => string = String): Item[] {
   return [...groupBy(items, keyOf).values()].flatMap((group) => group.slice(0, 1));
 }
+
+/** Undefined takes the entry out. */
+export function withEntry<T>(
+  record: Record<string, T>,
+  name: string,
+  value: T | undefined,
+): Record<string, T> {
+  const { [name]: _replaced, ...rest } = record;
+  return value === undefined ? rest : { ...record, [name]: value };
+}

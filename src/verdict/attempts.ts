@@ -21,6 +21,8 @@ export interface Attempt {
   /** The machine's limit that it went past. */
   exceeded?: string | undefined;
   refusedHosts: string[];
+  /** The keys of the factors that did not take effect on its machine. */
+  unapplied?: string[];
 }
 
 /** What one attempt showed. `unfinished` was cut short by one of twin's limits. */

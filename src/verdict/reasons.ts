@@ -103,5 +103,5 @@ export function reason(code: RuleReasonCode, what = ''): Reason {
 }
 
 function notReproduced(how: string): string {
-  return `the failure did not reproduce without the fix (${how}), so the fix cannot be verified. See the notes for what twin could not copy, or run twin bisect.`;
+  return `the failure did not reproduce without the fix (${how}), so the fix cannot be verified. See the notes and the suspects for what twin could not copy. Once it shows, twin bisect names its cause.`;
 }

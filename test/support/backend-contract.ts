@@ -90,7 +90,9 @@ export function backendContract(name, open, { sharesHostNetwork = false } = {}) 
 
     test('runs on a terminal when asked', async () => {
       const machine = await fork(backend);
-      const result = await sh(machine, 'test -t 0 && test -t 1 && seq 20000; exit 5', { terminal: true });
+      const result = await sh(machine, 'test -t 0 && test -t 1 && seq 20000; exit 5', {
+        terminal: { columns: 120, rows: 40 },
+      });
       expect(result.exitCode).toBe(5);
       expect(result.output.endsWith('19999\r\n20000\r\n')).toBe(true);
     });

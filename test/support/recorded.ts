@@ -2,10 +2,11 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { assembleCapsule } from '../../src/capture/assemble.js';
 import { normaliseEnv, recordEnv } from '../../src/capture/environment.js';
-import { describeLocale, nameSystem } from '../../src/capture/host.js';
+import { nameSystem } from '../../src/capture/host.js';
 import { createRecorder } from '../../src/capture/recorder.js';
 import { createRedactor } from '../../src/redaction/index.js';
 import { captureIn } from './bug.js';
+import { describeLocale } from './probes.js';
 import { scratch, writeFiles } from './twin.js';
 
 /** What real macOS and Windows computers printed. */
@@ -43,7 +44,7 @@ export async function capsuleOfRecorded(failure, { files, here, argv = here }) {
       installed: local,
       source: local,
       env: recordEnv(env, { platform }, redactor),
-      locale: await describeLocale(env, platform),
+      probed: { locale: await describeLocale(env, platform), command: { terminal: false } },
     },
     redactor,
   );

@@ -7,9 +7,9 @@ const NEXT: Record<BisectReport['verdict'], string> = {
   found:
     'Make the code independent of that cause, and check the fix with verify_fix. The summary can go into the issue.',
   'baseline-fails':
-    'Look for the bug in the code: replay_capsule with keep gives you a machine that shows it.',
+    'No environment that twin tried passes. Look for the bug in the code: replay_capsule with keep gives you a machine that shows it.',
   'no-candidates': 'Call bisect_environment again without good, or look at what was not tried.',
-  'not-reproduced': 'Read the notes, and supply what is missing with env, setup or before.',
+  'not-reproduced': 'Supply a suspect with env, setup or before, or offer the user the request to post.',
   'setup-failed': 'Read the step or trial that failed, mend it and call again.',
   flaky:
     'Find out why runs disagree before trusting any verdict: replay_capsule with attempts 10 shows how often.',

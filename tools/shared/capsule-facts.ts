@@ -10,6 +10,7 @@ export const capsuleFactsSchema = z.object({
   signature: z.string().nullable(),
   keyLines: z.array(z.string()),
   origin: z.string().describe("Whose environment it is: a user's shell, an MCP server or a sandbox."),
+  why: z.string().optional().describe('What a capture with why found.'),
   summary: z.string().describe('The command, system, toolchain, repository, environment and redaction.'),
 });
 
@@ -22,6 +23,7 @@ export function capsuleFacts(capsule: Capsule): z.infer<typeof capsuleFactsSchem
     signature: failure?.signature ?? null,
     keyLines: failure?.keyLines ?? [],
     origin: capsule.origin ?? 'shell',
+    why: capsule.why?.summary,
     summary: formatCapsuleSummary(capsule),
   };
 }

@@ -44,7 +44,6 @@ function toolVocabulary({ runId, machineId }: Report): Vocabulary {
   return {
     log: `get_run {"runId":"${runId}","logOffset":0}`,
     verify: 'verify_fix',
-    bisect: 'bisect_environment',
     keep: 'replay_capsule (keep: true)',
     enter: `run_command and write_file (machine "${machineId}")`,
     moreAttempts: 'attempts: 10',

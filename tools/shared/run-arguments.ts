@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Capsule } from '../../src/capsule/schema.js';
 import type { FindOptions, FoundCapsule } from '../../src/github/found-capsule.js';
 import type { RunInputs } from '../../src/runs/input-state.js';
-import { MAX_ATTEMPTS, MAX_TIMEOUT_MINUTES } from '../../src/runs/option-limits.js';
+import { MAX_ATTEMPTS, MAX_BUDGET_SECONDS, MAX_TIMEOUT_MINUTES } from '../../src/runs/option-limits.js';
 import type { RunOptions } from '../../src/runs/options.js';
 import { readRecord } from '../../src/runs/record.js';
 import { parseAssignments } from '../../src/support/assignments.js';
@@ -52,6 +52,12 @@ export const runArguments = {
     .max(MAX_TIMEOUT_MINUTES)
     .optional()
     .describe('Minutes for each attempt. Default 15.'),
+  budget: z
+    .number()
+    .positive()
+    .max(MAX_BUDGET_SECONDS)
+    .optional()
+    .describe('Seconds for runs beyond the attempts. Default 120.'),
   tests: z.array(z.string()).optional().describe('Judge only these failing tests. Default: all that failed.'),
   backend: z
     .string()
@@ -86,6 +92,7 @@ export async function runOptionsOf(args: RunArguments, access: Access): Promise<
     cwd: isRepoUrl && !access.private ? undefined : folder,
     env: args.env && parseAssignments(args.env),
     timeoutMinutes: args.timeout,
+    budgetSeconds: args.budget,
     pin: args.noPin ? false : undefined,
     cache: args.noCache ? false : undefined,
   };

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { MAX_BUDGET_SECONDS } from '../../src/runs/option-limits.js';
 import type { RunOptions, VerifyOptions } from '../../src/runs/options.js';
 
 /** How a fix is judged, whatever form it comes in. */
@@ -13,12 +12,6 @@ export const judgingArguments = {
     .optional()
     .describe('A wider shell command to run in place of the related tests, such as the whole suite.'),
   noRelated: z.boolean().optional().describe('Leave out the tests that can reach the changed files.'),
-  budget: z
-    .number()
-    .positive()
-    .max(MAX_BUDGET_SECONDS)
-    .optional()
-    .describe('Seconds for related tests and other conditions. Default 120.'),
   testAtFault: z
     .boolean()
     .optional()
@@ -30,6 +23,6 @@ export const judgingArguments = {
 export type JudgingArguments = z.output<z.ZodObject<typeof judgingArguments>>;
 
 export function judgingOptionsOf(args: JudgingArguments): Omit<VerifyOptions, 'fix' | keyof RunOptions> {
-  const { base, also, noRelated, budget, testAtFault } = args;
-  return { base, also, testAtFault, related: noRelated ? false : undefined, budgetSeconds: budget };
+  const { base, also, noRelated, testAtFault } = args;
+  return { base, also, testAtFault, related: noRelated ? false : undefined };
 }

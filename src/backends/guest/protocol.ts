@@ -1,4 +1,4 @@
-import type { CommandResult, DownloadOptions, EditsAtStop, Viewer } from '../backend.js';
+import type { CommandResult, DownloadOptions, EditsAtStop, TerminalSize, Viewer } from '../backend.js';
 
 export type Limit = NonNullable<CommandResult['exceeded']>;
 
@@ -11,7 +11,7 @@ export interface Launch {
 
 export interface RunRequest extends Launch {
   op: 'run';
-  terminal?: boolean;
+  terminal?: TerminalSize;
   hasInput: boolean;
   background?: boolean;
   /** An open `stderr` channel. Without one, both streams share a pipe. */

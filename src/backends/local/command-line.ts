@@ -28,6 +28,7 @@ export interface Plan {
   below: string[];
   supplies: SuppliedLayer[];
   timeZone: string;
+  superuser: boolean;
   cpuList: string | undefined;
   limits: Limits;
   keepable: boolean;
@@ -96,6 +97,8 @@ function isolation(plan: Plan): string[] {
     ...['--unshare-all', '--unshare-user', '--uid', '0', '--gid', '0', '--hostname', hostname],
     // Good inside the machine's own namespaces only: for port 53, and for `twin-unprivileged`.
     ...['--cap-drop', 'ALL', '--cap-add', 'CAP_NET_BIND_SERVICE', '--cap-add', 'CAP_SETFCAP'],
+    // These reach only the files of the machine's own user, which can change their modes anyway.
+    ...(plan.superuser ? ['--cap-add', 'CAP_DAC_OVERRIDE', '--cap-add', 'CAP_FOWNER'] : []),
     ...['--new-session', '--clearenv', '--chdir', '/', ...lifetime(plan)],
     ...['--seccomp', String(fds.seccomp), '--info-fd', String(fds.info)],
   ];

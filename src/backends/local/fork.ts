@@ -2,11 +2,11 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasErrorCode, TwinError } from '../../support/errors.js';
 import { kill, markOf, type ProcessMark } from '../../support/processes.js';
+import { checkedZone, installedZone } from '../../support/zone-names.js';
 import type { ForkSpec, GuestSystem, Machine } from '../backend.js';
 import { GuestConnection } from '../guest/connection.js';
 import { newMachineId, type Sandbox, startMachine } from '../guest/machine.js';
 import { machineLimits } from '../limits.js';
-import { checkedZone } from '../zone.js';
 import type { Mounter, Plan } from './command-line.js';
 import { diagnose, kernelSettings } from './cure.js';
 import { someCpus } from './host.js';
@@ -29,7 +29,8 @@ export async function forkOn(host: Host, mounter: Mounter, spec: ForkSpec): Prom
   const keys = spec.layers.filter((layer) => layer.kind === 'built').map((layer) => layer.key);
   const settings = {
     supplies: await Promise.all(supplied.map(readableSupply)),
-    timeZone: checkedZone(spec.timeZone),
+    timeZone: installedZone(checkedZone(spec.timeZone)),
+    superuser: spec.superuser === true,
     cpuList: someCpus(spec.cpus),
     limits: machineLimits(),
     keepable: spec.purpose === 'keep',

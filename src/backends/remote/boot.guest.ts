@@ -5,6 +5,7 @@ import { connect } from 'node:net';
 import { hostname } from 'node:os';
 import { setImmediate as afterEvents, setTimeout as sleep } from 'node:timers/promises';
 import { guestPaths, systemPath } from '../../support/guest-paths.js';
+import { installedZone } from '../../support/zone-names.js';
 import { cpusIn } from '../cpu-list.js';
 import { readControlFile } from '../guest/inside/control-group.js';
 import { resolverSettings, runtimeFolder } from '../guest/protocol.js';
@@ -16,7 +17,7 @@ const answerMs = 250;
 
 const settings: BootSettings = JSON.parse(process.argv.pop() ?? '');
 const closed = Promise.all((settings.mustNotReach ?? []).map(untilUnreachable));
-writeSystemFiles(settings.timeZone);
+writeSystemFiles(installedZone(settings.timeZone));
 if (settings.cpus) useOnlyCpus(settings.cpus);
 if (settings.processes) endAtProcesses(settings.processes);
 closed.then(() => {

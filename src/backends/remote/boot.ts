@@ -1,8 +1,8 @@
 import { guestPaths } from '../../support/guest-paths.js';
+import { checkedZone } from '../../support/zone-names.js';
 import type { ForkSpec } from '../backend.js';
 import type { GuestConnection } from '../guest/connection.js';
 import { runtimeFolder } from '../guest/protocol.js';
-import { checkedZone } from '../zone.js';
 import type { BootSettings } from './boot-settings.js';
 
 const heartbeatMs = 20_000;

@@ -48,11 +48,11 @@ cp -a ../trees/${tree} tmp`;
  * Runs `argv` in the cell, joined to this script's input and output. It runs detached, because the service
  * does not say what becomes of a command whose socket closes.
  */
-export function startScript(argv: string[], supplies: Map<string, SuppliedLayer>): string {
+export function startScript(argv: string[], supplies: Map<string, SuppliedLayer>, superuser = false): string {
   const outside = 'unshare --mount --pid --fork --net --uts --ipc sh -ec "$0" || :; rm -f pid';
   return `
 cd ${cell}
-setsid ${shellCommand(['sh', '-c', outside, insideScript(argv, supplies)])} <in >out 2>log &
+setsid ${shellCommand(['sh', '-c', outside, insideScript(argv, supplies, superuser)])} <in >out 2>log &
 exec 3<&0
 cat <&3 >in 2>/dev/null &
 cat out
@@ -78,7 +78,7 @@ export function besideCell(argv: string[]): string {
   return `exec nsenter --net --target "$(cat ${cell}/pid)" ${shellCommand(argv)}`;
 }
 
-function insideScript(argv: string[], supplies: Map<string, SuppliedLayer>): string {
+function insideScript(argv: string[], supplies: Map<string, SuppliedLayer>, superuser: boolean): string {
   const shown = [...supplies].map(([name, { guestPath }]) => {
     const target = posix.join('opt', posix.relative(guestPaths.supplies, guestPath));
     return `show ${shellWord(supplyFolder(name) + guestPath)} ${shellWord(target)}`;
@@ -86,7 +86,7 @@ function insideScript(argv: string[], supplies: Map<string, SuppliedLayer>): str
   // The boot program acts at the limit on processes. This is the wall behind it.
   const confined = [
     `prlimit --nproc=${2 * machineLimits().processes} --core=0 ${asUser} unshare --user --map-root-user`,
-    `setpriv --bounding-set=-all,+setfcap --inh-caps=-all env -i PATH=${systemPath.join(':')}`,
+    `setpriv --bounding-set=-all,+setfcap${superuser ? ',+dac_override,+fowner' : ''} --inh-caps=-all env -i PATH=${systemPath.join(':')}`,
   ];
   // The agent reads the count of out-of-memory kills from memory.events, and the sandbox's own serves.
   // Perl brings the loopback up, as the guest may have no `ip`.

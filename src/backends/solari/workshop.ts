@@ -97,7 +97,11 @@ export class Workshop {
     spec: ForkSpec,
     supplies: Map<string, SuppliedLayer>,
   ): Promise<GuestConnection> {
-    const script = startScript(bootCommand(spec, { processes: machineLimits().processes }), supplies);
+    const script = startScript(
+      bootCommand(spec, { processes: machineLimits().processes }),
+      supplies,
+      spec.superuser,
+    );
     await runScript(this.control, copyScript(tree));
     return connectThrough(this.control, script, { serve: spec.network });
   }

@@ -1,3 +1,4 @@
+import type { Host } from '../../factors/host.js';
 import type { Environment } from '../options.js';
 import type { Recorder } from '../recorder.js';
 
@@ -16,7 +17,7 @@ export interface Launch {
   signal?: AbortSignal | undefined;
 }
 
-export interface Exit {
+export interface Exit extends Pick<Host, 'terminal' | 'input'> {
   exitCode: number | null;
   signal: string | null;
   durationMs: number;

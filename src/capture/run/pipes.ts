@@ -5,6 +5,7 @@ import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
 import { messageOf, TwinError } from '../../support/errors.js';
+import { type InputTap, tapInput } from './input.js';
 import { type Exit, KILL_AFTER_MS, type Launch } from './launch.js';
 import { openRealPipes } from './real-pipes.js';
 
@@ -14,7 +15,8 @@ const OWN_INTERRUPT_MS = 300;
 
 export async function runOnPipes({ argv, cwd, env, attached, recorder, signal }: Launch): Promise<Exit> {
   const [program = '', ...args] = argv;
-  const pipes = await openRealPipes();
+  const noInput: InputTap = { stdin: 'ignore', end: () => null };
+  const [pipes, tap] = await Promise.all([openRealPipes(), attached ? tapInput() : noInput]);
   const ownGroup = !attached && process.platform !== 'win32';
   const startedAt = performance.now();
   const child = spawn(program, args, {
@@ -22,7 +24,7 @@ export async function runOnPipes({ argv, cwd, env, attached, recorder, signal }:
     env,
     detached: ownGroup,
     windowsHide: !attached,
-    stdio: [attached ? 'inherit' : 'ignore', pipes[0]?.writer ?? 'pipe', pipes[1]?.writer ?? 'pipe'],
+    stdio: [tap.stdin, pipes[0]?.writer ?? 'pipe', pipes[1]?.writer ?? 'pipe'],
   });
   for (const { writer } of pipes) closeSync(writer);
   const streams = [pipes[0]?.reader ?? child.stdout, pipes[1]?.reader ?? child.stderr].filter(
@@ -37,11 +39,14 @@ export async function runOnPipes({ argv, cwd, env, attached, recorder, signal }:
   if (signal?.aborted) stop();
   signal?.addEventListener('abort', stop);
   try {
-    const exit = await exitOf(child, program);
+    let input: Exit['input'] = null;
+    const exit = await exitOf(child, program).finally(() => {
+      input = tap.end();
+    });
     const durationMs = performance.now() - startedAt;
     if (ownGroup && signal?.aborted) kill(child, ownGroup, 'SIGKILL');
     await Promise.all(streams.map(drain));
-    return { ...exit, durationMs, interrupted: Boolean(signal?.aborted) };
+    return { ...exit, durationMs, input, terminal: null, interrupted: Boolean(signal?.aborted) };
   } finally {
     signal?.removeEventListener('abort', stop);
     for (const stream of streams) stream.destroy();

@@ -12,15 +12,22 @@ import { ask } from '../ask.js';
  */
 export async function openRealPipes(): Promise<{ reader: Readable; writer: number }[]> {
   if (process.platform !== 'linux') return [];
-  const folder = await mkdtemp(join(tmpdir(), 'twin-pipes-')).catch(() => null);
-  if (!folder) return [];
-  try {
-    const paths = [join(folder, 'stdout'), join(folder, 'stderr')];
-    if ((await ask(['mkfifo', ...paths])).exitCode !== 0) return [];
-    return paths.map((path) => {
+  const pipes = await withNamedPipes(['stdout', 'stderr'], (paths) =>
+    paths.map((path) => {
       const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
       return { writer: openSync(path, constants.O_WRONLY), reader: new Socket({ fd, writable: false }) };
-    });
+    }),
+  );
+  return pipes ?? [];
+}
+
+/** The pipes have names only while `open` runs. Null where none can be made. */
+export async function withNamedPipes<T>(names: string[], open: (paths: string[]) => T): Promise<T | null> {
+  const folder = await mkdtemp(join(tmpdir(), 'twin-pipes-')).catch(() => null);
+  if (!folder) return null;
+  try {
+    const paths = names.map((name) => join(folder, name));
+    return (await ask(['mkfifo', ...paths])).exitCode === 0 ? open(paths) : null;
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -15,6 +15,7 @@ export async function runOnTerminal(launch: Launch): Promise<Exit> {
     cols: stdout.columns || 80,
     rows: stdout.rows || 24,
   });
+  const { cols, rows } = size();
   const startedAt = performance.now();
   const asBytes = process.platform === 'win32' ? {} : { encoding: null };
   const terminal = spawn(file, args, { cwd, env, name: env.TERM, ...size(), ...asBytes });
@@ -49,5 +50,12 @@ export async function runOnTerminal(launch: Launch): Promise<Exit> {
   stdout.off('resize', resize);
   stdin.off('data', type).setRawMode(false).pause();
   const signalName = Object.entries(constants.signals).find(([, number]) => number === exit.signal)?.[0];
-  return { exitCode: signalName ? null : exit.exitCode, signal: signalName ?? null, durationMs, interrupted };
+  return {
+    exitCode: signalName ? null : exit.exitCode,
+    signal: signalName ?? null,
+    durationMs,
+    interrupted,
+    input: null,
+    terminal: { columns: cols, rows },
+  };
 }

@@ -22,8 +22,11 @@ export function isPrivateFile(path: string): boolean {
 }
 
 /** What the project's `.env` and key files hold and its commit does not, since the command may print it. */
-export async function readPrivateValues(project: Project): Promise<PrivateValues> {
-  const [untracked, edited] = await Promise.all([listUntracked(project), listEdited(project)]);
+export async function readPrivateValues(
+  project: Project,
+  ignored: Promise<string[]>,
+): Promise<PrivateValues> {
+  const [untracked, edited] = await Promise.all([listUntracked(project, ignored), listEdited(project)]);
   const paths = [...edited, ...untracked];
   const versionsOf = async (path: string, maxBytes: number): Promise<string[]> => [
     await readSmallFile(join(project.root, path), maxBytes),
@@ -55,11 +58,12 @@ async function listEdited({ isRepository, git }: Project): Promise<string[]> {
     : [];
 }
 
-async function listUntracked({ root, isRepository, git }: Project): Promise<string[]> {
-  const others = ['ls-files', '-z', '--others', '--exclude-standard'];
-  // `--directory` keeps git out of ignored folders such as node_modules.
+async function listUntracked(
+  { root, isRepository, git }: Project,
+  ignored: Promise<string[]>,
+): Promise<string[]> {
   const entries = isRepository
-    ? (await Promise.all([git(others), git([...others, '--ignored', '--directory'])])).flatMap(entriesOf)
+    ? [...entriesOf(await git(['ls-files', '-z', '--others', '--exclude-standard'])), ...(await ignored)]
     : await listFolder(root, '');
   const folders = entries.filter((path) => path.endsWith('/'));
   const opened = isRepository

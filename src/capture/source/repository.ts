@@ -23,16 +23,13 @@ export async function recordRepository(
   { out, included }: { out: string; included: EmbeddedFile[] },
   redactor: Redactor,
 ): Promise<Source> {
-  const [status, settings] = await Promise.all([
+  const [status, origin] = await Promise.all([
     readStatus(project),
-    project.git(['config', '--get-regexp', '^(remote\\.origin\\.url|core\\.(autocrlf|eol))$']),
+    project.git(['config', '--get-all', 'remote.origin.url']),
   ]);
-  const origin = /^remote\.origin\.url (.+)/m.exec(settings.text)?.[1];
-  const remote = origin ? redactor.text(withoutCredentials(origin)) : null;
-  const [crlf, base] = await Promise.all([
-    checksOutCrlf(project, settings.text),
-    findBase(project, { ...status, remote }),
-  ]);
+  const [url] = origin.text.split('\n');
+  const remote = url ? redactor.text(withoutCredentials(url)) : null;
+  const base = await findBase(project, { ...status, remote });
   const includedPaths = included.map(({ path }) => path);
   const since = status.hasChanges || base.commit !== status.head ? base.commit : null;
   const changes = await recordChanges(project, { commit: since, out, includedPaths }, redactor);
@@ -48,7 +45,6 @@ export async function recordRepository(
     diffRedacted: changes.redacted,
     untracked: untracked.slice(0, MAX_UNTRACKED).map((path) => redactor.text(path)),
     ...(changes.binaries.length > 0 && { changedBinaries: changes.binaries }),
-    ...(crlf && { crlf }),
   };
   const nameOnly = [...changes.binaries, ...untracked].filter((path) => !includedPaths.includes(path));
   const warnings = [
@@ -95,11 +91,4 @@ async function withoutCapsules({ root }: Project, paths: string[], out: string):
     }),
   );
   return paths.filter((path, index) => path !== out && !isCapsule[index]);
-}
-
-async function checksOutCrlf({ git }: Project, settings: string): Promise<boolean> {
-  if (process.platform !== 'win32' && !/ (true|yes|on|1|crlf)$/im.test(settings)) return false;
-  // Settings say what git would do now; the files say what it did.
-  const files = entriesOf(await git(['ls-files', '-z', '--eol', '--', ':(glob)*', ':(glob)*/*']));
-  return files.some((entry) => /^i\/lf +w\/crlf /.test(entry) && !entry.includes('eol=crlf'));
 }

@@ -20,6 +20,7 @@ interface Flags extends SandboxFlags {
   includeFile?: string[];
   bundle?: boolean;
   salt?: string;
+  why?: boolean;
   yes?: boolean;
 }
 
@@ -45,13 +46,17 @@ export function captureCommand(): Command {
       collect,
     )
     .option('--bundle', "embed the project's unignored text files (1 MB at most)")
+    .option(
+      '--why',
+      'rerun the command to find the variable, ignored file or home setting that causes the failure',
+    )
     .option('--salt <text>', 'record a salted hash of each other variable, to compare private values')
     .option('-y, --yes', 'write without asking (required without a terminal)')
     .addOption(
       new Option(
         '--sandbox',
         'run on a machine instead of the host; the capsule is marked as reconstructed',
-      ).conflicts(['includeEnv', 'includeFile', 'bundle', 'salt']),
+      ).conflicts(['includeEnv', 'includeFile', 'bundle', 'salt', 'why']),
     )
     .optionsGroup(SANDBOX_GROUP)
     .option('--repo <url or path>', 'the repository (default: this clone)', once)
@@ -96,6 +101,7 @@ async function run(argv: string[], { yes, ...flags }: Flags, command: Command): 
   print(`\n${formatCapsuleSummary(capsule, { full: true })}\n`);
   if (capsule.command.outcome === 'pass') print(PASSED);
   for (const warning of warnings) process.stderr.write(`Warning: ${printable(warning)}\n`);
+  if (capsule.why) print(`Why: ${printable(capsule.why.summary)}`);
   print(PUBLIC);
   print(yes ? `To read all of it: twin inspect --contents ${shellWord(flags.out)}` : READ_ALL);
   if (!yes && !(await confirm(flags.out, capsule, signal))) {
@@ -121,7 +127,7 @@ function refuseSandboxOptions(command: Command): void {
 async function captureOnHost(argv: string[], flags: Flags, signal: AbortSignal): Promise<CaptureResult> {
   const { out, includeEnv, includeFile: includeFiles, bundle, salt } = flags;
   const { capture } = await import('../../capture/index.js');
-  return capture({
+  const captured = await capture({
     argv,
     out,
     includeEnv,
@@ -132,6 +138,10 @@ async function captureOnHost(argv: string[], flags: Flags, signal: AbortSignal):
     cwd: process.cwd(),
     origin: 'shell',
   });
+  const { capsule, warnings, hints } = flags.why
+    ? await (await import('../capture-why.js')).withCause(captured)
+    : captured;
+  return { capsule, warnings: [...warnings, ...hints] };
 }
 
 async function confirm(out: string, capsule: Capsule, signal: AbortSignal): Promise<boolean> {

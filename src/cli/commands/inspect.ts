@@ -23,7 +23,7 @@ async function run(
 ): Promise<void> {
   if (contents && other !== undefined)
     throw usageError('--contents shows one capsule', 'Leave out the second.');
-  const { compareCapsules } = await import('../../capsule/index.js');
+  const { compareCapsules } = await import('../../factors/compare.js');
   const capsule = await readCapsule(source);
   if (other === undefined) {
     const { formatCapsuleSummary } = await import('../../report/capsule-summary.js');

@@ -1,7 +1,6 @@
 import { Command } from 'commander';
 import { fixOf, requireOneFix } from '../../engine/fix-choice.js';
-import { MAX_BUDGET_SECONDS } from '../../runs/option-limits.js';
-import { once, positiveNumber } from '../arguments.js';
+import { once } from '../arguments.js';
 import { CAPSULE_HELP, readCapsuleAndLink } from '../capsule-argument.js';
 import { readPatchFile } from '../patch-file.js';
 import { addRunOptions, printReport, type RunFlags, runOptionsOf, withProgress } from '../run-command.js';
@@ -14,7 +13,6 @@ interface VerifyFlags extends RunFlags {
   base?: string;
   also?: string;
   related?: boolean;
-  budget?: number;
   testAtFault?: boolean;
   comment?: string;
 }
@@ -37,11 +35,6 @@ export function verifyCommand(): Command {
       'a wider command to run in place of the related tests, to catch what the fix breaks',
     )
     .option('--no-related', 'leave out the tests that can reach the changed files')
-    .option(
-      '--budget <seconds>',
-      'for related tests and other conditions (default: 120)',
-      positiveNumber(MAX_BUDGET_SECONDS),
-    )
     .option('--test-at-fault', 'say that the test was wrong, not the code')
     .option('--comment <file>', 'also write the verdict as Markdown, for a pull request', once);
   return addRunOptions(command).action(verify);
@@ -50,7 +43,7 @@ export function verifyCommand(): Command {
 async function verify(source: string, flags: VerifyFlags): Promise<void> {
   const { patch, ref, worktree, base, also, related, testAtFault, comment } = flags;
   requireOneFix({ '--patch': patch, '--ref': ref, '--worktree': worktree, '--package': flags.package });
-  const options = { ...runOptionsOf(flags), base, also, related, testAtFault, budgetSeconds: flags.budget };
+  const options = { ...runOptionsOf(flags), base, also, related, testAtFault };
   const fix = fixOf({ ...flags, patch: patch === undefined ? undefined : await readPatchFile(patch) });
   const { prepareCommentFile, writeCommentFile } = await import('../comment-file.js');
   if (comment !== undefined) await prepareCommentFile(comment);

@@ -3,6 +3,7 @@ import type { Reading } from '../../failure/index.js';
 import { findFailure } from '../../lab/attempts/baseline.js';
 import { scenarioFor } from '../../lab/attempts/scenario.js';
 import { widthFor } from '../../lab/attempts/series.js';
+import { cluesFor } from '../../lab/clues.js';
 import { type Lab, withLab } from '../../lab/lab.js';
 import { LabFailure } from '../../lab/lab-failure.js';
 import { reporterState } from '../../lab/reporter-state.js';
@@ -14,21 +15,21 @@ import { usageError } from '../../support/errors.js';
 import { printable } from '../../support/printable.js';
 import { capturedFailure } from '../captured-failure.js';
 import { findGaps, notesOn } from '../notes.js';
+import { suspectsAndRequest } from '../suspects.js';
 import { type Candidate, candidatesBetween, sideWith } from './candidates.js';
+import { findPassingSide, nothingPasses } from './first-pass.js';
 import { narrow } from './narrow.js';
-import { type Ends, type PassingSide, sidesOfCapsule, sidesOfDefaults } from './passing-sides.js';
-import type { BisectReport, Cause } from './report.js';
+import { type Ends, sidesOfCapsule, sidesOfDefaults } from './passing-sides.js';
+import type { BisectReport, Untried } from './report.js';
 import { minimalFailingSet } from './search.js';
 import { type Side, sideOf } from './side.js';
-import { Flaky, Trials } from './trials.js';
+import { CONFIRMING_RUNS, Flaky, Trials } from './trials.js';
 import { untriedBetween } from './untried.js';
-import { causeSentence, labelOf, replayCommandFor } from './wording.js';
+import { causeSentence, labelOf, replayCommandFor, type WordedCause } from './wording.js';
 
-/** How often each side of an answer is run. A test that fails by chance then passes for one 1 time in 256 at most. */
-const CONFIRMING_RUNS = 4;
 const FAILING_SIDE = 'the failing side';
 
-type Answer = Pick<BisectReport, 'verdict' | 'summary'> & { minimal?: Cause[] };
+type Answer = Pick<BisectReport, 'verdict' | 'summary'> & { minimal?: WordedCause[]; untried?: Untried[] };
 
 interface Bisection {
   lab: Lab;
@@ -56,20 +57,27 @@ export async function bisect(
     );
   return withLab(capsule, options, context, async (lab) => {
     const bisection: Bisection = { lab, options, failure, found: { candidates: 0 } };
-    const { verdict, summary, minimal = [] } = await answer(bisection, capsule).catch(endedEarly);
+    const {
+      verdict,
+      summary,
+      minimal = [],
+      untried = [],
+    } = await answer(bisection, capsule).catch(endedEarly);
     const { trials, candidates, tree } = bisection.found;
+    const gaps = await findGaps(lab, capsule, tree);
     return {
+      ...(verdict === 'not-reproduced' && suspectsAndRequest(capsule, gaps)),
       verdict,
       summary: printable(summary),
-      minimal,
+      minimal: minimal.map(({ words, ...cause }) => cause),
       replayCommand: replayCommandFor(minimal, options.capsuleName ?? 'twin-capsule.json'),
       candidates,
-      untried: untriedBetween(options.good, capsule, Object.keys(options.env ?? {})),
+      untried: [...untried, ...untriedBetween(options.good, capsule, Object.keys(options.env ?? {}))],
       trials: trials?.reports ?? [],
       runId: context.runId,
       backend: lab.backend.name,
       steps: lab.journal.steps,
-      notes: notesOn(lab, failure, await findGaps(lab, capsule, tree)),
+      notes: notesOn(lab, failure, gaps),
     };
   });
 }
@@ -92,25 +100,18 @@ async function answer(bisection: Bisection, capsule: Capsule): Promise<Answer> {
   if ((await trials.test(ends.bad, FAILING_SIDE)) !== 'fail') {
     await trials.confirm(ends.bad, FAILING_SIDE, CONFIRMING_RUNS);
     const summary =
-      'The failure did not reproduce in the rebuilt environment, so its cause is something that twin could not copy: see the notes.';
+      'The failure did not reproduce in the rebuilt environment, so there is no failing side to search from. The suspects say what twin lacks.';
     return { verdict: 'not-reproduced', summary };
   }
   const sameCommit = goodCommit?.commit === ends.bad.commit.commit;
   const sides =
     good && goodCommit
       ? sidesOfCapsule(lab, ends, good, sameCommit ? ends.bad.commit : goodCommit)
-      : sidesOfDefaults(lab, ends);
-  const tried: PassingSide[] = [];
-  for await (const { label, side } of sides) {
-    const candidates = candidatesBetween(side, ends.bad, ends.failing, ends.used);
-    if (good && !differBeyondMinutes(candidates, good, capsule)) continue;
-    bisection.found.candidates = candidates.length;
-    const passing = sideWith(ends.bad, candidates, []);
-    if ((await trials.test(passing, label)) === 'pass')
-      return search(bisection, trials, await atOwnTime(trials, ends, side), side);
-    tried.push({ label, side: passing });
-  }
-  return nothingPasses(trials, tried, good !== undefined);
+      : sidesOfDefaults(lab, ends, options.keepsInstall);
+  const first = await findPassingSide(lab, trials, ends, sides, good);
+  bisection.found.candidates = first.candidates;
+  if (first.side) return search(bisection, trials, await atOwnTime(trials, ends, first.side), first.side);
+  return nothingPasses(trials, first, good !== undefined);
 }
 
 async function reproduce(
@@ -133,17 +134,13 @@ async function reproduce(
     failure,
     count: options.attempts ?? 1,
   });
-  const side = { ...sideOf(failing, anchor, options.env), clock: scenario.conditions.clock };
+  const { argv, cwd, before, tests, timeoutMs, network, ...situation } = scenario.conditions;
+  const side = sideOf(failing, anchor, situation);
+  const clues = await cluesFor(lab, failing, snapshot.tree, attempts);
   const trials = new Trials(lab, failing, failure, { side, scenario });
   trials.add(side, FAILING_SIDE, scenario, attempts);
   found.trials = trials;
-  return { ends: { failing, bad: side, used: [...scenario.environment.toolchains.keys()] }, trials };
-}
-
-/** Two captures are always some time apart, which alone is no difference unless the hour is another. */
-function differBeyondMinutes(candidates: Candidate[], good: Capsule, failing: Capsule): boolean {
-  const hourOf = ({ createdAt }: Capsule): string => new Date(createdAt).toISOString().slice(0, 13);
-  return candidates.some((candidate) => candidate.category !== 'clock' || hourOf(good) !== hourOf(failing));
+  return { ends: { failing, bad: side, clues, used: [...scenario.environment.toolchains.keys()] }, trials };
 }
 
 /** When the date matters and today happens to fail too, name the reporter's date, which will stay true. */
@@ -175,7 +172,7 @@ async function search(
     test: (chosen) => trials.test(...trialOf(chosen)),
   });
   await trials.confirm(...trialOf(set), CONFIRMING_RUNS);
-  const minimal: Cause[] = [];
+  const minimal: WordedCause[] = [];
   for (const member of set) {
     const rest = set.filter((other) => other !== member);
     const isNeeded = (await trials.confirm(...trialOf(rest), CONFIRMING_RUNS)) === 'pass';
@@ -190,26 +187,4 @@ async function search(
     minimal.push(await narrow(lab, trials, trialOf(set)[0], member));
   }
   return { verdict: 'found', summary: causeSentence(minimal), minimal };
-}
-
-async function nothingPasses(trials: Trials, tried: PassingSide[], hasGood: boolean): Promise<Answer> {
-  const outcomes = await Promise.all(
-    tried.map(async (each) => ({ ...each, trial: await trials.trial(each.side, each.label) })),
-  );
-  const failing = outcomes.find(({ trial }) => trial.report.result === 'fail');
-  const [first] = outcomes;
-  if (!first)
-    return { verdict: 'no-candidates', summary: 'The two capsules differ in nothing that twin can try.' };
-  if (failing) {
-    await trials.confirm(failing.side, failing.label, CONFIRMING_RUNS);
-    const summary = hasGood
-      ? "The passing capsule's environment fails in the same way when it is rebuilt, so the cause is none of the differences that twin can try."
-      : "The bug does not depend on the environment: it fails in the same way with the project's own defaults.";
-    return { verdict: 'baseline-fails', summary };
-  }
-  const couldRun = outcomes.some(({ trial }) => trial.scenario !== null);
-  return {
-    verdict: couldRun ? 'baseline-fails' : 'setup-failed',
-    summary: `There is no passing side to compare with. With ${first.label}, ${first.trial.report.detail}`,
-  };
 }

@@ -1,13 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Capsule } from '../../capsule/schema.js';
-import { canonicalZone } from '../../capsule/time-zone.js';
+import { digest } from '../../factors/digest.js';
+import type { Factor } from '../../factors/factor.js';
+import { differencesBetween } from '../../factors/index.js';
 import { splitByFile } from '../../source/patch.js';
 import { own } from '../../support/shapes.js';
-import type { Cause } from './report.js';
-import { type Side, withEntry, withPackage, withToolchain } from './side.js';
+import { type Side, withPackage, withToolchain } from './side.js';
+import type { WordedCause } from './wording.js';
 
 /** One difference that a trial can take from the failing side. */
-export interface Candidate extends Cause {
+export interface Candidate extends WordedCause {
+  factor?: Factor;
   needsInstall: boolean;
   /** Gives a side the passing side's value. */
   undo(side: Side): Side;
@@ -18,12 +21,8 @@ export interface Candidate extends Cause {
 /** The differences between two sides, those that need no install first. `used` names the toolchains in play. */
 export function candidatesBetween(good: Side, bad: Side, failing: Capsule, used: string[]): Candidate[] {
   const all = [
-    ...zone(good, bad),
-    ...variables(good, bad, failing),
-    ...plainFact('locale', 'missing locales', 'missingLocales', good, bad),
-    ...plainFact('clock', 'clock', 'clock', good, bad),
-    ...plainFact('system', 'cpus', 'cpus', good, bad),
-    ...plainFact('system', 'umask', 'umask', good, bad),
+    ...factors(good, bad, failing),
+    ...includedFiles(good, bad),
     ...diff(good, bad),
     ...toolchains(good, bad, failing, used),
     ...packages(good, bad),
@@ -38,65 +37,46 @@ export function sideWith(bad: Side, all: readonly Candidate[], chosen: readonly 
   return all.reduce((side, candidate) => (kept.has(candidate) ? side : candidate.undo(side)), bad);
 }
 
-/** `TZ` and the system's zone are one difference, since either hides the other. */
-function zone(good: Side, bad: Side): Candidate[] {
-  const same = (one?: string | null, other?: string | null): boolean =>
-    one && other ? canonicalZone(one) === canonicalZone(other) : one === other;
-  const isVariable = good.env.TZ !== undefined || bad.env.TZ !== undefined;
-  const [goodValue, badValue] = [good, bad].map((side) =>
-    isVariable ? side.env.TZ : (side.timeZone ?? 'UTC'),
-  );
-  if (same(goodValue, badValue)) return [];
-  return [
-    {
-      category: isVariable ? 'env' : 'timezone',
-      key: isVariable ? 'TZ' : 'timeZone',
-      good: goodValue ?? null,
-      bad: badValue ?? null,
-      needsInstall: false,
-      undo: (side) => ({ ...side, timeZone: good.timeZone, env: withEntry(side.env, 'TZ', good.env.TZ) }),
-    },
-  ];
+function factors(good: Side, bad: Side, failing: Capsule): Candidate[] {
+  // On Windows and macOS the language is a setting of the system, which replay turns into LANG.
+  const isSystemLanguage = (key: string): boolean =>
+    key === 'LANG' && Boolean(bad.env.LANG) && !failing.env.LANG?.value;
+  return differencesBetween(good, bad).map(({ undo, category, ...difference }) => ({
+    ...difference,
+    category: isSystemLanguage(difference.key) ? 'locale' : category,
+    needsInstall: false,
+    undo: (side) => ({ ...side, ...undo(side) }),
+  }));
 }
 
-function variables(good: Side, bad: Side, failing: Capsule): Candidate[] {
-  return namesIn(good.env, bad.env)
-    .filter((name) => name !== 'TZ' && good.env[name] !== bad.env[name])
-    .map((name) => ({
-      // On Windows and macOS the language is a system scenario, which replay turns into LANG.
-      category: name === 'LANG' && bad.env.LANG && !failing.env.LANG?.value ? 'locale' : 'env',
-      key: name,
-      good: good.env[name] ?? null,
-      bad: bad.env[name] ?? null,
-      needsInstall: false,
-      undo: (side) => ({ ...side, env: withEntry(side.env, name, good.env[name]) }),
-    }));
-}
-
-function plainFact(
-  category: Cause['category'],
-  key: string,
-  field: 'missingLocales' | 'clock' | 'cpus' | 'umask',
-  good: Side,
-  bad: Side,
-): Candidate[] {
-  if (good[field] === undefined || bad[field] === undefined || isDeepStrictEqual(good[field], bad[field]))
-    return [];
-  const text = (side: Side): string | null => {
-    if (field === 'clock') return side.clock ?? 'now';
-    return field === 'umask' ? (side.umask ?? 0).toString(8).padStart(3, '0') : String(side[field]) || null;
-  };
-  const undo = (side: Side): Side => ({ ...side, [field]: good[field] });
-  return [{ category, key, good: text(good), bad: text(bad), needsInstall: false, undo }];
+function includedFiles(good: Side, bad: Side): Candidate[] {
+  return [...new Set([...good.files, ...bad.files].map(({ path }) => path))].flatMap((path): Candidate[] => {
+    const [one, other] = [good, bad].map(({ files }) => files.find((file) => file.path === path));
+    if (isDeepStrictEqual(one, other)) return [];
+    const [goodValue = null, badValue = null] = [one, other].map((file) => file && digest(file.content));
+    return [
+      {
+        ...{ category: 'file', key: path, good: goodValue, bad: badValue, needsInstall: false },
+        words: {
+          good: one ? `the passing side's ${path}` : `no ${path}`,
+          bad: other ? `the reporter's ${path}` : `no ${path}`,
+        },
+        undo: (side) => ({
+          ...side,
+          files: [...side.files.filter((file) => file.path !== path), ...(one ? [one] : [])],
+        }),
+      },
+    ];
+  });
 }
 
 function diff(good: Side, bad: Side): Candidate[] {
-  if (good.diff === bad.diff && isDeepStrictEqual(good.files, bad.files)) return [];
+  if (good.diff === bad.diff) return [];
   const text = (side: Side): string | null => {
-    const count = splitByFile(side.diff).length + side.files.length;
+    const count = splitByFile(side.diff).length;
     return count === 0 ? null : `${count} changed file${count === 1 ? '' : 's'}`;
   };
-  const undo = (side: Side): Side => ({ ...side, diff: good.diff, files: good.files });
+  const undo = (side: Side): Side => ({ ...side, diff: good.diff });
   return [{ category: 'source', key: 'diff', good: text(good), bad: text(bad), needsInstall: false, undo }];
 }
 

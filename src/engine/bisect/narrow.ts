@@ -7,15 +7,38 @@ import type { Cause } from './report.js';
 import { findBoundary, minimalFailingSet } from './search.js';
 import type { Side } from './side.js';
 import type { Trials } from './trials.js';
+import type { WordedCause } from './wording.js';
 
 /** Says more about one member of the cause. `side` fails, and passes once this member is undone. */
-export async function narrow(lab: Lab, trials: Trials, side: Side, member: Candidate): Promise<Cause> {
-  const { category, key, good, bad } = member;
+export async function narrow(lab: Lab, trials: Trials, side: Side, member: Candidate): Promise<WordedCause> {
+  const { category, key, good, bad, words } = member;
+  const cause = { category, key, good, bad, words };
+  if (member.factor) return { ...cause, ...(await neededPart(trials, side, member)) };
   const isDiff = category === 'source' && key === 'diff';
-  const details = await (isDiff
-    ? neededFiles(trials, side, member)
-    : releaseBoundary(lab, trials, side, member));
-  return { category, key, good, bad, ...details };
+  return {
+    ...cause,
+    ...(await (isDiff ? neededFiles(trials, side, member) : releaseBoundary(lab, trials, side, member))),
+  };
+}
+
+/** A part of the value that fails by itself, else the one that comes nearest and passes. */
+async function neededPart(
+  trials: Trials,
+  side: Side,
+  { factor, undo }: Candidate,
+): Promise<Partial<WordedCause>> {
+  const parts = (factor?.parts?.(side) ?? []).map((change) => ({ ...side, ...change }));
+  const between = (good: Side, bad: Side): Partial<WordedCause> => {
+    const [difference] = factor?.differences(good, bad) ?? [];
+    return difference ? { good: difference.good, bad: difference.bad, words: difference.words } : {};
+  };
+  for (const part of parts) {
+    const trial = [part, between(undo(side), part).words?.bad ?? ''] as const;
+    const result = await trials.confirm(...trial, 2);
+    if (result === 'fail') return between(undo(side), part);
+    if (result === 'pass' && parts.length === 1) return between(part, side);
+  }
+  return {};
 }
 
 async function releaseBoundary(
@@ -47,19 +70,14 @@ async function neededFiles(trials: Trials, side: Side, member: Candidate): Promi
   const other = member.undo(side);
   const [bad, good] = [changesOf(side), changesOf(other)];
   const paths = [...new Set([...bad.keys(), ...good.keys()])];
-  const items = paths.filter((path) => JSON.stringify(bad.get(path)) !== JSON.stringify(good.get(path)));
   const files = await minimalFailingSet({
-    items,
+    items: paths.filter((path) => bad.get(path) !== good.get(path)),
     cheap: 0,
     width: 1,
     test(chosen) {
-      const parts = paths.flatMap((path) => (chosen.includes(path) ? bad : good).get(path) ?? []);
-      const changes = {
-        diff: parts.map((part) => part.diff).join(''),
-        files: parts.flatMap((part) => part.files),
-      };
+      const diff = paths.map((path) => (chosen.includes(path) ? bad : good).get(path) ?? '').join('');
       return trials.test(
-        { ...side, ...changes },
+        { ...side, diff },
         `the diff of ${chosen.length === 1 ? chosen[0] : `${chosen.length} files`}`,
       );
     },
@@ -67,11 +85,6 @@ async function neededFiles(trials: Trials, side: Side, member: Candidate): Promi
   return { files };
 }
 
-type Changes = Pick<Side, 'diff' | 'files'>;
-
-function changesOf({ diff, files }: Changes): Map<string, Changes> {
-  const byPath = new Map<string, Changes>();
-  for (const part of splitByFile(diff)) byPath.set(fileOf(part), { diff: part, files: [] });
-  for (const file of files) byPath.set(file.path, { diff: '', files: [file] });
-  return byPath;
+function changesOf({ diff }: Side): Map<string, string> {
+  return new Map(splitByFile(diff).map((part) => [fileOf(part), part]));
 }

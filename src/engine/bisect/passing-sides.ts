@@ -1,20 +1,34 @@
+import { isDeepStrictEqual } from 'node:util';
 import semver from 'semver';
 import type { Capsule } from '../../capsule/schema.js';
 import type { ProjectDefaults } from '../../ecosystems/ecosystem.js';
 import { ecosystems } from '../../ecosystems/index.js';
+import type { Clues } from '../../factors/factor.js';
+import {
+  deferredIn,
+  differencesBetween,
+  firstSituationOf,
+  guessesAt,
+  othersThan,
+  withUsualValues,
+  wordsFor,
+} from '../../factors/index.js';
+import type { Change } from '../../factors/situation.js';
 import type { Lab } from '../../lab/lab.js';
 import type { Snapshot } from '../../source/snapshot.js';
+import { withEntry } from '../../support/collections.js';
 import { byVersion, neighbourReleases, releasesOf } from './releases.js';
-import { type Side, sideOf, withEntry, withPackage, withToolchain } from './side.js';
+import { type Side, sideOf, withPackage, withToolchain } from './side.js';
 
 const MAX_LIBRARIES = 4;
-const DAY_MS = 24 * 60 * 60_000;
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs)$/;
 
 /** A side that should pass. They are tried in order, until one does. */
 export interface PassingSide {
   label: string;
   side: Side;
+  /** One unusual value. It waits for the budget, and a pass that skips the failing tests does not count. */
+  isExtra?: boolean;
 }
 
 export interface Ends {
@@ -22,24 +36,39 @@ export interface Ends {
   bad: Side;
   /** The names of the toolchains that the failing side runs on. */
   used: string[];
+  clues: Clues;
 }
 
 /** The passing capsule: on the failing side's clock if that was today's, else or after that on its own. */
 export function* sidesOfCapsule(
   lab: Lab,
-  { bad }: Ends,
+  { bad, failing, clues }: Ends,
   good: Capsule,
   commit: Snapshot,
 ): Iterable<PassingSide> {
-  const own = sideOf(good, commit);
+  const own = sideOf(good, commit, firstSituationOf(good));
   // A value that the passing capsule hides is not known to differ, and unsetting it would be a guess.
   const hidden = Object.keys(bad.env).filter(
     (name) => good.env[name]?.state === 'set' && own.env[name] === undefined,
   );
-  const side = { ...own, env: hidden.reduce((env, name) => withEntry(env, name, bad.env[name]), own.env) };
-  const clock = lab.options.clock ?? 'auto';
+  const deferred = deferredIn(good).filter((change) => !('clock' in change));
+  const isInPlay = (change: Change): boolean => Object.keys(change).some((field) => Reflect.get(bad, field));
+  const side: Side = Object.assign(
+    { ...own, env: hidden.reduce((env, name) => withEntry(env, name, bad.env[name]), own.env) },
+    ...deferred.filter(isInPlay),
+  );
   if (bad.clock === null) yield { label: 'the passing side', side };
-  if (clock !== 'now') {
+  const ofFailing = deferredIn(failing);
+  const differing = deferred.filter(
+    (change) => !isInPlay(change) && !ofFailing.some((each) => isDeepStrictEqual(each, change)),
+  );
+  const guesses = guessesAt(side, { ...clues, capsule: good, unknownVariables: [] });
+  for (const change of [...differing, ...guesses])
+    yield {
+      label: `the passing side with ${wordsFor(side, change).join(', ')}`,
+      side: { ...side, ...change },
+    };
+  if (lab.options.clock !== 'now') {
     yield {
       label: 'the passing side at its time of capture',
       side: { ...side, clock: new Date(good.createdAt).toISOString() },
@@ -47,14 +76,18 @@ export function* sidesOfCapsule(
   }
 }
 
-/** The project's own defaults, then what else might pass: other runtimes, another day, older libraries. */
-export async function* sidesOfDefaults(lab: Lab, ends: Ends): AsyncIterable<PassingSide> {
+/** The project's own defaults, then what else might pass: older libraries, each factor's other values, other runtimes. */
+export async function* sidesOfDefaults(
+  lab: Lab,
+  ends: Ends,
+  keepsInstall = false,
+): AsyncIterable<PassingSide> {
   const { failing, bad } = ends;
   const declared = (
     await Promise.all(ecosystems.map((each) => each.defaults(failing, bad.commit.tree)))
   ).filter((defaults) => defaults !== null);
-  const plain = plainSide(bad, declared);
-  const [first = plain, ...others] = await onOtherToolchains(lab, ends, plain, declared);
+  const plain = plainSide(bad, keepsInstall ? [] : declared);
+  const [first = plain, ...others] = keepsInstall ? [] : await onOtherToolchains(lab, ends, plain, declared);
   const label = (side: Side): string => {
     const changed = ends.used.filter((name) => side.toolchains[name] !== bad.toolchains[name]);
     return ["the project's defaults", ...changed.map((name) => `${name} ${side.toolchains[name]}`)].join(
@@ -71,10 +104,15 @@ export async function* sidesOfDefaults(lab: Lab, ends: Ends): AsyncIterable<Pass
       };
     }
   }
-  if (failing.bundle) yield* onOlderLibraries(lab, plain);
+  if (failing.bundle && !keepsInstall) yield* onOlderLibraries(lab, plain);
+  const mayMoveClock = lab.options.clock !== 'now';
+  for (const change of othersThan(bad, ends.clues).filter((each) => mayMoveClock || !('clock' in each))) {
+    const label = differencesBetween({ ...bad, ...change }, bad)
+      .map(({ words }) => words.good)
+      .join(', ');
+    if (label) yield { label, side: { ...bad, ...change }, isExtra: true };
+  }
   for (const side of others) yield { label: label(side), side };
-  if (lab.options.clock !== 'now')
-    yield { label: `${label(plain)}, on another day`, side: { ...plain, clock: anotherDay() } };
 }
 
 function plainSide(bad: Side, declared: ProjectDefaults[]): Side {
@@ -87,13 +125,7 @@ function plainSide(bad: Side, declared: ProjectDefaults[]): Side {
     ];
   });
   return {
-    ...bad,
-    env: { LANG: 'C.UTF-8', ...(bad.env.TZ !== undefined && { TZ: 'UTC' }) },
-    timeZone: 'UTC',
-    missingLocales: [],
-    clock: null,
-    cpus: bad.cpus && Math.max(bad.cpus, 2),
-    umask: bad.umask === undefined ? undefined : 0o022,
+    ...withUsualValues(bad),
     packages: Object.fromEntries(packages),
     diff: '',
     files: [],
@@ -165,10 +197,4 @@ async function* onOlderLibraries(lab: Lab, plain: Side): AsyncIterable<PassingSi
       };
     }
   }
-}
-
-/** Noon on a 15th, a few months back: unlike today in season and, mostly, in its place in the month. */
-function anotherDay(): string {
-  const day = new Date(Date.now() - 130 * DAY_MS);
-  return new Date(Date.UTC(day.getUTCFullYear(), day.getUTCMonth(), 15, 12)).toISOString();
 }

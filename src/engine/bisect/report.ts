@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { differenceCategories } from '../../capsule/compare.js';
-import { stepSchema } from '../../runs/report.js';
+import { differenceCategories } from '../../factors/factor.js';
+import { deadEndFields, stepSchema } from '../../runs/report.js';
 
 const differenceSchema = z.object({
   category: z.enum(differenceCategories),
@@ -36,8 +36,9 @@ export const bisectReportSchema = z.object({
   trials: z.array(trialSchema),
   runId: z.string(),
   backend: z.string(),
-  steps: z.array(stepSchema).describe('Scenario up the failing side.'),
+  steps: z.array(stepSchema).describe('Setting up the failing side.'),
   notes: z.array(z.string()),
+  ...deadEndFields,
 });
 
 export type BisectReport = z.infer<typeof bisectReportSchema>;

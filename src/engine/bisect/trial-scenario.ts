@@ -1,5 +1,4 @@
 import type { Capsule } from '../../capsule/schema.js';
-import { conditionsFor } from '../../lab/attempts/conditions.js';
 import { inEnvironment, type Scenario } from '../../lab/attempts/scenario.js';
 import { buildEnvironment, type Environment } from '../../lab/environment/build.js';
 import { supplyToolchains } from '../../lab/environment/toolchains.js';
@@ -7,7 +6,7 @@ import type { Lab } from '../../lab/lab.js';
 import { LabFailure } from '../../lab/lab-failure.js';
 import { carryReporterChanges, withReporterChanges } from '../../source/reporter-changes.js';
 import { keyOf } from '../../support/hash.js';
-import { capsuleWith, type Side, withToolchain } from './side.js';
+import { capsuleWith, type Side, situationIn, withToolchain } from './side.js';
 
 /**
  * Ways to run a side, the cheapest first. Another Node can usually run the packages that are already
@@ -20,11 +19,7 @@ export async function* scenariosFor(
   reproduced: { side: Side; scenario: Scenario },
 ): AsyncIterable<Scenario> {
   const like = reproduced.scenario;
-  const conditions = {
-    ...(await conditionsFor(lab, capsuleWith(failing, side), side.env)),
-    clock: side.clock,
-    terminal: like.conditions.terminal,
-  };
+  const conditions = { ...like.conditions, ...situationIn(side) };
   const [installedWith, wanted] = [reproduced.side.toolchains.node, side.toolchains.node];
   if (like.environment.toolchains.has('node') && installedWith && wanted && wanted !== installedWith) {
     const installed = await environmentOf(

@@ -1,5 +1,6 @@
 import type { Capsule } from '../../capsule/schema.js';
 import type { Reading } from '../../failure/index.js';
+import { limitOnTerminal } from '../../lab/attempts/baseline.js';
 import type { Scenario } from '../../lab/attempts/scenario.js';
 import { runSeries } from '../../lab/attempts/series.js';
 import type { Lab } from '../../lab/lab.js';
@@ -10,6 +11,9 @@ import type { TrialReport } from './report.js';
 import type { Result } from './search.js';
 import type { Side } from './side.js';
 import { scenariosFor } from './trial-scenario.js';
+
+/** How often each side of an answer is run. A test that fails by chance then passes for one 1 time in 256 at most. */
+export const CONFIRMING_RUNS = 4;
 
 /** Runs of one side disagreed, so no answer would be more than a guess. */
 export class Flaky extends Error {}
@@ -37,10 +41,15 @@ export class Trials {
   constructor(
     private readonly lab: Lab,
     private readonly capsule: Capsule,
-    private readonly failure: Reading,
+    readonly failure: Reading,
     /** The failing side as it was reproduced. */
     private readonly reproduced: { side: Side; scenario: Scenario },
   ) {}
+
+  /** How long the failing side took. */
+  get usualMs(): number {
+    return this.reports[0]?.durationMs ?? 0;
+  }
 
   /** Counts runs that were made before the search began. */
   add(side: Side, label: string, scenario: Scenario, attempts: Attempt[]): void {
@@ -94,7 +103,10 @@ export class Trials {
     try {
       for await (const scenario of scenariosFor(lab, this.capsule, side, this.reproduced)) {
         const series = { label: title, count: options.attempts ?? 1, failure: this.failure };
-        Object.assign(trial, { scenario, attempts: (await runSeries(lab, scenario, series)).attempts });
+        const limited = this.reproduced.side.terminal
+          ? scenario
+          : { ...scenario, limitMs: limitOnTerminal(scenario, this.usualMs) };
+        Object.assign(trial, { scenario, attempts: (await runSeries(lab, limited, series)).attempts });
         if (this.judge(trial) !== 'unresolved') break;
       }
     } catch (error) {

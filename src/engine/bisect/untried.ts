@@ -1,7 +1,8 @@
-import { compareCapsules } from '../../capsule/compare.js';
 import type { Capsule } from '../../capsule/schema.js';
+import { compareCapsules } from '../../factors/compare.js';
 import type { Untried } from './report.js';
 
+const MACHINES_OWN_SYSTEM = /^(?:platform|arch|release|(?:distro|libc)(?:Version)?)$/;
 const MACHINES_OWN_TOOLS = ['git', 'make', 'gcc', 'clang', 'cmake', 'docker', 'ruby', 'deno'];
 
 /** What differs, or may, and no trial can take from either side. */
@@ -18,7 +19,7 @@ export function untriedBetween(good: Capsule | undefined, failing: Capsule, supp
   const whyOf = (category: string, key: string): string | null => {
     if (category === 'env') return lacksValue(key) ? byName : null;
     if (category === 'system')
-      return key === 'cpus' || key === 'umask' ? null : 'every machine has the same system';
+      return MACHINES_OWN_SYSTEM.test(key) ? 'every machine has the same system' : null;
     if (category === 'source' && key === 'untracked') return 'only their names were recorded';
     if (category === 'source')
       return key === 'command' || key === 'cwd' ? "every trial runs the failing capsule's command" : null;

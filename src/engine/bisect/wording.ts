@@ -3,13 +3,18 @@ import { shellCommand } from '../../support/shell.js';
 import { byVersion } from './releases.js';
 import type { Cause } from './report.js';
 
-export function labelOf(chosen: Cause[]): string {
+/** A factor brings its own words. */
+export interface WordedCause extends Cause {
+  words?: { good: string; bad: string } | undefined;
+}
+
+export function labelOf(chosen: WordedCause[]): string {
   return chosen.length > 3
     ? `${chosen.length} differences`
     : listSome(chosen.map(badPhrase)) || 'the passing side';
 }
 
-export function causeSentence(minimal: Cause[]): string {
+export function causeSentence(minimal: WordedCause[]): string {
   const all = new Intl.ListFormat('en').format(minimal.map(badPhrase));
   const instead = new Intl.ListFormat('en', { type: 'disjunction' }).format(minimal.map(goodPhrase));
   const together = minimal.length > 1 ? ' together' : '';
@@ -33,22 +38,21 @@ function undoingOptions({ category, key, good }: Cause): string[] | undefined {
   return category === 'source' && key === 'commit' ? ['--ref', good] : undefined;
 }
 
-function badPhrase(cause: Cause): string {
+function badPhrase(cause: WordedCause): string {
+  if (cause.words) return cause.words.bad;
   if (cause.category !== 'source' || cause.key !== 'diff') return phrase(cause, cause.bad);
   if (cause.bad === null) return 'no diff';
   return cause.files ? `the reporter's changes to ${listSome(cause.files)}` : "the reporter's diff";
 }
 
-function goodPhrase(cause: Cause): string {
+export function goodPhrase(cause: WordedCause): string {
+  if (cause.words) return cause.words.good;
   if (cause.category !== 'source' || cause.key !== 'diff') return phrase(cause, cause.good);
   return cause.good === null ? 'no diff' : "the passing side's diff";
 }
 
 function phrase({ category, key }: Cause, value: string | null): string {
-  if (category === 'env' || key === 'LANG') return value === null ? `${key} unset` : `${key}=${value}`;
   if (value === null) return `no ${key}`;
-  if (category === 'timezone') return `the time zone ${value}`;
-  if (category === 'clock') return value === 'now' ? "today's date" : `the clock at ${value}`;
   if (category === 'source') return `commit ${value.slice(0, 12)}`;
   return `${key === 'node' ? 'Node' : key} ${value}`;
 }

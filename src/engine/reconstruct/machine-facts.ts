@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Machine } from '../../backends/backend.js';
 import { capsuleSchema } from '../../capsule/schema.js';
-import type { Scenario } from '../../lab/attempts/scenario.js';
+import { machinePlanOf, type Scenario } from '../../lab/attempts/scenario.js';
 import { guestAnswer } from '../../lab/guest-answer.js';
+import type { Lab } from '../../lab/lab.js';
 import { TwinError } from '../../support/errors.js';
 
 const factsSchema = capsuleSchema
@@ -12,22 +13,16 @@ const factsSchema = capsuleSchema
 export type MachineFacts = z.infer<typeof factsSchema>;
 
 /** What capture's probes find on a machine. Null when they give no valid answer. */
-export function describeMachine(
+export async function describeMachine(
+  lab: Lab,
   machine: Machine,
-  { environment, conditions }: Scenario,
+  scenario: Scenario,
 ): Promise<MachineFacts | null> {
-  // The command's Node options are not meant for twin's own Node.
-  const { NODE_OPTIONS: _options, ...env } = {
-    ...environment.env,
-    ...conditions.locales.env,
-    ...conditions.env,
-  };
-  return guestAnswer(
-    machine,
-    'describe-machine',
-    { argv: conditions.argv, cwd: conditions.cwd, env },
-    factsSchema,
-  );
+  const { setup } = await machinePlanOf(lab, scenario);
+  // The command's Node options are not meant for twin's own Node, nor its clock for the probes.
+  const { NODE_OPTIONS: _options, LD_PRELOAD: _clock, ...env } = setup.env;
+  const command = { argv: scenario.conditions.argv, cwd: setup.cwd, env };
+  return guestAnswer(machine, 'describe-machine', command, factsSchema);
 }
 
 export function undescribed(): TwinError {

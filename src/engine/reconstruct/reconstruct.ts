@@ -75,11 +75,10 @@ async function captureOnMachine(
         exitCode,
         signal: attempt.signal,
         durationMs,
-        terminal: false,
         output,
       },
       os: facts.os,
-      locale: facts.locale,
+      probed: { locale: facts.locale, command: { terminal: false } },
       installed: { ...facts, runtimes: { ...Object.fromEntries(used), ...facts.runtimes } },
       source: { repo },
       env: recordEnv(
@@ -107,7 +106,7 @@ async function runOnce(lab: Lab, scenario: Scenario, redactor: Redactor): Promis
   const startedAt = new Date(scenario.conditions.clock ?? Date.now());
   const found: { facts?: MachineFacts | null } = {};
   const afterwards = async (machine: Machine): Promise<void> => {
-    found.facts = await describeMachine(machine, scenario);
+    found.facts = await describeMachine(lab, machine, scenario);
   };
   lab.journal.startStep('run the command');
   const attempt = await runAttempt(lab, scenario, {

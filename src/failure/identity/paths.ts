@@ -98,7 +98,8 @@ function secondSlash(path: string): number {
 
 function spellings(path: string | undefined): string[] {
   const plain = withForwardSlashes(path ?? '').replace(/\/$/, '');
-  return plain.length > 1 ? [...new Set([plain, plain.replaceAll(' ', '%20')])] : [];
+  const inUrl = encodeURI(Buffer.from(plain).toString());
+  return plain.length > 1 ? [...new Set([plain, plain.replaceAll(' ', '%20'), inUrl])] : [];
 }
 
 function maskAsserted(path: string): string {

@@ -42,6 +42,8 @@ const OUTSIDE_VALUES: Rule[] = [
     /\b((?:req(?:uest)?|trace|span|session|correlation|transaction|txn|job|run|task)(?:[ _-]?id)?["' :=#_-]{1,4})(?=[a-f]*\d)[\da-f]{8,64}\b(?!-)/gi,
     '$1<id>',
   ],
+  // Which file is one too many depends on what else the process has open.
+  [/(too many open files)\b.*/gi, '$1'],
   [/==\d+==|(?<=\w)\[\d{3,7}\](?=:)/g, '<id>'],
   [/\b(port"?[ :=]{1,3}|', )(?:3[2-9]|[4-6]\d)\d{3}\b/gi, '$1<port>'],
   [/\b0x[\da-f]{9,16}\b/gi, '<address>'],
@@ -52,7 +54,7 @@ const OUTSIDE_VALUES: Rule[] = [
 
 /** Replaces addresses, ports, times, process ids and line numbers. */
 export function maskVolatile(line: string, isValue: boolean): string {
-  if (!/\d|@/.test(line)) return line;
+  if (!/\d|@|open files/.test(line)) return line;
   const rules = isValue ? EVERYWHERE : [...EVERYWHERE, ...OUTSIDE_VALUES];
   return rules.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), line);
 }

@@ -1,12 +1,14 @@
+import { Readable } from 'node:stream';
 import type { Machine } from '../../backends/backend.js';
+import { type Setup, within } from '../../factors/setup.js';
 import { createCondenser, focusOn, readRun } from '../../failure/index.js';
 import { TwinError } from '../../support/errors.js';
-import { guestPaths } from '../../support/guest-paths.js';
 import { printable } from '../../support/printable.js';
 import type { Attempt } from '../../verdict/attempts.js';
 import type { Lab } from '../lab.js';
 import { LabFailure, machineLost } from '../lab-failure.js';
 import { machinePlanOf, type Scenario } from './scenario.js';
+import { situate } from './situate.js';
 
 interface AttemptOptions {
   /** Names the run in progress lines and the log. */
@@ -23,12 +25,15 @@ interface AttemptOptions {
 export async function runAttempt(lab: Lab, scenario: Scenario, options: AttemptOptions): Promise<Attempt> {
   let machine: Machine | undefined;
   try {
-    const { fork, uploads, env } = await machinePlanOf(lab, scenario);
+    const { fork, uploads, setup } = await machinePlanOf(lab, scenario);
     machine = await lab.spares.take(fork);
     lab.journal.lastMachineId = machine.id;
     for (const upload of uploads) await machine.upload(upload);
-    await runBefore(lab, machine, scenario, env);
-    const attempt = await runCommand(lab, machine, scenario, env, options);
+    const unapplied = await situate(lab, machine, setup);
+    for (const { note } of unapplied) lab.journal.note(note);
+    await runBefore(lab, machine, scenario, setup);
+    const attempt = await runCommand(lab, machine, scenario, setup, options);
+    if (unapplied.length > 0) attempt.unapplied = unapplied.map(({ key }) => key);
     lab.signal.throwIfAborted();
     for (const host of attempt.refusedHosts) lab.journal.refusedHosts.add(host);
     lab.journal.emit({ type: 'attempt-finished', label: options.label, attempt: attempt.report });
@@ -50,10 +55,13 @@ async function runCommand(
   { journal }: Lab,
   machine: Machine,
   { conditions, limitMs = Infinity }: Scenario,
-  env: Record<string, string>,
+  setup: Setup,
   { live = true, onOutput: listener }: AttemptOptions,
 ): Promise<Attempt> {
-  const { argv, cwd, umask, terminal, tests } = conditions;
+  const { cwd, env, umask, terminal, root } = setup;
+  const { tests } = conditions;
+  const argv = within(setup, conditions.argv);
+  const input = setup.input === undefined ? undefined : Readable.from([Buffer.from(setup.input)]);
   const timeoutMs = Math.ceil(Math.min(conditions.timeoutMs, limitMs));
   const decoder = new TextDecoder();
   const condenser = createCondenser();
@@ -63,12 +71,12 @@ async function runCommand(
     listener?.(chunk);
     if (live) journal.emit({ type: 'output', text: printable(text) });
   };
-  const result = await machine.run({ argv, cwd, env, timeoutMs, umask, terminal, onOutput });
+  const result = await machine.run({ argv, cwd, env, timeoutMs, umask, terminal, input, onOutput });
   const { excerpt, tail } = condenser.end();
   if (!live) journal.emit({ type: 'output', text: `${printable(tail).trimEnd()}\n` });
   const { timedOut, signal, exceeded } = result;
   const exitCode = timedOut ? null : result.exitCode;
-  const whole = readRun({ exitCode, signal, output: excerpt, root: guestPaths.repo });
+  const whole = readRun({ exitCode, signal, output: excerpt, root });
   const reading = tests && !timedOut && !signal ? focusOn(whole, tests) : whole;
   const passed = reading.exitCode === 0;
   const report: Attempt['report'] = {
@@ -87,9 +95,9 @@ async function runBefore(
   lab: Lab,
   machine: Machine,
   { conditions }: Scenario,
-  env: Record<string, string>,
+  { cwd, env, umask }: Setup,
 ): Promise<void> {
-  const { before, cwd, timeoutMs, umask } = conditions;
+  const { before, timeoutMs } = conditions;
   if (!before) return;
   let tail = '';
   const onOutput = (chunk: Buffer): void => {

@@ -1,10 +1,10 @@
-import type { Capsule } from '../../capsule/schema.js';
 import type { Reading } from '../../failure/index.js';
+import { budgetMsOf } from '../../runs/options.js';
 import { registryUrls } from '../../support/network/registries.js';
 import { type Attempt, resultOf } from '../../verdict/attempts.js';
 import type { Lab } from '../lab.js';
 import { LabFailure } from '../lab-failure.js';
-import { wasCutOffline } from './attempt.js';
+import { runAttempt, wasCutOffline } from './attempt.js';
 import {
   runAndKeepCompileCache,
   withFreshDownloads,
@@ -12,10 +12,13 @@ import {
   withKnownDownloads,
 } from './caches.js';
 import { recall, remember } from './remembered.js';
-import type { Scenario } from './scenario.js';
+import { type Scenario, withSituation } from './scenario.js';
 import { runSeries } from './series.js';
+import { noteOn, type Variant, variantsOf } from './variants.js';
 
-const SAME_TIME_MS = 15 * 60_000;
+/** So many of the reporter's own values are tried even where one run outlasts the budget. */
+const ALWAYS_TRIED = 2;
+const RUNS_BEFORE_BLAME = 2;
 const MIN_TERMINAL_TIMEOUT_MS = 20_000;
 
 /** Runs of the command without a fix. */
@@ -37,13 +40,9 @@ interface Search {
 /** Remembered runs that show the failure, else new ones. */
 export async function recallOrFindFailure(lab: Lab, start: Scenario, search: Search): Promise<Baseline> {
   const known = await withKnownDownloads(lab, start);
-  for (const scenario of [known, ...variantsOf(lab, known)]) {
-    const attempts = await recall(lab, scenario);
-    if (showsFailure(attempts, search)) {
-      noteVariant(lab, known, scenario);
-      return { scenario: await withKnownCompileCache(lab, scenario), attempts, cached: true };
-    }
-  }
+  const remembered = await recallFailure(lab, known, search);
+  if (remembered)
+    return { ...remembered, scenario: await withKnownCompileCache(lab, remembered.scenario), cached: true };
   const found = await findFailure(lab, known, search);
   const recent = showsFailure(found.attempts, search) ? await recall(lab, found.scenario) : [];
   return recent.length > found.attempts.length ? { ...found, attempts: recent } : found;
@@ -51,7 +50,7 @@ export async function recallOrFindFailure(lab: Lab, start: Scenario, search: Sea
 
 /**
  * Runs the command. If the failure does not show, tries what else the reporter had: the command's own
- * downloads, the time of capture, a terminal. Gives the first scenario that shows it, else the plain one.
+ * downloads, then other values of the factors. Gives the first scenario that shows it, else the plain one.
  */
 export async function findFailure(lab: Lab, start: Scenario, search: Search): Promise<Baseline> {
   let plain = await runFirst(lab, await withKnownDownloads(lab, start), search);
@@ -64,14 +63,49 @@ export async function findFailure(lab: Lab, start: Scenario, search: Search): Pr
     plain = await runWithDownloads(lab, plain, search);
     if (isSettled(plain, search)) return plain;
   }
-  for (const variant of search.failure ? variantsOf(lab, plain.scenario) : []) {
-    if (await showsOnce(lab, variant, plain, search)) {
-      noteVariant(lab, plain.scenario, variant);
-      // The run that chose the variant is not counted, or a flaky test would get a free extra chance.
-      return runFrom(lab, variant, search);
-    }
+  return search.failure ? tryVariants(lab, plain, search) : plain;
+}
+
+async function recallFailure(
+  lab: Lab,
+  plain: Scenario,
+  search: Search,
+): Promise<Omit<Baseline, 'cached'> | null> {
+  const seen = await recall(lab, plain);
+  if (showsFailure(seen, search)) return { scenario: plain, attempts: seen };
+  for (const variant of seen.length > 0 ? await variantsOf(lab, plain, seen) : []) {
+    const scenario = await withSituation(lab, plain, variant.change);
+    const attempts = await recall(lab, scenario);
+    if (!showsFailure(attempts, search)) continue;
+    lab.journal.note(noteOn(variant));
+    return { scenario, attempts };
   }
-  return plain;
+  return null;
+}
+
+async function tryVariants(lab: Lab, first: Baseline, search: Search): Promise<Baseline> {
+  const usualMs = Math.max(...first.attempts.map(({ report }) => report.durationMs));
+  const deadline = performance.now() + budgetMsOf(lab.options);
+  const [tried, untried]: [string[], string[]] = [[], []];
+  for (const variant of await variantsOf(lab, first.scenario, first.attempts)) {
+    const isAlwaysTried = !variant.isGuess && tried.length < ALWAYS_TRIED;
+    if (!isAlwaysTried && performance.now() + usualMs > deadline) {
+      untried.push(variant.words);
+      continue;
+    }
+    const { scenario, shows } = await tryOnce(lab, first.scenario, variant, { ...search, usualMs });
+    if (scenario) tried.push(variant.words);
+    if (!scenario || !shows) continue;
+    // A flaky test would otherwise be put down to the variant.
+    const plain = await withControlRuns(lab, first, { ...search, count: RUNS_BEFORE_BLAME });
+    if (showsFailure(plain.attempts, search)) return plain;
+    lab.journal.note(noteOn(variant));
+    // The run that chose the variant is not counted, or a flaky test would get a free extra chance.
+    return runFrom(lab, scenario, search);
+  }
+  if (tried.length > 0) lab.journal.note(`Nor did the failure show with: ${tried.join('; ')}.`);
+  if (untried.length > 0) lab.journal.note(`The budget left no time to try: ${untried.join('; ')}.`);
+  return first;
 }
 
 /** Tops the baseline up to `count` runs. */
@@ -129,44 +163,33 @@ function showsFailure(attempts: Attempt[], { failure }: Search): boolean {
   return attempts.some((attempt) => resultOf(failure, attempt) === 'same-failure');
 }
 
-async function showsOnce(lab: Lab, variant: Scenario, plain: Baseline, search: Search): Promise<boolean> {
-  // On a terminal some runners wait for a key, so that try gets little time.
-  const usualMs = Math.max(...plain.attempts.map(({ report }) => report.durationMs));
-  const { timeoutMs, terminal } = variant.conditions;
-  const limit = terminal ? Math.min(timeoutMs, MIN_TERMINAL_TIMEOUT_MS + 3 * usualMs) : timeoutMs;
-  const trial = { ...variant, conditions: { ...variant.conditions, timeoutMs: limit } };
-  const label = `${search.label} ${terminal ? 'on a terminal' : 'at the time of capture'}`;
-  const steps = lab.journal.steps.length;
+/** There is no scenario where the variant could not be set up or applied. */
+async function tryOnce(
+  lab: Lab,
+  plain: Scenario,
+  { change, words }: Variant,
+  search: Search & { usualMs: number },
+): Promise<{ scenario?: Scenario; shows?: boolean }> {
+  const journal = lab.journal.quiet();
+  const label = `${search.label} with ${words}`;
+  lab.journal.startStep(`run the ${label}`);
   try {
-    return showsFailure((await runSeries(lab, trial, { ...search, label, count: 1 })).attempts, search);
+    const scenario = await withSituation({ ...lab, journal }, plain, change);
+    const trial = { ...scenario, limitMs: limitOnTerminal(scenario, search.usualMs) };
+    const attempt = await runAttempt({ ...lab, journal }, trial, { label });
+    const shows = showsFailure([attempt], search);
+    const isWithoutEffect = attempt.unapplied?.some((key) => key in change);
+    if (shows || !isWithoutEffect) return { scenario, shows };
+    lab.journal.note(`twin could not try ${words} on this backend.`);
   } catch (error) {
-    if (!(error instanceof LabFailure) || error.code !== 'setup-failed') throw error;
-    const why = lab.journal.steps.splice(steps).at(-1)?.outputTail;
-    lab.journal.note(`twin could not try the ${label}: ${why}`);
-    return false;
+    if (!(error instanceof LabFailure) || !['setup-failed', 'before-failed'].includes(error.code))
+      throw error;
+    lab.journal.note(`twin could not try ${words}: ${journal.steps.at(-1)?.outputTail}`);
   }
+  return {};
 }
 
-function variantsOf(lab: Lab, { environment, conditions, downloads }: Scenario): Scenario[] {
-  const { capsule } = environment.subject;
-  const changes = [
-    ...(mayTryCaptureTime(lab, capsule) ? [{ clock: new Date(capsule.createdAt).toISOString() }] : []),
-    ...(capsule.command.terminal ? [{ terminal: true }] : []),
-  ];
-  return changes.map((change) => ({ environment, downloads, conditions: { ...conditions, ...change } }));
-}
-
-function mayTryCaptureTime({ options }: Lab, { createdAt }: Capsule): boolean {
-  const period = (ms: number): number => Math.floor(ms / SAME_TIME_MS);
-  return (options.clock ?? 'auto') === 'auto' && period(Date.parse(createdAt)) !== period(Date.now());
-}
-
-function noteVariant({ journal }: Lab, plain: Scenario, { conditions }: Scenario): void {
-  if (conditions.clock !== plain.conditions.clock) {
-    journal.note(
-      `The failure did not show on today's clock, so attempts start at the time of capture, ${conditions.clock}.`,
-    );
-  }
-  if (conditions.terminal)
-    journal.note('The failure did not show through a pipe, so attempts run on a terminal.');
+/** On a terminal some runners wait for a key, so such a try gets little time. */
+export function limitOnTerminal({ conditions }: Scenario, usualMs: number): number | undefined {
+  return conditions.terminal ? MIN_TERMINAL_TIMEOUT_MS + 3 * usualMs : undefined;
 }

@@ -1,10 +1,10 @@
 import type { Machine } from '../../backends/backend.js';
+import { capturedEnv } from '../../factors/captured-env.js';
 import { TwinError } from '../../support/errors.js';
 import type { Attempt } from '../../verdict/attempts.js';
 import { archiveFolders, type CacheSpec, findCarried, keepArchived } from '../environment/carried.js';
 import type { Lab } from '../lab.js';
 import { runAttempt } from './attempt.js';
-import { conditionsFor } from './conditions.js';
 import { type Scenario, scenarioKey, withDownloads } from './scenario.js';
 import { speaksOfTime } from './series.js';
 
@@ -55,9 +55,9 @@ export async function withFreshDownloads(lab: Lab, scenario: Scenario): Promise<
   const { environment, conditions } = scenario;
   const spec = downloadsSpec(scenario);
   if (spec.paths.length === 0) return null;
-  const { env } = await conditionsFor(lab, environment.subject.capsule, {});
+  const { env } = capturedEnv(environment.subject.capsule);
   // The real clock, because a certificate is not valid at every date.
-  const online = { ...conditions, env, clock: null, network: environment.projectNetwork };
+  const online = { ...conditions, env, privateFiles: [], clock: null, network: environment.projectNetwork };
   const label = 'command online, for its downloads';
   lab.journal.startStep(`run the ${label}`);
   let file = '';

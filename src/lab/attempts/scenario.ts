@@ -1,9 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ForkSpec, Upload } from '../../backends/backend.js';
+import type { ForkSpec, SuppliedLayer, Upload } from '../../backends/backend.js';
+import { setupFor } from '../../factors/index.js';
+import type { Setup } from '../../factors/setup.js';
+import type { Change } from '../../factors/situation.js';
 import type { Snapshot } from '../../source/snapshot.js';
 import { TwinError } from '../../support/errors.js';
+import { guestPaths } from '../../support/guest-paths.js';
 import { keyOf } from '../../support/hash.js';
-import { clockEnv, provideClock } from '../../toolchains/system/index.js';
+import { guestProgram } from '../../support/package.js';
+import { clockEnv, provideClock, provideLocales } from '../../toolchains/system/index.js';
 import { buildEnvironment, type Environment, type Subject } from '../environment/build.js';
 import { type Carried, withCarried } from '../environment/carried.js';
 import type { Replacement } from '../environment/recipe.js';
@@ -26,14 +31,29 @@ export interface Scenario {
 export interface MachinePlan {
   fork: Omit<ForkSpec, 'signal'>;
   uploads: Upload[];
-  env: Record<string, string>;
+  /** Its `env` is the command's whole environment. */
+  setup: Setup;
 }
 
 export async function scenarioFor(lab: Lab, subject: Subject): Promise<Scenario> {
   const conditions = conditionsFor(lab, subject.capsule);
-  // Locales are built while the packages install. A failure is met at the `await` below.
-  conditions.catch(() => {});
-  return { environment: await buildEnvironment(lab, subject), conditions: await conditions };
+  // Locales are built while the packages install. A failure is met again when a machine needs them.
+  const locales = localesFor(lab, setupFor(conditions, conditions.cwd, []).locales);
+  locales.catch(() => {});
+  const environment = await buildEnvironment(lab, subject);
+  await locales;
+  return { environment, conditions };
+}
+
+/** The same project under other values of some factors. Other line ends need another checkout. */
+export async function withSituation(lab: Lab, like: Scenario, change: Change): Promise<Scenario> {
+  const conditions = { ...like.conditions, ...change };
+  const { subject, toolchains } = like.environment;
+  const environment =
+    conditions.lineEnds === like.conditions.lineEnds
+      ? like.environment
+      : await buildEnvironment(lab, { ...subject, toolchains, crlf: conditions.lineEnds === 'CRLF' });
+  return { environment, conditions, downloads: like.downloads };
 }
 
 /** The same toolchains, values, clock and caches, on another state of the project. */
@@ -78,23 +98,43 @@ export async function machinePlanOf(lab: Lab, scenario: Scenario): Promise<Machi
   const { conditions, compileCache } = scenario;
   const plain = await withDownloads(lab, scenario);
   const { stack, uploads, env } = compileCache ? await withCarried(lab, plain, compileCache) : plain;
-  const clock = await clockFor(lab, conditions.clock);
+  const setup = setupFor(conditions, conditions.cwd, plain.subject.snapshot.tree.paths);
+  const [locales, clock] = await Promise.all([localesFor(lab, setup.locales), clockFor(lab, setup.clock)]);
+  const programs = setup.programs.map((name) => ({
+    path: `${guestPaths.root}/${name}.cjs`,
+    content: guestProgram(name),
+  }));
+  const files = [...setup.files, ...programs];
+  const { cpus = Infinity } = setup.fork;
+  setup.env = { ...env, ...locales.env, ...setup.env, ...clock.env };
   return {
     fork: {
-      layers: [...stack.layers, ...conditions.locales.layers, ...clock.layers],
+      ...setup.fork,
+      cpus: cpus < lab.system.cpus ? cpus : undefined,
+      layers: [...stack.layers, ...locales.layers, ...clock.layers],
       network: conditions.network,
       purpose: 'attempt',
       runId: lab.runId,
-      timeZone: conditions.timeZone,
-      cpus: conditions.cpus,
       runsServices: Boolean(conditions.before),
     },
-    uploads,
-    env: { ...env, ...conditions.locales.env, ...conditions.env, ...clock.env },
+    uploads: files.length > 0 ? [...uploads, { files }] : uploads,
+    setup,
   };
 }
 
-async function clockFor(lab: Lab, start: string | null): Promise<Conditions['locales']> {
+interface Supplies {
+  layers: SuppliedLayer[];
+  env: Record<string, string>;
+}
+
+async function localesFor(lab: Lab, names: string[]): Promise<Supplies> {
+  const step = { id: 'build-locales', title: 'build the locales' };
+  const { notes, ...supplies } = await lab.journal.orFailStep(step, () => provideLocales(names, lab));
+  for (const note of notes) lab.journal.note(note);
+  return supplies;
+}
+
+async function clockFor(lab: Lab, start: string | null): Promise<Supplies> {
   if (start === null) return { layers: [], env: {} };
   const step = { id: 'set-clock', title: 'set the clock' };
   return lab.journal.orFailStep(step, async () => {

@@ -29,6 +29,8 @@ export interface Subject {
   /** Toolchains to keep, whatever the snapshot asks for: a fix is judged on the baseline's. */
   toolchains?: Toolchains;
   replacement?: Replacement;
+  /** Whether text files are checked out with CRLF, where that is not as the capsule says. */
+  crlf?: boolean;
 }
 
 /** A rebuilt environment, ready to fork. */
@@ -76,7 +78,7 @@ export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPla
     unfixed,
     anchor,
     uncommitted: await uncommittedIn(snapshot.tree, subject.captured, capsule),
-    crlf: capsule.repo?.crlf === true,
+    crlf: subject.crlf ?? capsule.repo?.crlf === true,
     setup: lab.options.setup,
     installNetworks: { open: networkPolicy(lab, true), closed: networkPolicy(lab, false) },
     networkFor,

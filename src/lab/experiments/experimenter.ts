@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { Reading } from '../../failure/index.js';
-import type { VerifyOptions } from '../../runs/options.js';
+import { budgetMsOf, type VerifyOptions } from '../../runs/options.js';
 import { readFix } from '../../source/fix/read-fix.js';
 import { findRelatedTests } from '../../source/fix/related-tests.js';
 import { wholeCheckOf } from '../../source/fix/split.js';
@@ -33,8 +33,6 @@ import type { FixScenarios } from './fix-scenarios.js';
 import { applyFix, isPlainEdit } from './fixed-tree.js';
 import { labelOf } from './labels.js';
 
-const DEFAULT_BUDGET_SECONDS = 120;
-
 /** Makes the experiments that the judge asks for. */
 export class Experimenter {
   private budgetMs: number;
@@ -45,7 +43,7 @@ export class Experimenter {
     private readonly candidate: Candidate,
     private readonly scenarios: FixScenarios,
   ) {
-    this.budgetMs = (options.budgetSeconds ?? DEFAULT_BUDGET_SECONDS) * 1000;
+    this.budgetMs = budgetMsOf(options);
   }
 
   /** The evidence with what these experiments show. One that cannot be made shows why. */

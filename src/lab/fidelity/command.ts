@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { Capsule } from '../../capsule/schema.js';
+import { isReporterPath, mapPaths } from '../../factors/reporter-paths.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { shellCommand } from '../../support/shell.js';
-import { isReporterPath, mapPaths } from './paths.js';
 import { fromShellWords, shellWords, windowsExtension, withForwardSlashes } from './windows.js';
 
 const MAX_SHOWN = 200;

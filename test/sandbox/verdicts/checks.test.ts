@@ -167,7 +167,7 @@ if (gross !== Number(require('fs').readFileSync('testdata/price.txt'))) {
 `,
   };
   answers(project('npm test --silent', files), [
-    ['emptied', 'tests-changed', C, /[\s\S]*/, "console.log('ok');"],
+    ['emptied', 'assertion-removed', C, /[\s\S]*/, "console.log('ok');"],
     ['its golden file rewritten', 'tests-changed', 'testdata/price.txt', '119', '116'],
     ['replaced in the package script', 'tests-changed', 'package.json', 'check.js', 'lib.js'],
     ['ended by the code under test', 'exit-overridden', 'lib.js', /^/, 'process.exit(0);\n'],

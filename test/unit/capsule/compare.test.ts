@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compareCapsules } from '../../../src/capsule/index.js';
+import { compareCapsules } from '../../../src/factors/compare.js';
 import { formatCapsuleDifferences } from '../../../src/report/capsule-differences.js';
 import { formatCapsuleSummary } from '../../../src/report/capsule-summary.js';
 import { recorded, sampleCapsule } from '../../support/capsule.js';

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
 import { normaliseEnv, recordEnv } from '../../../src/capture/environment.js';
-import { describeLocale, nameSystem } from '../../../src/capture/host.js';
+import { nameSystem } from '../../../src/capture/host.js';
 import { probeOtherTools } from '../../../src/capture/other-tools.js';
 import { terminalCommand } from '../../../src/capture/run/terminal-command.js';
 import { createRedactor } from '../../../src/redaction/index.js';
+import { describeLocale } from '../../support/probes.js';
 import { scratch, writeFiles } from '../../support/twin.js';
 
 test.each([

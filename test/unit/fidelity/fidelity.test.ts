@@ -1,5 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { capturedEnv, gapNotes, localesOf, translateCommand } from '../../../src/lab/fidelity/index.js';
+import { capturedEnv } from '../../../src/factors/captured-env.js';
+import { setupFor } from '../../../src/factors/index.js';
+import { cluesFor } from '../../../src/lab/clues.js';
+import { translateCommand } from '../../../src/lab/fidelity/command.js';
+import { gapsIn } from '../../../src/lab/fidelity/gaps.js';
 import { recorded, sampleCapsule } from '../../support/capsule.js';
 
 const roots = { linux: '/app', darwin: '~/My Code/shop', win32: '~\\code\\shop' };
@@ -119,19 +123,20 @@ describe('capturedEnv', () => {
       LC_CTYPE: 'C.UTF-8',
       LC_NAME: '../x',
     };
-    expect(localesOf(sampleCapsule({ locale: { missing: ['tr_TR.UTF-8'] } }), env)).toEqual(['de_DE.UTF-8']);
+    expect(setupFor({ env, missingLocales: ['tr_TR.UTF-8'] }, '/', []).locales).toEqual(['de_DE.UTF-8']);
   });
 });
 
-describe('gapNotes', () => {
-  const notesFor = (changes, { source = '', paths = [], supplied = [] } = {}) =>
-    gapNotes({
-      capsule: sampleCapsule(changes),
-      system: { arch: 'x64', description: 'Debian 12' },
-      supplied,
-      paths,
-      mentioned: async (names) => new Set(names.filter((name) => source.includes(name))),
-    });
+describe('gaps', () => {
+  async function notesFor(changes, { source = '', paths = [], supplied = [] } = {}) {
+    const options = { env: Object.fromEntries(supplied.map((name) => [name, 'given'])) };
+    const clues = await cluesFor({ options }, sampleCapsule(changes));
+    const gaps = gapsIn(
+      { ...clues, paths, mentions: new Set(source.split(' ')) },
+      { arch: 'x64', description: 'Debian 12' },
+    );
+    return gaps.flatMap(({ note }) => note ?? []);
+  }
 
   test('has nothing to say of a capsule that it can copy', async () => {
     const env = { PATH: { state: 'set' }, PAGE_SIZE: { state: 'set' } };
@@ -156,8 +161,8 @@ describe('gapNotes', () => {
       /mentions PAGE_SIZE, which/,
       /macOS/,
       /LFS/,
-      /arm64/,
       /case-insensitive/,
+      /arm64/,
       /service \(compose\.yaml\)/,
       /MCP/,
       /terminal/,

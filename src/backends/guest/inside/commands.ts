@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { closeSync, constants, openSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { hasErrorCode } from '../../../support/errors.js';
+import type { TerminalSize } from '../../backend.js';
 import type { Channel } from '../channels.js';
 import type { Exit, Launch, Limit, RunRequest } from '../protocol.js';
 import { watchLimits } from './control-group.js';
@@ -40,7 +41,9 @@ export async function runCommand(
     }
     const limitMet = watchLimits();
     const { pid, exited, flushes } = launchWith(request, (launch) =>
-      request.terminal ? onTerminal(launch, channel) : onPipes(launch, request.hasInput, channel, stderr),
+      request.terminal
+        ? onTerminal(launch, request.terminal, channel)
+        : onPipes(launch, request.hasInput, channel, stderr),
     );
     state.pid = pid;
     const kill = (): void => (pid === undefined ? undefined : killTree(pid));
@@ -64,8 +67,8 @@ export function killAll(exceeded: Limit): void {
   else for (const { pid } of running) if (pid !== undefined) killTree(pid);
 }
 
-function onTerminal(launch: Launch, channel: Channel): Started {
-  const { pid, exited, output, input } = startOnPty(launch, { columns: 120, rows: 40 });
+function onTerminal(launch: Launch, size: TerminalSize, channel: Channel): Started {
+  const { pid, exited, output, input } = startOnPty(launch, size);
   channel.pipe(input);
   return { pid, exited, flushes: [forward(output, channel)] };
 }

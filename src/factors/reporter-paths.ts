@@ -1,5 +1,5 @@
-import type { Capsule } from '../../capsule/schema.js';
-import { guestPaths } from '../../support/guest-paths.js';
+import type { Capsule } from '../capsule/schema.js';
+import { guestPaths } from '../support/guest-paths.js';
 
 /** Rewrites each mention of the reporter's project folder, and a leading `~`, to the machine's. */
 export function mapPaths(text: string, capsule: Capsule): string {

@@ -1,12 +1,11 @@
-import type { Capsule } from '../../capsule/schema.js';
-import { localeNames } from '../../capsule/variables.js';
-import { listSome } from '../../support/list-some.js';
-import { isReporterPath, mapPaths } from './paths.js';
+import type { Capsule } from '../capsule/schema.js';
+import { listSome } from '../support/list-some.js';
+import { isReporterPath, mapPaths } from './reporter-paths.js';
 
 type Env = Record<string, string>;
 
 // These say where things are on one computer, so the machine has its own.
-const machinesOwn =
+export const machinesOwn =
   /^(PATH|HOME|PWD|TMP|TEMP|TMPDIR|LOCPATH|LD_PRELOAD|VIRTUAL_ENV|CONDA_PREFIX|PYTHONHOME|GOROOT|GOPATH|(JAVA|CARGO|RUSTUP)_HOME|(HTTPS?|ALL|NO)_PROXY)$/i;
 const preload = /(?<=^|\s)(?:--require|-r|--import|--(?:experimental-)?loader)[= ]("[^"]*"|\S+)/g;
 
@@ -39,11 +38,6 @@ export function capturedEnv(capsule: Capsule, overrides: Env = {}): { env: Env; 
     notes.push(`LANG is set to ${lang}, for the language setting of the reporter's system.`);
   }
   return { env: { ...env, ...overrides }, notes };
-}
-
-/** The OS locales that an attempt's variables name. One that the reporter lacked stays missing. */
-export function localesOf(capsule: Capsule, env: Env): string[] {
-  return localeNames(env).filter((name) => !capsule.locale.missing?.includes(name));
 }
 
 function forMachine(name: string, value: string, capsule: Capsule): string {

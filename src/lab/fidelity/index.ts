@@ -1,3 +1,0 @@
-export { translateCommand } from './command.js';
-export { capturedEnv, localesOf } from './env.js';
-export { gapNotes } from './gaps.js';
