@@ -9,6 +9,7 @@ import { redaction } from './rows/redaction.mjs';
 import { scale } from './rows/scale.mjs';
 import { start } from './rows/start.mjs';
 import { coldVerifies, warmVerifies } from './rows/verify.mjs';
+import { why } from './rows/why.mjs';
 import { timed } from './support/measure.mjs';
 import { projects } from './support/projects.mjs';
 import { printHeader } from './support/table.mjs';
@@ -20,7 +21,7 @@ const verifies = Object.entries(projects).flatMap(([name, project]) => [
 ]);
 const parts = {
   ...Object.fromEntries(verifies),
-  ...{ capture, start, scale, growth, bisect, machines, output, redaction },
+  ...{ capture, why, start, scale, growth, bisect, machines, output, redaction },
 };
 
 const asked = process.argv.slice(2);
