@@ -6,11 +6,13 @@ import type { Node } from '../../syntax/parse.js';
 import type { Edit, FixFacts } from '../../verdict/fix-facts.js';
 import { filesMentioning } from '../mentions.js';
 import { readIfSmall } from './changes.js';
+import { isNamedAsCheck, isTestPath } from './check-paths.js';
 import { languageOf, readSource } from './languages.js';
 import { failingFiles } from './outlines.js';
 import { type SplitFix, splitterOf, wholeCheckOf } from './split.js';
 
 const MAX_FILES = 40;
+const SCRIPT = /\.(?:(?:ba|z)?sh|awk|sed|jq|pl)$/;
 const VALUES = ['empty', 'other'] as const;
 
 interface Target {
@@ -63,7 +65,34 @@ export async function planSabotage(
   const started = fix.after.paths.filter(
     (path) => languageOf(fix.languages, path) && text.includes(posix.basename(path)),
   );
-  return sabotageOf(await targetsIn(fix, started, () => true));
+  const inPrograms = await targetsIn(fix, started, () => true);
+  return sabotageOf(inPrograms.length > 0 ? inPrograms : await startedScripts(fix, text));
+}
+
+/** A script that twin cannot parse is emptied. It then succeeds and does nothing, which a check must notice. */
+async function startedScripts(fix: SplitFix, testsText: string): Promise<Target[]> {
+  const launchers = fix.command.wrappers.filter((path) => isTestPath(path) || isNamedAsCheck(path));
+  const text = [
+    testsText,
+    ...(await Promise.all(launchers.map((path) => readIfSmall(fix.after, path)))),
+  ].join('\n');
+  const isCheck = (path: string): boolean =>
+    isTestPath(path) ||
+    isNamedAsCheck(path) ||
+    fix.files.some((file) => file.path === path && file.changesChecks);
+  const named = fix.after.paths.filter((path) => text.includes(posix.basename(path)) && !isCheck(path));
+  const targets = named.slice(0, MAX_FILES).map(async (path): Promise<Target[]> => {
+    const script = (await readIfSmall(fix.after, path)) ?? '';
+    const firstLine = /^#!.*\n/.exec(script)?.[0];
+    if (!firstLine && !SCRIPT.test(path)) return [];
+    return [
+      {
+        name: path,
+        edits: { empty: [{ path, start: firstLine?.length ?? 0, end: script.length, text: '' }], other: [] },
+      },
+    ];
+  });
+  return (await Promise.all(targets)).flat();
 }
 
 function sabotageOf(targets: Target[]): FixFacts['sabotage'] {

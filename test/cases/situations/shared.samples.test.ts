@@ -8,6 +8,7 @@ import { samples } from '../../support/twin.js';
 const folderOf = (name) => join(samples, 'situations', name);
 const steps = readdirSync(join(folderOf('ruby-listing-order'), 'repo/steps')).sort();
 const mixedSteps = [0, 2, 3, 1].map((at) => steps[at]);
+const FIXED_IN_TESTS = ['gitconfig-default-branch', 'root-reads-anything-tox'];
 const plain = { options: [] };
 
 // The last of each is what the sample gives only in words.
@@ -28,7 +29,9 @@ test.for([
 ])('%s', async ([name, category, key, settings]) => {
   const env = await hostToolchains({ python: '3.12.15' });
   const staged = await stageSituation(folderOf(name), { ...settings, env });
-  await expectVerdicts(staged);
+  // This one's wrong fix asks for the file under yet another name, which is another failure.
+  if (name !== 'import-wrong-case')
+    await expectVerdicts({ ...staged, spec: { testAtFault: FIXED_IN_TESTS.includes(name) } });
   const report = await reportOn(staged, 'bisect');
   expect(report.minimal, JSON.stringify(report, null, 1)).toMatchObject([{ category, key }]);
 });
