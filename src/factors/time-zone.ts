@@ -25,8 +25,8 @@ export const timeZone: Factor = {
     setup.fork.timeZone = isRule && !isZoneName(system) ? 'UTC' : system;
     const name = TZ?.replace(/^:/, '') ?? system;
     if (isRule || name === 'UTC' || !isZoneName(name)) return;
-    const present = canonicalZone(name);
-    if (TZ !== undefined && present !== name)
+    const present = TZ === undefined ? name : canonicalZone(name);
+    if (present !== name)
       setup.enter.push(`[ -e ${ZONE_FOLDER}/${name} ] || export TZ=${shellWord(present)}`);
     setup.checks.push({
       key: TZ === undefined ? 'timeZone' : 'TZ',

@@ -15,6 +15,8 @@ export function formatCapsuleContents(capsule: Capsule): string {
       'Output, excerpt',
       command.failure?.excerpt === command.failure?.outputTail ? '' : command.failure?.excerpt,
     ],
+    ["The project's path, without its words", command.pathPattern],
+    ['Hashes of file names, as the disk lists them', capsule.os.listingOrder],
     ['Piped input', command.input?.text ?? ''],
     ['Diff', repo?.diff],
     ['Diff of files that are not UTF-8', repo?.latin1Diff],

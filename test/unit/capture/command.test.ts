@@ -101,8 +101,8 @@ test('suggests --include-env for the variables that the source mentions, but not
     'a.js': 'env.PAGE_SIZE; env.SHOP_TOKEN; env.PATH; env.UNUSED_TOO',
     'README.md': 'UNUSED',
   });
-  const { warnings } = await captureIn(cwd, { env: { PAGE_SIZE: '7', SHOP_TOKEN: 'x', UNUSED: '1' } });
-  expect(warnings.join('\n').match(/--include-env \w+/g)).toEqual(['--include-env PAGE_SIZE']);
+  const { hints } = await captureIn(cwd, { env: { PAGE_SIZE: '7', SHOP_TOKEN: 'x', UNUSED: '1' } });
+  expect(hints.join('\n').match(/--include-env \w+/g)).toEqual(['--include-env PAGE_SIZE']);
 });
 
 test('a call from a program replaces a capsule and no other file', async () => {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { spawn } from '@lydell/node-pty';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { translateCommand } from '../../../src/lab/fidelity/index.js';
+import { translateCommand } from '../../../src/lab/fidelity/command.js';
 import { describeLocale } from '../../support/probes.js';
 import { facts } from '../../support/recorded.js';
 import { scratch, twin, twinBin, writeFiles } from '../../support/twin.js';

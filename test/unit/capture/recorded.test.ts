@@ -5,7 +5,7 @@ import { nameSystem } from '../../../src/capture/host.js';
 import { probeOtherTools } from '../../../src/capture/other-tools.js';
 import { ecosystems } from '../../../src/ecosystems/index.js';
 import { compareRuns, readRun } from '../../../src/failure/index.js';
-import { translateCommand } from '../../../src/lab/fidelity/index.js';
+import { translateCommand } from '../../../src/lab/fidelity/command.js';
 import { createRedactor } from '../../../src/redaction/index.js';
 import { sampleCapsule } from '../../support/capsule.js';
 import { facts, recordedEnv, systemOf } from '../../support/recorded.js';

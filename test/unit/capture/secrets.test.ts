@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { mapPaths } from '../../../src/lab/fidelity/paths.js';
+import { mapPaths } from '../../../src/factors/reporter-paths.js';
 import { git, scratch, writeFiles } from '../../support/twin.js';
 import { captureIn, pushedRepo, script } from './support.js';
 

@@ -68,7 +68,7 @@ test('regressions are named', () => {
   );
 });
 
-test('a baseline that passes is shown, and points to the notes and to bisect', () => {
+test('a baseline that passes is shown, and points to the notes and the suspects', () => {
   const unverified = report({
     verdict: 'inconclusive',
     outcome: 'inconclusive',
@@ -80,7 +80,7 @@ test('a baseline that passes is shown, and points to the notes and to bisect', (
     'Baseline, without the fix\n  1  PASS  1.7s\n  expected  FAIL exit1:0aee0834ac9c4d2d',
     'INCONCLUSIVE: the failure did not reproduce.',
   ]);
-  expect(next(unverified)).toMatch(/notes.*twin bisect/);
+  expect(next(unverified)).toMatch(/notes and the suspects/);
 });
 
 test('a failed step shows its error, and points to the log', () => {
