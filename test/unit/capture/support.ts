@@ -7,14 +7,14 @@ export const failing = script('console.error("Error: no"); process.exitCode = 1'
 
 /** Captures in this process, and reads the capsule back as a maintainer would. `env` adds to the test's own. */
 export async function captureIn(cwd, { env, ...options } = {}) {
-  const { capsule, warnings } = await capture({
+  const { capsule, warnings, hints } = await capture({
     argv: failing,
     cwd,
     origin: 'mcp',
     ...options,
     env: { ...process.env, ...env },
   });
-  return { capsule: parseCapsule(serialiseCapsule(capsule)), warnings };
+  return { capsule: parseCapsule(serialiseCapsule(capsule)), warnings, hints };
 }
 
 /** A clone whose commit is on its remote, which is never contacted. */
