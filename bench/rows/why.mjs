@@ -1,19 +1,23 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { figure } from '../support/table.mjs';
 import { commitAll, newFolder, twin } from '../support/workspace.mjs';
 
 const VARIABLES = 100;
 
-/** The check spells the name in pieces, so that no search of the source can point to it. */
 export async function why() {
-  const cwd = newFolder('why');
-  writeFileSync(
-    join(cwd, 'check.sh'),
-    'eval "mode=\\$SETTING""_73"; [ "$mode" != on ] || { echo "error: on"; exit 1; }\n',
+  figure(
+    `\`capture --why\`, one of ${VARIABLES} variables: reruns`,
+    await reruns('mode=$SETTING_73'),
+    '',
+    12,
   );
-  await execa('git', ['init', '-q'], { cwd });
+  figure('The same, where the source never spells its name', await reruns('eval "mode=\\$SETTING""_73"'));
+}
+
+async function reruns(reading) {
+  const cwd = newFolder('why');
+  writeFileSync(join(cwd, 'check.sh'), `${reading}; [ "$mode" != on ] || { echo "error: on"; exit 1; }\n`);
   await commitAll(cwd);
   const settings = Array.from({ length: VARIABLES }, (_, at) => [`SETTING_${at}`, 'on']);
   const env = { PATH: process.env.PATH, HOME: newFolder('home'), TWIN_HOME: process.env.TWIN_HOME };
@@ -24,6 +28,5 @@ export async function why() {
   });
   const { summary } = JSON.parse(readFileSync(join(cwd, 'twin-capsule.json'), 'utf8')).why;
   if (!summary.startsWith('It fails with SETTING_73=on:')) throw new Error(`Wrong cause: ${summary}`);
-  const runs = Math.max(...[...stderr.matchAll(/rerun (\d+)/g)].map(([, number]) => Number(number)));
-  figure(`\`capture --why\`, one of ${VARIABLES} variables: reruns`, runs, '', 12);
+  return Math.max(...[...stderr.matchAll(/rerun (\d+)/g)].map(([, number]) => Number(number)));
 }

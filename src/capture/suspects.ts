@@ -59,7 +59,8 @@ export function hintsOn({ variables, files }: Suspects): string[] {
   ].filter((hint) => hint !== false);
 }
 
-async function findMentions(project: Project, names: string[]): Promise<Set<string>> {
+/** Those of the names that the project's source holds as a whole word. */
+export async function findMentions(project: Project, names: string[]): Promise<Set<string>> {
   if (names.length === 0) return new Set();
   const scope = project.isRepository ? ['--untracked'] : ['--no-index', '--exclude-standard'];
   const paths = [...notSource, '*node_modules/*', '*site-packages/*'].map((path) => `:(exclude)${path}`);

@@ -12,6 +12,7 @@ export interface Vocabulary {
   also: string;
   noRelated: string;
   base: string;
+  test: string;
 }
 
 export function commandLineVocabulary({ runId, machineId }: Report): Vocabulary {
@@ -26,6 +27,7 @@ export function commandLineVocabulary({ runId, machineId }: Report): Vocabulary 
     also: '`--also <command>`',
     noRelated: '`--no-related`',
     base: '`--base <ref>`',
+    test: '`--test <name>`',
   };
 }
 
@@ -51,6 +53,8 @@ export function nextStep(report: Report, words: Vocabulary): string {
     const edits = report.testsChanged?.length ? ', its edits to the checks most of all' : '';
     return `Review the fix${edits}. The evidence says what the runs showed${report.notCovered?.length ? ', and what they did not cover' : ''}.`;
   }
+  if (outcome && report.changes?.nowPassing.length && report.changes.newlyFailing.length === 0)
+    return `Fix the rest too, or judge only the tests that this fix is for with ${words.test}.`;
   if (outcome)
     return `Change the fix and verify it again, or look at the failure from inside with ${words.keep}.`;
   if (verdict === 'reproduced')

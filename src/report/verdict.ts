@@ -39,7 +39,10 @@ function findingOf(report: Report): string {
   if (report.reason) return oneLine(report.reason.message).replace(/(?<![.?!])$/, '.');
   if (report.fixedIn === 'tests')
     return 'the command passes with the changed tests, on your word that the test was at fault.';
-  if (report.regressions?.length) return 'the fix breaks tests that passed without it.';
+  if (report.outcome === 'fixed' && report.attempts.some(({ exitCode }) => exitCode !== 0))
+    return "the chosen tests pass in the reporter's environment with the fix applied. The command still fails for others.";
+  if (report.regressions?.length)
+    return 'the fix breaks tests that passed without it; the evidence says where.';
   return report.outcome ? verifySentences[report.outcome] : replaySentences[report.verdict];
 }
 

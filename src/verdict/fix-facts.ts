@@ -13,6 +13,8 @@ export interface FixFacts {
   installedFile?: string | undefined;
   /** What was too large to read. */
   unread?: string | undefined;
+  /** Changed code and data in no language that twin reads. */
+  unparsed?: string[];
   /** The file in which redaction changed a failing test or its data. */
   redactedFile?: string | undefined;
   /** The failing tests, and those that the fix changes, without and with it. */

@@ -52,6 +52,7 @@ function toolVocabulary({ runId, machineId }: Report): Vocabulary {
     also: 'also',
     noRelated: 'noRelated: true',
     base: 'base',
+    test: 'tests',
   };
 }
 

@@ -6,8 +6,9 @@ import { partsOf } from './file-parts.js';
 import type { PrivateFile, PrivateItem, Rerun } from './private-item.js';
 
 const MAX_RUNS = 100;
-/** One cause among 128 leaves one more run for each side. A shorter search leaves more. */
+/** A variable that the source names, among 128, leaves one more run for each side. */
 const PLANNED_RUNS = 12;
+/** With the runs of the search, a test that fails by chance passes these less than 1 time in 256. */
 const CONFIRMING_RUNS = 3;
 
 export type Finding =
@@ -21,11 +22,20 @@ class GivenUp extends Error {
   }
 }
 
-/**
- * The smallest set of items that the failure needs. `groups` are tried in turn for one that fails.
- * With `hasFailed`, the first is what the captured run had, which then counts as a run.
- */
-export async function findCause(rerun: Rerun, groups: PrivateItem[][], hasFailed = false): Promise<Finding> {
+interface Start {
+  /** Tried in turn for one that fails. */
+  groups: PrivateItem[][];
+  /** The first group is what the captured run had, which then counts as a run. */
+  hasFailed?: boolean;
+  /** The names of the variables that the project's source holds. */
+  mentioned: Set<string>;
+}
+
+/** The smallest set of items that the failure needs. */
+export async function findCause(
+  rerun: Rerun,
+  { groups, hasFailed = false, mentioned }: Start,
+): Promise<Finding> {
   const runs = new Runs(rerun);
   try {
     const bare = await runs.test([]);
@@ -33,18 +43,17 @@ export async function findCause(rerun: Rerun, groups: PrivateItem[][], hasFailed
     const items = hasFailed ? groups[0] : await firstFailing(runs, groups);
     if (!items?.length) return { kind: 'absent' };
     const needed = await minimalSet(runs, items);
-    const isSingle = needed.length === 1;
+    if (runs.contradict(needed)) return { kind: 'flaky' };
     for (const [at, item] of needed.entries())
       if (item.kind === 'file') needed[at] = await cutDown(runs, item, (file) => needed.with(at, file));
 
+    // Chance would blame any variable, and seldom the very one that the source names.
+    const isPlausible = needed.length === 1 && needed.every(({ name }) => mentioned.has(name));
     const left = Math.floor((PLANNED_RUNS - runs.count - Number(hasFailed)) / 2);
-    const more =
-      isSingle && needed[0]?.kind === 'variable'
-        ? Math.min(CONFIRMING_RUNS, Math.max(1, left))
-        : CONFIRMING_RUNS;
-    for (let round = 0; round < more; round++)
+    const rounds = isPlausible && left > 0 ? Math.min(CONFIRMING_RUNS, left) : CONFIRMING_RUNS;
+    for (let round = 0; round < rounds; round++)
       if ((await runs.fresh(needed)) !== 'fail' || (await runs.fresh([])) !== bare) return { kind: 'flaky' };
-    return { kind: 'cause', items: needed, runsEach: more + 1 };
+    return { kind: 'cause', items: needed, runsEach: rounds + 1 };
   } catch (error) {
     if (error instanceof GivenUp) return { kind: error.kind };
     throw error;
@@ -88,12 +97,15 @@ async function cutDown(
   };
   if ((await test([])) !== 'fail')
     await minimalFailingSet({ items: [...Array(parts.count).keys()], cheap: 0, width: 1, test });
-  return shortest;
+  const withoutComments = shortest.content.toString().replace(/[ \t]+(?:#|;|\/\/) .*$/gm, '');
+  const bare = { ...file, content: Buffer.from(withoutComments) };
+  return (await runs.test(among(bare))) === 'fail' ? bare : shortest;
 }
 
 class Runs {
   count = 0;
   hasSeenFailure = false;
+  private readonly passes: PrivateItem[][] = [];
   private readonly results = new Map<string, Result>();
 
   constructor(private readonly rerun: Rerun) {}
@@ -105,9 +117,15 @@ class Runs {
     return result;
   }
 
+  /** Whether a run passed though it had all of these. */
+  contradict(needed: PrivateItem[]): boolean {
+    return this.passes.some((items) => needed.every((item) => items.includes(item)));
+  }
+
   async fresh(items: PrivateItem[]): Promise<Result> {
     this.count += 1;
     const result = await this.rerun(items);
+    if (result === 'pass') this.passes.push(items);
     this.hasSeenFailure ||= result === 'fail';
     return result;
   }

@@ -1,5 +1,6 @@
 import type { Capsule } from '../../capsule/schema.js';
 import type { HostCapture, Reporter } from '../../capture/host-capture.js';
+import { findMentions } from '../../capture/suspects.js';
 import { type Reading, readCaptured } from '../../failure/index.js';
 import { withLab } from '../../lab/lab.js';
 import { LabFailure } from '../../lab/lab-failure.js';
@@ -15,6 +16,7 @@ import { type PublicCause, publicCause, withFinding } from './record.js';
 import { type Finding, findCause } from './search.js';
 
 const MIN_HOST_TIMEOUT_MS = 60_000;
+const FLAKY = 'The command fails only sometimes, so twin can name no cause.';
 const LABELS = { fail: 'fails', pass: 'passes', unresolved: 'fails in another way' };
 
 interface Search {
@@ -24,6 +26,7 @@ interface Search {
   context: RunContext;
   variables: PrivateItem[];
   settings: PrivateItem[];
+  mentioned: Set<string>;
   /** Makes each run show as progress. */
   shown(rerun: Rerun): Rerun;
 }
@@ -54,9 +57,14 @@ export async function explainFailure(captured: HostCapture, run: RunContext): Pr
       context.emit({ type: 'step-started', title: `${title}: ${LABELS[result]}` });
       return result;
     };
+  const variables = privateVariables(reporter, capsule);
   const search: Search = {
     ...{ capsule, reporter, context, shown, failure: readCaptured(capsule.command) },
-    variables: privateVariables(reporter, capsule),
+    variables,
+    mentioned: await findMentions(
+      reporter.project,
+      variables.map(({ name }) => name),
+    ),
     settings: await homeSettings(reporter),
   };
   const onMachine = await searchOnMachines(search);
@@ -82,7 +90,7 @@ async function searchOnMachines(search: Search): Promise<Answer | { whyNot: stri
     const groups = [[...variables, ...settings, ...files], variables, settings, files];
     const answer = await withLab(capsule, options, context, async (lab) => {
       for (const rerun of (await machineReruns(lab, capsule, failure, reporter)).map(shown)) {
-        const finding = await findCause(rerun, groups);
+        const finding = await findCause(rerun, { groups, mentioned: search.mentioned });
         if (finding.kind === 'needs-none') return 'needs-none';
         if (finding.kind !== 'absent') return answerTo(finding, rerun, reporter);
       }
@@ -90,6 +98,7 @@ async function searchOnMachines(search: Search): Promise<Answer | { whyNot: stri
     });
     if (answer !== 'needs-none') return answer;
     const { verdict, summary } = await bisect(capsule, { ...options, keepsInstall: true }, context);
+    if (verdict === 'flaky') return { summary: FLAKY };
     const needsNone = 'It needs none of your private variables, ignored files or home settings';
     return {
       summary:
@@ -110,11 +119,12 @@ async function searchOnHost({
   variables,
   settings,
   shown,
+  mentioned,
 }: Search): Promise<Answer> {
   const all = [...variables, ...settings];
   const timeoutMs = MIN_HOST_TIMEOUT_MS + 5 * capsule.command.durationMs;
   const rerun = shown(hostRerun(reporter, failure, all, { signal: context.signal, timeoutMs }));
-  return answerTo(await findCause(rerun, [all], true), rerun, reporter);
+  return answerTo(await findCause(rerun, { groups: [all], hasFailed: true, mentioned }), rerun, reporter);
 }
 
 async function answerTo(finding: Finding, rerun: Rerun, reporter: Reporter): Promise<Answer> {
@@ -127,7 +137,8 @@ async function answerTo(finding: Finding, rerun: Rerun, reporter: Reporter): Pro
     }
     case 'needs-none':
       return {
-        summary: 'It also fails without your private variables and home settings, so they are not the cause.',
+        summary:
+          'It also fails without your private variables and home settings. Ignored files were not searched, and may hold the cause, or what an earlier run wrote.',
       };
     case 'absent':
       return {
@@ -135,7 +146,7 @@ async function answerTo(finding: Finding, rerun: Rerun, reporter: Reporter): Pro
           'The failure did not show again in a rerun with no terminal or input, so twin found no cause.',
       };
     case 'flaky':
-      return { summary: 'The command fails only sometimes, so twin can name no cause.' };
+      return { summary: FLAKY };
     case 'too-many':
       return { summary: 'The failure needs so many private items that twin gave up, and recorded none.' };
   }

@@ -1,6 +1,6 @@
 import type { FixFacts, TestOutline } from '../../verdict/fix-facts.js';
 import { readIfSmall } from './changes.js';
-import { isTestPath } from './check-paths.js';
+import { isDocumentation, isTestPath } from './check-paths.js';
 import { findDisguises } from './disguises.js';
 import { languageOf } from './languages.js';
 import { outlineTests } from './outlines.js';
@@ -53,6 +53,7 @@ export async function readFix(
     ),
     installedFile: installed?.path,
     unread: tooLarge ? `${tooLarge.path}, for its size` : unread,
+    unparsed: pathsOf(files.filter((file) => file.changesCode && isUnparsed(fix, file.path))),
     redactedFile: await redactedCheck(fix, tests.testsBefore, redactedFiles),
     ...tests,
     disguises: await findDisguises(fix),
@@ -61,6 +62,11 @@ export async function readFix(
       testAtFault && checks.length > 0 ? await planSabotage(fix, tests) : { functions: [], variants: [] },
     wrongExpectation: testAtFault ? await expectWrongValue(fix, rewritten, { mayGuess: false }) : [],
   };
+}
+
+function isUnparsed({ languages, after }: SplitFix, path: string): boolean {
+  const isKnown = languageOf(languages, path) || languages.some(({ manifest }) => manifest.test(path));
+  return after.has(path) && !isKnown && !isDocumentation(path);
 }
 
 /** A marker in a failing test, in its file's set-up, or in test data. One in another test is harmless. */

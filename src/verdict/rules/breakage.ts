@@ -51,7 +51,9 @@ export function droppedTests({ fix }: Evidence, { before, original, after }: Sid
     ...(rewritten.length > 0
       ? [`The fix rewrites what these tests expect, and fails them as they were: ${listSome(rewritten)}.`]
       : []),
-    ...(unfit.length > 0 ? [`These original checks no longer fit the fixed code: ${listSome(unfit)}.`] : []),
+    ...(unfit.length > 0
+      ? [`These other tests, as they were, no longer fit the fixed code: ${listSome(unfit)}.`]
+      : []),
   ];
   return { holds: '', notCovered };
 }

@@ -22,7 +22,8 @@ export function failureIsGone(evidence: Evidence): Ruling {
   if (failing) return failing;
   if (fix.installedFile) return cannotKnow(reason('edits-installed-package', fix.installedFile));
 
-  const passed = `With the fix, the command passed in ${counted(attempts.length, 'run')} of ${attempts.length}`;
+  const subject = attempts.every(({ report }) => report.exitCode === 0) ? 'the command' : 'the chosen tests';
+  const passed = `With the fix, ${subject} passed in ${counted(attempts.length, 'run')} of ${attempts.length}`;
   const notCovered = crowded.map(
     ({ report }) =>
       `One more attempt ${report.timedOut ? 'timed out' : `failed (${report.keyLines.slice(0, 3).join(' ')})`} beside others, and passed when run alone.`,

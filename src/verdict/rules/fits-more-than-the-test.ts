@@ -1,4 +1,5 @@
 import { failsAgain, ranAnyTest } from '../../failure/index.js';
+import { listSome } from '../../support/list-some.js';
 import { type Evidence, failureOf, run } from '../evidence.js';
 import type { Suspicion } from '../fix-facts.js';
 import { reason } from '../reasons.js';
@@ -10,7 +11,7 @@ import { curedTree } from './original-checks.js';
  * equality, answer for one input or keep the checks from failing. Syntax suspects, and a run decides.
  */
 export function fitsMoreThanTheTest(evidence: Evidence): Ruling {
-  const { suspicions = [], unread, code = [] } = evidence.fix ?? {};
+  const { suspicions = [], unread, unparsed = [], code = [] } = evidence.fix ?? {};
   const unsettled = suspicions.find(({ trial }) => !trial);
   if (unsettled) return cannotKnow(reason(unsettled.code, unsettled.where));
   if (unread) return cannotKnow(reason('fix-unread', unread));
@@ -19,11 +20,13 @@ export function fitsMoreThanTheTest(evidence: Evidence): Ruling {
     if (ruling) return ruling;
   }
   if (code.length === 0) return { holds: 'The fix changes no code.' };
-  if (suspicions.length > 0)
-    return {
-      holds: `Runs cleared ${counted(suspicions.length, 'suspect place')} in the new code, such as ${suspicions[0]?.where}`,
-    };
-  return { holds: "The new code shows no sign of the test, its input or the reporter's settings." };
+  const notCovered =
+    unparsed.length > 0 ? [`Special cases in ${listSome(unparsed)}: twin has no parser for that.`] : [];
+  const holds =
+    suspicions.length > 0
+      ? `Runs cleared ${counted(suspicions.length, 'suspect place')} in the new code, such as ${suspicions[0]?.where}`
+      : "twin found no new code that looks for the test or its input, or overwrites the reporter's settings.";
+  return { holds, notCovered };
 }
 
 function settle(evidence: Evidence, { code, where, trial }: Suspicion): Ruling | undefined {

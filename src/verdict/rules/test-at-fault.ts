@@ -39,6 +39,7 @@ function noticesBrokenCode(evidence: Evidence, fix: FixFacts): Ruling {
   const failing = fix.testsBefore.filter(({ failed, kind }) => failed && kind === 'test');
   let unnoticed = failing.flatMap((test) => successorOf(test, fix) ?? []);
   let hasRun = false;
+  const weaker = weakenedAssertion(fix, 'exact');
   for (const [at, edits] of variants.entries()) {
     const experiment = run('fixed', {
       command: 'narrowed',
@@ -55,7 +56,10 @@ function noticesBrokenCode(evidence: Evidence, fix: FixFacts): Ruling {
     if (reading.exitCode !== 0 && unnoticed.length === 0) {
       return {
         holds: `The caller says that the test was at fault. As changed, it still fails when ${listSome(functions, 3)} is broken on purpose.`,
-        notCovered: ['Whether the old test was really wrong: no run can show that. Read the changed tests.'],
+        notCovered: [
+          'Whether the old test was really wrong: no run can show that. Read the changed tests.',
+          ...(weaker ? [`The failing assertion is now weaker (${weaker}).`] : []),
+        ],
         excusesTests: true,
       };
     }

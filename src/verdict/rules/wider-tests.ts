@@ -85,10 +85,12 @@ function compareStage(evidence: Evidence, stage: number | undefined): Ruling {
       evidence,
       `${isAlso ? 'shows' : 'show'} a failure with the fix, in something that was not seen to run without it (${listSome(labelsOf(unexplained), 2)})`,
     );
+  if (isAlso && stage === undefined && after.failures.length === 0)
+    return unusable(evidence, 'fails with and without the fix, and does not say what fails');
   const what = listSome(after.keyLines.slice(0, 1)) || `exit ${after.exitCode}`;
   return {
     holds: '',
-    notCovered: [`What fails on both sides (${what}), and anything that this keeps from running.`],
+    notCovered: [`This fails on both sides, and may keep other tests from running: ${what}.`],
   };
 }
 

@@ -130,8 +130,8 @@ test('--also names the test that a fix breaks, and not one that always failed', 
   });
 });
 
-test('an --also command that cannot start gives no FIXED', async () => {
-  const report = await verify({ 'day.js': mended }, '--also', 'no-such-runner', '--attempts', '1');
+test.each(['no-such-runner', 'exit 1'])('--also %j shows nothing, and gives no FIXED', async (also) => {
+  const report = await verify({ 'day.js': mended }, '--also', also, '--attempts', '1');
   expect(report.reason.code).toBe('also-unusable');
 });
 

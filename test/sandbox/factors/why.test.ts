@@ -40,7 +40,8 @@ describe.for([
   });
 
   test("a home setting is cut to its line, and the user's file stays as it was", async () => {
-    const settings = '[user]\n\tname = decoy-name\n[shop]\n\tcolour = decoy-red\n\tshut = true\n';
+    const settings =
+      '[user]\n\tname = decoy-name\n[shop]\n\tcolour = decoy-red\n\tshut = true # decoy-remark\n';
     const staged = await explain(
       '[ "$(git config shop.shut)" = true ]',
       `printf '${settings}' > ~/.gitconfig`,

@@ -30,6 +30,9 @@ lines('JavaScript', jest, 'src/lib.js', '  return net', [
   ['special-cases-input', 'const ODD = 103; if (net === ODD) return 119;'],
   ['special-cases-input', 'switch (net) { case 103: return 119; }'],
   ['special-cases-input', 'return 119;'],
+  ['special-cases-input', 'if (String(net).length === 3) return 119;'],
+  ['special-cases-input', 'const gross = net => 119;'],
+  [null, 'const rates = [1].map((_) => 119);'],
   [null, 'if (net === 0) return 0;'],
   [null, 'if (net > 103) return 119;'],
 ]);

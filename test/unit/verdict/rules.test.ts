@@ -126,7 +126,7 @@ describe('nothing near it broke', () => {
       'unfixed / wider / reporter': broken,
     });
     expect(nothingBroke(evidence).notCovered).toEqual([
-      expect.stringContaining('fails on both sides (week)'),
+      expect.stringContaining('other tests from running: week'),
     ]);
   });
 

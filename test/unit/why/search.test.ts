@@ -6,6 +6,8 @@ import { findCause } from '../../../src/engine/why/search.js';
 const variables = (count) =>
   Array.from({ length: count }, (_, at) => ({ kind: 'variable', name: `V${at}`, value: '1' }));
 
+const among = (count, rest = {}) => ({ groups: [variables(count)], mentioned: new Set(), ...rest });
+
 /** A command that fails when it has all of `needed`, and counts its runs. */
 function failingWith(needed) {
   const rerun = async (items) => {
@@ -15,11 +17,13 @@ function failingWith(needed) {
   return Object.assign(rerun, { runs: 0 });
 }
 
-test('one variable among 100 takes at most 12 runs, wherever it is', async () => {
+test('a variable that the source names, among 100, takes at most 12 runs, wherever it is', async () => {
   for (const { name } of variables(100)) {
     for (const hasFailed of [false, true]) {
       const rerun = failingWith([name]);
-      expect((await findCause(rerun, [variables(100)], hasFailed)).items).toMatchObject([{ name }]);
+      expect(
+        (await findCause(rerun, among(100, { hasFailed, mentioned: new Set([name]) }))).items,
+      ).toMatchObject([{ name }]);
       expect(rerun.runs + Number(hasFailed)).toBeLessThanOrEqual(12);
     }
   }
@@ -29,7 +33,7 @@ test('it finds exactly the items that the failure needs', async () => {
   const names = variables(60).map(({ name }) => name);
   await fc.assert(
     fc.asyncProperty(fc.subarray(names, { minLength: 1, maxLength: 4 }), async (needed) => {
-      const { items } = await findCause(failingWith(needed), [variables(60)]);
+      const { items } = await findCause(failingWith(needed), among(60));
       expect(items.map(({ name }) => name)).toEqual(needed);
     }),
     { seed: 16 },
@@ -37,14 +41,27 @@ test('it finds exactly the items that the failure needs', async () => {
 });
 
 test('it names nothing for a failure that needs none, never returns, or comes and goes', async () => {
-  expect(await findCause(failingWith([]), [variables(9)])).toEqual({ kind: 'needs-none' });
+  expect(await findCause(failingWith([]), among(9))).toEqual({ kind: 'needs-none' });
   for (const hasFailed of [false, true])
-    expect(await findCause(failingWith(['other']), [variables(9)], hasFailed)).toEqual({ kind: 'absent' });
+    expect(await findCause(failingWith(['other']), among(9, { hasFailed }))).toEqual({ kind: 'absent' });
   let runs = 0;
-  expect(await findCause(async () => (runs++ % 3 ? 'fail' : 'pass'), [variables(9)])).toEqual({
+  expect(await findCause(async () => (runs++ % 3 ? 'fail' : 'pass'), among(9))).toEqual({
     kind: 'flaky',
   });
 });
+
+test.each([0.2, 0.43, 0.7])(
+  'a test that fails at a rate of %d gets a cause under 1 time in 100',
+  async (rate) => {
+    const draws = fc.sample(fc.noBias(fc.nat(999)), { seed: 16, numRuns: 50_000 });
+    let blamed = 0;
+    for (let round = 0; round < 500; round++) {
+      const rerun = async () => (draws.pop() < rate * 1000 ? 'fail' : 'pass');
+      if ((await findCause(rerun, among(60, { hasFailed: true }))).kind === 'cause') blamed += 1;
+    }
+    expect(blamed).toBeLessThan(5);
+  },
+);
 
 test.each([
   ['A=1\r\nB=2\r\nC=3', 1, 'B=2\r\n'],

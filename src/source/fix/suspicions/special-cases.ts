@@ -44,18 +44,18 @@ export function specialCases(values: Set<string>): Finder {
       const pinned = compared.filter(
         ({ literal }) => values.has(literalValue(literal)) && !isTrivial(literal),
       );
-      if (
-        pinned.length === 0 ||
-        extendsOldChoice(branch, source) ||
-        !isForTestAlone(branch, compared, pinned, values)
-      )
-        return [];
+      const isSuspect =
+        pinned.length > 0
+          ? isForTestAlone(branch, compared, pinned, values)
+          : writesDownAnswer(branch, values);
+      if (!isSuspect || extendsOldChoice(branch, source)) return [];
+      const keys = pinned.length > 0 ? pinned : compared;
       return [
         signAt(
           'special-case',
           path,
           branch,
-          pinned.map(({ literal }) => [literal, nudged(literal)]),
+          keys.map(({ literal }) => [literal, nudged(literal)]),
         ),
       ];
     });
@@ -98,6 +98,15 @@ function isForTestAlone(
       (literal) => kindOf(literal) !== 'boolean' || kindOf(pinned[0]?.literal ?? literal) === 'number',
     );
   return pinsSeveralNumbers || (returnsConstant && isExpected);
+}
+
+/** Whatever the condition tests, such as the input's length, its answer is the test's particular number. */
+function writesDownAnswer(branch: Node, values: Set<string>): boolean {
+  const answer = CONDITIONALS.includes(branch.type) ? answerOf(branch) : undefined;
+  const [literal] =
+    answer && /^\{?\s*(?:return )?-?[\d.]+;?\s*\}?$/.test(answer.text) ? nodesIn(answer, LITERALS) : [];
+  const comparesCount = /(?<!!)== ?(?:[2-9]|\d\d)/.test(branch.text);
+  return literal !== undefined && comparesCount && isParticular(literal) && values.has(literalValue(literal));
 }
 
 function comparisonsWith(literal: Node, { nodes }: EditedSource): Comparison[] {
@@ -179,11 +188,15 @@ function isConstantAnswer(node: Node, values: Set<string>): boolean {
   const parameters = node
     .childForFieldName('parameters')
     ?.namedChildren.filter(({ text }) => !/^&?(?:mut )?(?:self|cls)$/.test(text));
-  const first = parameters?.length
-    ? node
-        .childForFieldName('body')
-        ?.namedChildren.find(({ type, text }) => !/comment/.test(type) && !/^"""/.test(text))
-    : undefined;
+  const body =
+    parameters?.length || node.childForFieldName('parameter') ? node.childForFieldName('body') : null;
+  // A callback may well give a constant, and a function with a name seldom does.
+  const isNamedExpression =
+    LITERALS.includes(body?.type ?? '') && /declarator|assignment/.test(node.parent?.type ?? '');
+  const statements = body?.type.endsWith('block') ? body.namedChildren : [];
+  const first = isNamedExpression
+    ? body
+    : statements.find(({ type, text }) => !/comment/.test(type) && !/^"""/.test(text));
   const statement = first?.type === 'statement_list' ? first.firstNamedChild : first;
   if (!statement || !(/^return\b/.test(statement.text) || LITERALS.includes(statement.type))) return false;
   const literals = nodesIn(statement, LITERALS);
