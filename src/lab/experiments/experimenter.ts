@@ -5,7 +5,7 @@ import { readFix } from '../../source/fix/read-fix.js';
 import { findRelatedTests } from '../../source/fix/related-tests.js';
 import { wholeCheckOf } from '../../source/fix/split.js';
 import { redactedFilesOf } from '../../source/reporter-changes.js';
-import { resultOf } from '../../verdict/attempts.js';
+import { type Attempt, resultOf } from '../../verdict/attempts.js';
 import {
   type Evidence,
   type Experiment,
@@ -128,11 +128,23 @@ export class Experimenter {
     if (count <= 0) return { attempts: earlier, cached: true };
     const made = await this.runWithDownloads(scenario, { ...experiment, count }, evidence, isAlone);
     if (isWithoutFix) await remember(made.scenario, made.attempts);
+    const relapses =
+      keyOfRun(experiment) === keyOfRun(run('fixed')) ? await this.earlierFailures(made, evidence) : [];
     return {
-      attempts: [...earlier, ...made.attempts],
+      attempts: [...earlier, ...made.attempts, ...relapses],
       crowded: [...(known.crowded ?? []), ...made.crowded],
       cached: false,
     };
+  }
+
+  /** Asking again must not wash out a failure with the fix, so those are remembered. Its passes never are. */
+  private async earlierFailures(
+    { scenario, attempts }: { scenario: Scenario; attempts: Attempt[] },
+    evidence: Evidence,
+  ): Promise<Attempt[]> {
+    const recurs = (attempt: Attempt): boolean => resultOf(failureOf(evidence), attempt) === 'same-failure';
+    await remember(scenario, attempts.filter(recurs));
+    return attempts.some(recurs) ? [] : (await recall(this.lab, scenario)).filter(recurs).slice(0, 1);
   }
 
   /** A fix or a wider command can change what the command downloads for itself, a version in `pom.xml` for one. */

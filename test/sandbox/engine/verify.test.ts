@@ -148,10 +148,10 @@ test('--setup runs again on the fixed source', async () => {
   expect((await reportOf([...args, 'exit 3'], { cwd: built })).reason.code).toBe('setup-failed');
 });
 
-test('a test that fails only sometimes is FLAKY, however often one asks', async () => {
-  // The listener scripts each run: capture and the first baseline fail, and everything after passes.
+/** The arguments that verify an idle patch, where a listener fails the first runs, capture's too, and passes the rest. */
+async function failingAtFirst(failures) {
   let runs = 0;
-  const server = createServer((socket) => socket.end(runs++ < 2 ? 'fail' : 'pass'));
+  const server = createServer((socket) => socket.end(runs++ < failures ? 'fail' : 'pass'));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
   const { port } = server.address();
@@ -161,6 +161,17 @@ test('a test that fails only sometimes is FLAKY, however often one asks', async 
   });
   const patch = await patchFor(flaky, { 'README.md': 'Fixed!\n' });
   const args = ['verify', await captureIn(flaky), '--patch', patch, '--allow-host', `127.0.0.1:${port}`];
+  return { args, flaky };
+}
+
+test('a fix that has failed is not FIXED by asking again', async () => {
+  const { args, flaky } = await failingAtFirst(3);
+  const ask = async () => (await reportOf([...args, '--attempts', '1'], { cwd: flaky })).outcome;
+  expect([await ask(), await ask()]).toEqual(['still-failing', 'flaky']);
+});
+
+test('a test that fails only sometimes is FLAKY, however often one asks', async () => {
+  const { args, flaky } = await failingAtFirst(2);
   const report = await reportOf(args, { cwd: flaky });
   expect(report).toMatchObject({ outcome: 'flaky', baseline: { verdict: 'flaky' } });
   expect(report.attempts.map((attempt) => attempt.outcome)).toEqual(['pass', 'pass', 'pass']);
