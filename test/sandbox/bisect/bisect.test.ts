@@ -59,11 +59,11 @@ test('the commit is a candidate when it differs, and equal capsules have none', 
   expect((await bisect(await captureIn(cwd, { argv: ['node', 'day.js'] }))).verdict).toBe('no-candidates');
 });
 
-test('a bug that fails everywhere does not depend on the environment', async () => {
+test('a bug that fails everywhere has no passing side', async () => {
   const cwd = await project(check('env'));
   const report = await reportOf(['bisect', await captureIn(cwd, { argv })], { cwd });
   expect(report).toMatchObject({ verdict: 'baseline-fails', minimal: [], exitCode: 1 });
-  expect(report.summary).toContain('does not depend on the environment');
+  expect(report.summary).toContain('Nothing that twin tried makes it pass');
 });
 
 test('a failure that comes and goes is flaky, not a guess', async () => {

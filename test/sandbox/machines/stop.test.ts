@@ -2,9 +2,10 @@ import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterEach, beforeAll, expect, test } from 'vitest';
-import { captureIn, reportOf } from '../../support/bug.js';
+import { reportOf } from '../../support/bug.js';
 import { eventually, processesWith } from '../../support/machines.js';
 import { call, stdioClient } from '../../support/mcp.js';
+import { AS_ORDINARY, captureAfter } from '../../support/situations.js';
 import { git, makeRepo, scratch, twin } from '../../support/twin.js';
 
 // A home of its own, since `twin stop` stops every machine in it.
@@ -21,7 +22,8 @@ beforeAll(async () => {
     'target/kept.txt': 'source\n',
     'lib/code': 'b\n',
   });
-  capsule = await captureIn(repo, { argv: ['sh', 'check.sh'] });
+  // On the machine of a reporter who was root, every file can be read.
+  ({ capsule } = await captureAfter(repo, '', ['sh', 'check.sh'], { as: AS_ORDINARY }));
 });
 afterEach(() => cli('stop', '--force'));
 
