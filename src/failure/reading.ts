@@ -58,6 +58,8 @@ export interface Failure {
   startUnknown?: boolean | undefined;
   /** The reporter left the suites out of the name. */
   suitesUnknown?: boolean | undefined;
+  /** It is an assertion whose test's name is lost. Its own title is the first line of its detail. */
+  testUnknown?: boolean | undefined;
   values?: Values | undefined;
   /** The project's own lines that the failure points at. */
   sites: Site[];

@@ -6,7 +6,8 @@ export const PROJECT_RULE = 'project-folder';
 const SEPARATOR = String.raw`(?:/|\\{1,4}/?|%2[Ff]|%5[Cc])`;
 // It must start a path: `/srv/home/ada` is another folder. A compiler's `-I` and an escaped line end may lead.
 const START = String.raw`(?<![\w.~-](?<!\\[nt]|\s-[A-Za-z]|%[\dA-F]{2}))`;
-const END = String.raw`(?![\w-]|\.\w)`;
+// `</root>` closes a tag.
+const END = String.raw`(?![\w-]|\.\w|(?<=</\w+)>)`;
 
 const HOLDS_HOMES = /^(?:home\d*|users|media|u|people|documents and settings)$/i;
 /** Names that any computer has. */

@@ -34,6 +34,7 @@ export function unmatched(failures: Failure[], others: Failure[]): Failure[] {
 /** Whether two failures are of one test or file, whatever they say. */
 export function sameSubject(a: Failure, b: Failure): boolean {
   if (a.file && b.file && !samePath(a.file, b.file)) return false;
+  if (a.testUnknown || b.testUnknown) return sameText(a.detail[0] ?? a.name, b.detail[0] ?? b.name);
   const endsWith = (whole: Failure, part: Failure): boolean =>
     Boolean(part.suitesUnknown) && whole.name.endsWith(NAME_SEPARATOR + part.name);
   return sameText(flatName(a.name), flatName(b.name)) || endsWith(a, b) || endsWith(b, a);

@@ -1,4 +1,5 @@
 import { withForwardSlashes } from '../identity/paths.js';
+import { GAPS } from '../output/gaps.js';
 import type { TestResult } from '../reading.js';
 import { anyOf, blockAfter, indentedAfter, indentOf, isStackFrame, Outline, upToStack } from './lines.js';
 import { nodeMessage } from './node-assert.js';
@@ -35,7 +36,13 @@ export const tap: Reader = {
     let tapeTest: { result: TestResult; isListed: boolean } | undefined;
     const idleFiles: string[] = [];
     const wrappedFiles: string[] = [];
+    let lostHeadings = !hasHeader;
     for (const [index, line] of lines.entries()) {
+      // The headings of the suites around a failure may be among what an excerpt left out.
+      if (line === GAPS.results) {
+        lostHeadings = true;
+        outline.leave(0);
+      }
       const subtest = SUBTEST.exec(line)?.[1];
       if (subtest && !isFileName(subtest)) outline.enter(indentOf(line), unescaped(subtest));
       const comment = isTape && !TOTALS.test(line) ? TAPE_TEST.exec(line) : null;
@@ -59,7 +66,9 @@ export const tap: Reader = {
       if (isNodeTap) {
         const { test, failure, idleFile } = readNodeTapPoint(lines, index, { title, status }, outline);
         if (test) tests.push(test);
-        if (failure) failures.push({ ...failure, suitesUnknown: !hasHeader, startUnknown: !hasHeader });
+        const testUnknown = hasHeader && lostHeadings && failure?.name === title;
+        if (failure)
+          failures.push({ ...failure, suitesUnknown: lostHeadings, startUnknown: !hasHeader, testUnknown });
         if (idleFile) idleFiles.push(idleFile);
         continue;
       }
@@ -86,7 +95,11 @@ export const tap: Reader = {
         : readFailure(name, lines, index);
       if (failure && isTape) failure.detail.unshift(title);
       if (failure)
-        failures.push({ ...failure, suitesUnknown: !hasHeader && isNode, startUnknown: isTape && !tapeTest });
+        failures.push({
+          ...failure,
+          suitesUnknown: lostHeadings && isNode,
+          startUnknown: isTape && !tapeTest,
+        });
     }
     const counts = nodeCounts(
       lines.filter((line) => TOTALS.test(line)),
