@@ -1,6 +1,6 @@
 import type { Capsule } from '../../capsule/schema.js';
 import type { Reading } from '../../failure/index.js';
-import { limitOnTerminal } from '../../lab/attempts/baseline.js';
+import { limitOfTry } from '../../lab/attempts/baseline.js';
 import type { Scenario } from '../../lab/attempts/scenario.js';
 import { runSeries } from '../../lab/attempts/series.js';
 import type { Lab } from '../../lab/lab.js';
@@ -103,9 +103,10 @@ export class Trials {
     try {
       for await (const scenario of scenariosFor(lab, this.capsule, side, this.reproduced)) {
         const series = { label: title, count: options.attempts ?? 1, failure: this.failure };
-        const limited = this.reproduced.side.terminal
-          ? scenario
-          : { ...scenario, limitMs: limitOnTerminal(scenario, this.usualMs) };
+        const limited =
+          this.reproduced.side.terminal || this.reproduced.side.clock
+            ? scenario
+            : { ...scenario, limitMs: limitOfTry(scenario, this.usualMs) };
         Object.assign(trial, { scenario, attempts: (await runSeries(lab, limited, series)).attempts });
         if (this.judge(trial) !== 'unresolved') break;
       }

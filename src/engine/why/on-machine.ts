@@ -6,7 +6,7 @@ import { deferredIn } from '../../factors/index.js';
 import type { Change } from '../../factors/situation.js';
 import type { Reading } from '../../failure/index.js';
 import { runAttempt, wasCutOffline } from '../../lab/attempts/attempt.js';
-import { limitOnTerminal } from '../../lab/attempts/baseline.js';
+import { limitOfTry } from '../../lab/attempts/baseline.js';
 import { withFreshDownloads, withKnownDownloads } from '../../lab/attempts/caches.js';
 import { type Scenario, scenarioFor } from '../../lab/attempts/scenario.js';
 import type { Lab } from '../../lab/lab.js';
@@ -44,7 +44,7 @@ export async function machineReruns(
     (change: Change): Rerun =>
     async (items) => {
       const scenario = withItems(plain, change, items, reporter);
-      const limitMs = limitOnTerminal(scenario, capsule.command.durationMs);
+      const limitMs = limitOfTry(scenario, capsule.command.durationMs);
       const attempt = await runAttempt(quiet, { ...scenario, limitMs }, { label: 'rerun' });
       const result = resultOf(failure, attempt);
       if (result !== 'same-failure' && wasCutOffline(attempt) && !hasDownloaded) {

@@ -1,4 +1,4 @@
-import { groupBy, without } from '../../support/collections.js';
+import { groupBy, uniqueBy, without } from '../../support/collections.js';
 import { type Failure, isFromRunner, NAME_SEPARATOR, type Reading } from '../reading.js';
 import { samePath } from './paths.js';
 import { fatalSignal } from './signature.js';
@@ -11,7 +11,17 @@ const ENDING_COMPARED = 15;
 export function isSameFailure(a: Reading, b: Reading): boolean {
   if (!sameStatus(a, b) || !sameFailedCounts(a, b)) return false;
   if (a.partial || b.partial) return (a.partial && showsPartOf(a, b)) || (b.partial && showsPartOf(b, a));
-  return a.failures.length === b.failures.length && unmatched(a.failures, b.failures).length === 0;
+  const lacksNames = [...a.failures, ...b.failures].some(({ testUnknown }) => testUnknown);
+  const [ours = [], theirs = []] = [a, b].map(({ failures }) =>
+    lacksNames ? asAssertions(failures) : failures,
+  );
+  return ours.length === theirs.length && unmatched(ours, theirs).length === 0;
+}
+
+/** Without their tests' names, equal assertions of two tests cannot be told from one that is repeated. */
+function asAssertions(failures: Failure[]): Failure[] {
+  const nameless = failures.map((failure) => ({ ...failure, testUnknown: true }));
+  return uniqueBy(nameless, ({ detail }) => detail.join('\n'));
 }
 
 /** The failures that have no equal of their own among `others`. */

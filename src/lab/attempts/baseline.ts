@@ -19,7 +19,7 @@ import { noteOn, type Variant, variantsOf } from './variants.js';
 /** So many of the reporter's own values are tried even where one run outlasts the budget. */
 const ALWAYS_TRIED = 2;
 const RUNS_BEFORE_BLAME = 2;
-const MIN_TERMINAL_TIMEOUT_MS = 20_000;
+const MIN_TRY_MS = 20_000;
 
 /** Runs of the command without a fix. */
 export interface Baseline {
@@ -175,12 +175,14 @@ async function tryOnce(
   lab.journal.startStep(`run the ${label}`);
   try {
     const scenario = await withSituation({ ...lab, journal }, plain, change);
-    const trial = { ...scenario, limitMs: limitOnTerminal(scenario, search.usualMs) };
+    const trial = { ...scenario, limitMs: limitOfTry(scenario, search.usualMs) };
     const attempt = await runAttempt({ ...lab, journal }, trial, { label });
     const shows = showsFailure([attempt], search);
     const isWithoutEffect = attempt.unapplied?.some((key) => key in change);
-    if (shows || !isWithoutEffect) return { scenario, shows };
-    lab.journal.note(`twin could not try ${words} on this backend.`);
+    if (shows || !(isWithoutEffect || attempt.report.timedOut)) return { scenario, shows };
+    lab.journal.note(
+      `twin could not try ${words}: ${isWithoutEffect ? 'this backend cannot apply it' : 'the command hung'}.`,
+    );
   } catch (error) {
     if (!(error instanceof LabFailure) || !['setup-failed', 'before-failed'].includes(error.code))
       throw error;
@@ -189,7 +191,7 @@ async function tryOnce(
   return {};
 }
 
-/** On a terminal some runners wait for a key, so such a try gets little time. */
-export function limitOnTerminal({ conditions }: Scenario, usualMs: number): number | undefined {
-  return conditions.terminal ? MIN_TERMINAL_TIMEOUT_MS + 3 * usualMs : undefined;
+/** A try gets little time: on a terminal some runners wait for a key, and rustc can hang under a moved clock. */
+export function limitOfTry({ conditions }: Scenario, usualMs: number): number | undefined {
+  return conditions.terminal || conditions.clock ? MIN_TRY_MS + 3 * usualMs : undefined;
 }
