@@ -55,16 +55,17 @@ export async function capture(options: CaptureOptions): Promise<HostCapture> {
   signal?.throwIfAborted();
   const startedAt = new Date();
   const recorder = createRecorder(redactor);
-  const run = await runCommand({ program, argv, cwd, env, signal, attached: origin === 'shell', recorder });
+  const running = runCommand({ program, argv, cwd, env, signal, attached: origin === 'shell', recorder });
+  const bundled = source.bundle?.map(({ path }) => path);
+  const probing = probeFactors(hostFor(project, { run: running, env, argv, redact: redactor.text }, bundled));
+  const [run, probed] = await Promise.all([running, probing]);
   const output = recorder.end();
   const variables = recordEnv(env, { ...options, platform }, redactor);
-  const bundled = source.bundle?.map(({ path }) => path);
   const included = source.files?.map(({ path }) => path) ?? [];
   const left = (await ignored).filter((path) => !included.includes(path));
-  const [suspects, installed, probed] = await Promise.all([
+  const [suspects, installed] = await Promise.all([
     run.exitCode === 0 ? { variables: [], files: [] } : findSuspects(project, variables, left, output.tail),
     probeToolchains({ root, cwd, argv, env, platform }),
-    probeFactors(hostFor(project, { ...run, env, argv, redact: redactor.text }, bundled)),
   ]);
   signal?.throwIfAborted();
 

@@ -11,8 +11,19 @@ const { env, platform } = process;
 const [root, cwd, argv] = [guestPaths.repo, process.cwd(), process.argv.slice(2)];
 const hasProgram = locateProgram(argv[0] ?? '', cwd, env) !== null;
 
-const project = { root, cwd, isRepository: false, git: () => Promise.reject(new Error('not a repository')) };
-const host = hostFor(project, { env, argv, terminal: null, input: null, redact: (text) => text });
+const project = {
+  root,
+  cwd,
+  isRepository: false,
+  settings: Promise.resolve(''),
+  git: () => Promise.reject(new Error('not a repository')),
+};
+const host = hostFor(project, {
+  env,
+  argv,
+  run: Promise.resolve({ terminal: null, input: null }),
+  redact: (text) => text,
+});
 
 Promise.all([describeOs(), probeFactors(host), probeToolchains({ root, cwd, argv, env, platform })]).then(
   ([system, probed, installed]) => {

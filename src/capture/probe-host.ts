@@ -4,7 +4,7 @@ import { entriesOf, type Project } from './source/project.js';
 
 const GIT_TIMEOUT_MS = 5000;
 
-type Run = Pick<Host, 'env' | 'argv' | 'terminal' | 'input' | 'redact'>;
+type Run = Pick<Host, 'env' | 'argv' | 'run' | 'redact'>;
 
 /** This computer as the factors' probes see it. `bundled` are the paths of a bundle. */
 export function hostFor(project: Project, run: Run, bundled?: string[]): Host {
@@ -13,6 +13,7 @@ export function hostFor(project: Project, run: Run, bundled?: string[]): Host {
     ...run,
     root: project.root,
     cwd: project.cwd,
+    gitSettings: project.settings,
     platform: process.platform,
     paths: async () => (hasGit ? entriesOf(await project.git(['ls-files', '-z'])) : (bundled ?? [])),
     async ask(argv, env) {

@@ -19,9 +19,8 @@ export const lineEnds: Factor = {
   others: (own) => (own.lineEnds ? [{ lineEnds: 'CRLF' }] : []),
 };
 
-async function checksOutCrlf({ git, platform }: Host): Promise<boolean> {
-  const settings = await git(['config', '--get-regexp', '^core\\.(autocrlf|eol)$']);
-  if (platform !== 'win32' && !/ (true|yes|on|1|crlf)$/im.test(settings ?? '')) return false;
+async function checksOutCrlf({ git, gitSettings, platform }: Host): Promise<boolean> {
+  if (platform !== 'win32' && !/ (true|yes|on|1|crlf)$/im.test(await gitSettings)) return false;
   // Settings say what git would do now; the files say what it did.
   const files = await git(['ls-files', '-z', '--eol', '--', ':(glob)*', ':(glob)*/*']);
   return (files ?? '')

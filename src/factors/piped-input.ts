@@ -12,7 +12,8 @@ export const pipedInput: Factor = {
     show: (text) => text && digest(text),
     word: (text) => (text === null ? 'no input' : `the ${Buffer.byteLength(text)} bytes of piped input`),
   }),
-  probe({ input, argv, redact }) {
+  async probe({ run, argv, redact }) {
+    const { input } = await run;
     if (!input) return {};
     const { bytes, isWhole } = input;
     const text = bytes.toString();

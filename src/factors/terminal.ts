@@ -12,9 +12,10 @@ export const terminal: Factor = {
     show: (size) => size && `${size.columns}x${size.rows}`,
     word: (size) => (size ? `a terminal of ${size.columns} columns and ${size.rows} rows` : 'no terminal'),
   }),
-  probe: ({ terminal: size }) => ({
-    command: { terminal: size !== null, ...(size && { terminalSize: size }) },
-  }),
+  async probe({ run }) {
+    const { terminal: size } = await run;
+    return { command: { terminal: size !== null, ...(size && { terminalSize: size }) } };
+  },
   // On a terminal some runners wait for a key.
   standIn: (own) => (own.terminal ? { terminal: null } : undefined),
   apply({ terminal: size }, setup) {

@@ -1,7 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { Socket } from 'node:net';
-import type { Host } from '../../factors/host.js';
-import { withNamedPipes } from './real-pipes.js';
+import type { Streams } from '../../factors/host.js';
 
 const MAX_BYTES = 64 * 1024;
 
@@ -9,19 +8,23 @@ const MAX_BYTES = 64 * 1024;
 export interface InputTap {
   stdin: number | 'inherit' | 'ignore';
   /** Once the command has ended: what it read. */
-  end(): Host['input'];
+  end(): Streams['input'];
 }
 
-export async function tapInput(): Promise<InputTap> {
+export function isInputPiped(): boolean {
+  const source = fstatSync(0);
+  return process.platform !== 'win32' && (source.isFIFO() || source.isSocket());
+}
+
+/** `pipe` is a named one to pass piped input through. */
+export function tapInput(pipe: string | undefined): InputTap {
   const source = fstatSync(0);
   if (source.isFile() && source.size > 0) {
     const start = Buffer.alloc(Math.min(source.size, MAX_BYTES));
     readSync(0, start, 0, start.length, 0);
     return { stdin: 'inherit', end: () => ({ bytes: start, isWhole: source.size <= MAX_BYTES }) };
   }
-  const isPiped = process.platform !== 'win32' && (source.isFIFO() || source.isSocket());
-  const tap = isPiped && (await withNamedPipes(['stdin'], ([path = '']) => throughPipe(path)));
-  return tap || { stdin: 'inherit', end: () => null };
+  return pipe ? throughPipe(pipe) : { stdin: 'inherit', end: () => null };
 }
 
 /** twin keeps a reading end too, to learn how much the command left unread. */

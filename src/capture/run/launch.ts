@@ -1,4 +1,4 @@
-import type { Host } from '../../factors/host.js';
+import type { Streams } from '../../factors/host.js';
 import type { Environment } from '../options.js';
 import type { Recorder } from '../recorder.js';
 
@@ -17,7 +17,7 @@ export interface Launch {
   signal?: AbortSignal | undefined;
 }
 
-export interface Exit extends Pick<Host, 'terminal' | 'input'> {
+export interface Exit extends Streams {
   exitCode: number | null;
   signal: string | null;
   durationMs: number;

@@ -5,7 +5,6 @@ import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
 import { messageOf, TwinError } from '../../support/errors.js';
-import { type InputTap, tapInput } from './input.js';
 import { type Exit, KILL_AFTER_MS, type Launch } from './launch.js';
 import { openRealPipes } from './real-pipes.js';
 
@@ -15,8 +14,7 @@ const OWN_INTERRUPT_MS = 300;
 
 export async function runOnPipes({ argv, cwd, env, attached, recorder, signal }: Launch): Promise<Exit> {
   const [program = '', ...args] = argv;
-  const noInput: InputTap = { stdin: 'ignore', end: () => null };
-  const [pipes, tap] = await Promise.all([openRealPipes(), attached ? tapInput() : noInput]);
+  const { outputs: pipes, input: tap } = await openRealPipes(attached);
   const ownGroup = !attached && process.platform !== 'win32';
   const startedAt = performance.now();
   const child = spawn(program, args, {

@@ -18,6 +18,8 @@ export interface Project {
   isRepository: boolean;
   /** Why git refused a repository that is there. */
   gitError?: string;
+  /** `remote.origin.url`, `core.autocrlf` and `core.eol`, each a line of its name and value. */
+  settings: Promise<string>;
   /** Runs a git command that only reads, in `root`. Never rejects. */
   git(args: string[], timeoutMs?: number): Promise<GitResult>;
 }
@@ -33,7 +35,9 @@ export async function findProject(cwd: string, env: Environment): Promise<Projec
   const top = await gitIn(cwd, env)(['rev-parse', '--show-toplevel']);
   const root = top.ok ? await realpath(top.text) : cwd;
   const gitError = /not a git repository/.test(top.error) ? undefined : top.error.split('\n')[0];
-  return { root, cwd, isRepository: top.ok, gitError, git: gitIn(root, env) };
+  const git = gitIn(root, env);
+  const read = git(['config', '--get-regexp', '^(remote\\.origin\\.url|core\\.(autocrlf|eol))$']);
+  return { root, cwd, isRepository: top.ok, gitError, git, settings: read.then(({ text }) => text) };
 }
 
 /** A path as capsules spell it: from the root, with forward slashes. */

@@ -23,11 +23,8 @@ export async function recordRepository(
   { out, included }: { out: string; included: EmbeddedFile[] },
   redactor: Redactor,
 ): Promise<Source> {
-  const [status, origin] = await Promise.all([
-    readStatus(project),
-    project.git(['config', '--get-all', 'remote.origin.url']),
-  ]);
-  const [url] = origin.text.split('\n');
+  const status = await readStatus(project);
+  const url = /^remote\.origin\.url (.+)/m.exec(await project.settings)?.[1];
   const remote = url ? redactor.text(withoutCredentials(url)) : null;
   const base = await findBase(project, { ...status, remote });
   const includedPaths = included.map(({ path }) => path);

@@ -70,7 +70,8 @@ function readRecap(lines: string[]): Finding[] {
 /** Surefire 2 writes `method(package.Class)`, and 3 `package.Class.method`. */
 function identify(id: string): { name: string; file: string; isClass: boolean } {
   const old = /^([^.(]+)\(((?:\w+\.)*[A-Z][\w$]*)\)$/.exec(id);
-  const modern = /^((?:\w+\.)*[A-Z][\w$]*)(?:\.(.+))?$/.exec(id);
+  // A method's name may start with a capital too.
+  const modern = /^((?:\w+\.)*?[A-Z][\w$]*)(?:\.(.+))?$/.exec(id);
   const [file = '', method] = old ? [old[2], old[1]] : modern ? [modern[1], modern[2]] : ['', id];
   const name = [file.split('.').at(-1), method].filter(Boolean).join(NAME_SEPARATOR);
   return { name, file, isClass: !method };
