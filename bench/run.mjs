@@ -11,7 +11,7 @@ import { start } from './rows/start.mjs';
 import { coldVerifies, warmVerifies } from './rows/verify.mjs';
 import { why } from './rows/why.mjs';
 import { timed } from './support/measure.mjs';
-import { projects } from './support/projects.mjs';
+import { plainBug, projects } from './support/projects.mjs';
 import { printHeader } from './support/table.mjs';
 import { settle, withWorkspace } from './support/workspace.mjs';
 
@@ -20,6 +20,7 @@ const verifies = Object.entries(projects).flatMap(([name, project]) => [
   [`${name}-cold`, () => coldVerifies(project)],
 ]);
 const parts = {
+  'plain-warm': () => warmVerifies(plainBug),
   ...Object.fromEntries(verifies),
   ...{ capture, why, start, scale, growth, bisect, machines, output, redaction },
 };

@@ -45,6 +45,15 @@ export const projects = {
   },
 };
 
+/** The Node project with a bug that shows everywhere, from a reporter in UTC. No other zone has to be tried. */
+export const plainBug = {
+  ...projects.node,
+  title: 'Node, a bug in any zone',
+  env: (caches) => ({ ...projects.node.env(caches), TZ: 'UTC' }),
+  bug: ['add(days,', 'add(days - 1,'],
+  fix: ['days - 1', 'days'],
+};
+
 const staged = new Map();
 // Of a steady length, since Python tells a source from its last version by time and size.
 let edits = 1000;
@@ -55,11 +64,16 @@ export async function stage(project) {
   const cwd = newFolder(project.folder);
   cpSync(inCheckout(`bench/projects/${project.folder}`), cwd, { recursive: true });
   writeFileSync(join(cwd, '.gitignore'), `${project.ignored}\n`);
+  writeFileSync(join(cwd, project.file), sourceOf(project));
   const clone = new Clone(project, cwd);
   await commitAll(cwd);
   await clone.shell(project.install);
   staged.set(project, { clone, capsule: await clone.capture() });
   return staged.get(project);
+}
+
+function sourceOf({ folder, file, bug = ['', ''] }) {
+  return readFileSync(inCheckout(`bench/projects/${folder}/${file}`), 'utf8').replace(...bug);
 }
 
 /** A work tree of a project, with caches of its own that start empty. */
@@ -81,8 +95,8 @@ export class Clone {
 
   /** Gives the source a content that it has never had, with the bug or without. */
   edit({ fixed }) {
-    const { folder, file, fix, edit } = this.project;
-    const source = readFileSync(inCheckout(`bench/projects/${folder}/${file}`), 'utf8');
+    const { file, fix, edit } = this.project;
+    const source = sourceOf(this.project);
     writeFileSync(join(this.cwd, file), `${fixed ? source.replace(...fix) : source}\n${edit(++edits)}\n`);
   }
 
