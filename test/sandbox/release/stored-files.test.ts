@@ -5,7 +5,7 @@ import { reportOf } from '../../support/bug.js';
 import { call, stdioClient } from '../../support/mcp.js';
 import { scratch, twin, writeFiles } from '../../support/twin.js';
 
-// All written by twin 0.1.0. One machine stopped when idle, and the other's host went down.
+// All written by twin 0.1.0, but for the registry's address. One machine stopped when idle, and the other's host went down.
 const released = join(import.meta.dirname, 'fixtures/0.1.0');
 const fixture = join(released, 'home');
 
