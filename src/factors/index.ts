@@ -64,6 +64,11 @@ export function deferredIn(capsule: Capsule): Change[] {
   return factors.filter((factor) => factor.standIn?.(own)).map((factor) => factor.read(capsule));
 }
 
+/** The same on today's clock. */
+export function deferredButClock(capsule: Capsule): Change[] {
+  return deferredIn(capsule).filter((change) => !('clock' in change));
+}
+
 export function guessesAt(own: Situation, clues: Clues): Change[] {
   return factors.flatMap((factor) => factor.guesses?.(own, clues) ?? []);
 }

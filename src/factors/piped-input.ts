@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { isText } from '../support/is-text.js';
 import { digest } from './digest.js';
 import { type Factor, likelihood, singleValue } from './factor.js';
 
@@ -18,7 +18,7 @@ export const pipedInput: Factor = {
     const { bytes, isWhole } = input;
     const text = bytes.toString();
     const mayBeSecret = LONE_TOKEN.test(text) || argv.some((word) => TAKES_A_SECRET.test(word));
-    const isKept = isWhole && isUtf8(bytes) && !bytes.includes(0) && !mayBeSecret;
+    const isKept = isWhole && isText(bytes) && !mayBeSecret;
     return { command: { input: { text: isKept ? redact(text) : null } } };
   },
   apply({ input }, setup) {

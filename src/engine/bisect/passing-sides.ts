@@ -5,6 +5,7 @@ import type { ProjectDefaults } from '../../ecosystems/ecosystem.js';
 import { ecosystems } from '../../ecosystems/index.js';
 import type { Clues } from '../../factors/factor.js';
 import {
+  deferredButClock,
   deferredIn,
   differencesBetween,
   firstSituationOf,
@@ -51,7 +52,7 @@ export function* sidesOfCapsule(
   const hidden = Object.keys(bad.env).filter(
     (name) => good.env[name]?.state === 'set' && own.env[name] === undefined,
   );
-  const deferred = deferredIn(good).filter((change) => !('clock' in change));
+  const deferred = deferredButClock(good);
   const isInPlay = (change: Change): boolean => Object.keys(change).some((field) => Reflect.get(bad, field));
   const side: Side = Object.assign(
     { ...own, env: hidden.reduce((env, name) => withEntry(env, name, bad.env[name]), own.env) },

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { isRepositoryFile } from '../../capsule/paths.js';
@@ -7,6 +6,7 @@ import { isVariableName } from '../../capsule/variables.js';
 import type { Reporter } from '../../capture/host-capture.js';
 import { isRemade, listIgnored } from '../../capture/source/ignored.js';
 import { machinesOwn } from '../../factors/captured-env.js';
+import { isText } from '../../support/is-text.js';
 import type { PrivateFile, PrivateVariable } from './private-item.js';
 
 const MAX_FILES = 2000;
@@ -32,7 +32,7 @@ export function privateVariables({ env }: Reporter, capsule: Capsule): PrivateVa
   });
 }
 
-/** The project's files that the capsule lacks: ignored, untracked or changed and binary. */
+/** The project's files that the capsule lacks: ignored or untracked. */
 export async function privateProjectFiles({ project }: Reporter, capsule: Capsule): Promise<PrivateFile[]> {
   const { repo, files = [], bundle = [] } = capsule;
   const held = new Set([...files, ...bundle].map(({ path }) => path));
@@ -56,7 +56,7 @@ export async function homeSettings({ home, project }: Reporter): Promise<Private
     isRepositoryFile(path) &&
     join(home, path) !== project.root;
   return (await readFiles(home, entries, isWanted, MAX_SETTINGS_BYTES))
-    .filter(({ content }) => isUtf8(content) && !content.includes(0))
+    .filter(({ content }) => isText(content))
     .map((file) => ({ ...file, name: `~/${file.name}` }));
 }
 

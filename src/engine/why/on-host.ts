@@ -28,7 +28,8 @@ export function hostRerun(
       ]);
       const homes = process.platform === 'win32' ? { HOME: home, USERPROFILE: home } : { HOME: home };
       const env = { ...Object.fromEntries([...fixed, ...values]), ...homes };
-      const recorder = createRecorder(reporter.newRedactor());
+      const redactor = reporter.newRedactor();
+      const recorder = createRecorder(redactor);
       const limit = AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(timeoutMs))]);
       const launch = { program, argv, env, recorder, cwd: project.cwd, attached: false, signal: limit };
       const exit = await runCommand(launch).catch((error) => {
@@ -36,9 +37,8 @@ export function hostRerun(
       });
       if (!exit) return 'unresolved';
       if (exit.exitCode === 0) return 'pass';
-      const { text } = reporter.newRedactor();
-      const output = recorder.end().excerpt.replaceAll(text(home), '~');
-      const reading = readRun({ ...exit, output, root: text(project.root) });
+      const output = recorder.end().excerpt.replaceAll(redactor.text(home), '~');
+      const reading = readRun({ ...exit, output, root: redactor.text(project.root) });
       return compareReadings(failure, reading).result === 'same-failure' ? 'fail' : 'unresolved';
     } finally {
       await rm(home, { recursive: true, force: true });

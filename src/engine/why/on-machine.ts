@@ -2,7 +2,7 @@ import { offline } from '../../backends/backend.js';
 import { findEndpoint } from '../../backends/docker/endpoint.js';
 import type { Capsule } from '../../capsule/schema.js';
 import type { Reporter } from '../../capture/host-capture.js';
-import { deferredIn } from '../../factors/index.js';
+import { deferredButClock } from '../../factors/index.js';
 import type { Change } from '../../factors/situation.js';
 import type { Reading } from '../../failure/index.js';
 import { runAttempt, wasCutOffline } from '../../lab/attempts/attempt.js';
@@ -56,7 +56,7 @@ export async function machineReruns(
       if (result === 'same-failure') return 'fail';
       return attempt.report.outcome === 'pass' ? 'pass' : 'unresolved';
     };
-  const deferred = deferredIn(capsule).filter((change) => !('clock' in change));
+  const deferred = deferredButClock(capsule);
   return [rerunWith({}), ...(deferred.length > 0 ? [rerunWith(Object.assign({}, ...deferred))] : [])];
 }
 

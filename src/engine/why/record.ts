@@ -1,9 +1,9 @@
-import { isUtf8 } from 'node:buffer';
 import type { Capsule, EmbeddedFile } from '../../capsule/schema.js';
 import type { Reporter } from '../../capture/host-capture.js';
 import { wordFile } from '../../factors/private-files.js';
 import { isSecretFile } from '../../redaction/file-kinds.js';
 import type { Redactor } from '../../redaction/index.js';
+import { isText } from '../../support/is-text.js';
 import { filesIn, type PrivateFile, type PrivateItem, type Rerun, variablesIn } from './private-item.js';
 
 const MADE_UP = 'made-up-value';
@@ -76,7 +76,7 @@ function redacted(item: PrivateItem, redactor: Redactor): PrivateItem | null {
     return { ...item, value: /^<redacted:[^>]*>$/.test(value) ? MADE_UP : value };
   }
   const path = item.name.replace(/^~\//, '');
-  const isReadable = isUtf8(item.content) && !item.content.includes(0) && !isSecretFile(path);
+  const isReadable = isText(item.content) && !isSecretFile(path);
   if (!isReadable && item.content.length > 0) return null;
   return { ...item, content: Buffer.from(redactor.text(item.content.toString(), path)) };
 }

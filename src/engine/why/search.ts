@@ -1,6 +1,6 @@
-import { isUtf8 } from 'node:buffer';
 import { isSourceFile } from '../../redaction/file-kinds.js';
 import { keyOf, sha256 } from '../../support/hash.js';
+import { isText } from '../../support/is-text.js';
 import { minimalFailingSet, type Result } from '../bisect/search.js';
 import { partsOf } from './file-parts.js';
 import type { PrivateFile, PrivateItem, Rerun } from './private-item.js';
@@ -84,7 +84,7 @@ async function cutDown(
   among: (file: PrivateFile) => PrivateItem[],
 ): Promise<PrivateFile> {
   const isProgram = isSourceFile(file.name) && !file.name.startsWith('~/');
-  if (isProgram || !isUtf8(file.content) || file.content.includes(0)) return file;
+  if (isProgram || !isText(file.content)) return file;
   const parts = partsOf(file.content.toString());
   let shortest = file;
   const test = async (chosen: number[]): Promise<Result> => {

@@ -1,4 +1,4 @@
-import { deferredIn, guessesAt, wordsFor } from '../../factors/index.js';
+import { deferredButClock, deferredIn, guessesAt, wordsFor } from '../../factors/index.js';
 import type { Change } from '../../factors/situation.js';
 import type { Attempt } from '../../verdict/attempts.js';
 import { cluesFor } from '../clues.js';
@@ -26,7 +26,7 @@ export async function variantsOf(
   const period = (ms: number): number => Math.floor(ms / SAME_TIME_MS);
   const mayMoveClock =
     (lab.options.clock ?? 'auto') === 'auto' && period(Date.parse(capsule.createdAt)) !== period(Date.now());
-  const own = deferredIn(capsule).filter((change) => mayMoveClock || !('clock' in change));
+  const own = mayMoveClock ? deferredIn(capsule) : deferredButClock(capsule);
   const together: Change[] = own.length > 1 ? [Object.assign({}, ...own)] : [];
   const guesses = guessesAt(conditions, await cluesFor(lab, capsule, snapshot.tree, seen));
   return [...own, ...together, ...guesses].map((change) => ({
