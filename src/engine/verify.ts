@@ -7,7 +7,8 @@ import type { VerifyOptions } from '../runs/options.js';
 import type { RunContext } from '../runs/progress.js';
 import { runPath } from '../runs/record.js';
 import type { Report } from '../runs/report.js';
-import { hasErrorCode, usageError } from '../support/errors.js';
+import { unlessDiskIsFull } from '../support/disk-full.js';
+import { usageError } from '../support/errors.js';
 import { writeJson } from '../support/json-file.js';
 import type { Evidence } from '../verdict/evidence.js';
 import { type Judgement, judge, judgeWithoutEvidence } from '../verdict/judge.js';
@@ -23,7 +24,7 @@ export async function verify(capsule: Capsule, given: VerifyOptions, context: Ru
   return withLab(capsule, given, context, async (lab, options) => {
     const source: Source = { isOtherTree: options.base !== undefined };
     const { judgement, evidence } = await experimentUntilJudged(lab, capsule, options, recorded, source);
-    if (evidence) store(lab.runId, evidence);
+    if (evidence) unlessDiskIsFull(() => writeJson(runPath(lab.runId, 'evidence.json'), evidence));
     const fields = verifyFields(judgement, evidence);
     return { ...fields, ...(await commonFields(lab, capsule, recorded, source, fields)) };
   });
@@ -52,14 +53,5 @@ async function experimentUntilJudged(
   } catch (error) {
     if (error instanceof LabFailure) return { judgement: judgeWithoutEvidence(error.reason) };
     throw error;
-  }
-}
-
-function store(runId: string, evidence: Evidence): void {
-  try {
-    writeJson(runPath(runId, 'evidence.json'), evidence);
-  } catch (error) {
-    // A full disk is no reason to lose a verdict.
-    if (!hasErrorCode(error, 'ENOSPC', 'EDQUOT')) throw error;
   }
 }

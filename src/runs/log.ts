@@ -1,6 +1,7 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { StringDecoder } from 'node:string_decoder';
+import { unlessDiskIsFull } from '../support/disk-full.js';
 import { printable } from '../support/printable.js';
 import type { Progress } from './progress.js';
 import { runPath } from './record.js';
@@ -50,7 +51,7 @@ export class RunLog {
   #write(text: string): void {
     const bytes = Buffer.from(printable(text));
     if (bytes.length === 0) return;
-    writeFileSync(this.#file, bytes);
+    unlessDiskIsFull(() => writeFileSync(this.#file, bytes));
     this.#bytes += bytes.length;
     this.#atLineStart = bytes.at(-1) === 0x0a;
   }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { unlessDiskIsFull } from '../support/disk-full.js';
 import { explain, TwinError } from '../support/errors.js';
 import { expireRunsIfDue } from './expire.js';
 import { RunFault } from './faults.js';
@@ -71,7 +72,7 @@ async function carryOut<Report>(
   let recordingError: unknown;
 
   let { step } = record;
-  // For timers and stream handlers, where a throw (a full disk, say) would take the whole process down.
+  // For timers and stream handlers, where a throw would take the whole process down.
   const orCancel = (recording: () => void): void => {
     try {
       if (open) recording();
@@ -89,7 +90,7 @@ async function carryOut<Report>(
   // A warm run takes several steps in a few milliseconds, which are not each worth a write.
   const watcher = setInterval(() => {
     if (isCancelling(record.id)) cancel();
-    if (step !== record.step) orCancel(() => update({ step }));
+    if (step !== record.step) orCancel(() => unlessDiskIsFull(() => update({ step })));
   }, POLL_MS);
 
   setMaxListeners(0, signal);

@@ -8,6 +8,15 @@ export function diskFullError(cause: unknown): TwinError {
   });
 }
 
+/** For a write that a run can do without: a full disk is no reason to lose its verdict. */
+export function unlessDiskIsFull(write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    if (!isDiskFullError(error)) throw error;
+  }
+}
+
 /** Whether a write failed for lack of room. That is never the fault of the source or the fix. */
 export function isDiskFullError(error: unknown): boolean {
   if (hasErrorCode(error, 'disk-full', 'ENOSPC', 'EDQUOT')) return true;
