@@ -16,6 +16,8 @@ export interface Testing {
   /** The words by which other files refer to a source file. Null when any file may, without naming it. */
   namesOf(path: string): string[] | null;
   runners: TestRunner[];
+  /** Every setting, in any file, that makes a runner try a failed test again. */
+  retry: RegExp;
   /** The project's own scripts that a command starts, in order. */
   scriptsOf?(words: string[], cwd: string, files: ReadableFiles): Promise<ProjectScript[] | undefined>;
 }
@@ -41,6 +43,8 @@ export interface ProjectScript {
   cwd: string;
   /** What a shell line of the script needs around it to run on its own. */
   standalone(line: string): string;
+  /** What a person types before one of the script's programs, to start it by hand. */
+  launcherOf(program: string): string[];
 }
 
 /** How to read and change which tests a runner's command line selects. */
@@ -63,6 +67,32 @@ export interface TestRunner {
   select(files: string[]): string[];
   /** It cannot run less than it does by default. */
   selectsAll?: boolean;
+  partial?: PartialRun;
+}
+
+/** A test as its runner reports it. `titles` are those of its suites, and last its own. */
+export interface TestId {
+  file?: string | undefined;
+  titles: string[];
+}
+
+/** How a runner runs only some tests, to find the one that spoils another. */
+export interface PartialRun {
+  /** Options that make it name each test, in the order in which they ran. */
+  naming: string[];
+  /** The arguments that run these, in the given order or in that of a whole run. */
+  only(tests: TestId[]): string[];
+  /** Those arguments only filter, so the command's own paths stay. */
+  keepsPaths?: boolean;
+  takesOptionsFirst?: boolean;
+  /** Each file or package has a process of its own. */
+  isolatesFiles?: boolean;
+  /** Options for fixed orders, where a part of a shuffled run does not keep its order. */
+  orders?: string[][];
+}
+
+export function filesOf(tests: TestId[]): string[] {
+  return [...new Set(tests.flatMap(({ file }) => file ?? []))];
 }
 
 /** `code` with the values that `checks` has at these paths. Null if they are the same already. */

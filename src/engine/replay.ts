@@ -1,8 +1,9 @@
 import type { Capsule } from '../capsule/schema.js';
 import type { Reading } from '../failure/index.js';
-import { findFailure } from '../lab/attempts/baseline.js';
 import { machinePlanOf, type Scenario, scenarioFor } from '../lab/attempts/scenario.js';
 import { situate } from '../lab/attempts/situate.js';
+import { triggerIn } from '../lab/baseline/baseline.js';
+import { findFailure } from '../lab/baseline/find.js';
 import { type Lab, withLab } from '../lab/lab.js';
 import { LabFailure } from '../lab/lab-failure.js';
 import { pinReference, type ReporterState, reporterState } from '../lab/reporter-state.js';
@@ -11,6 +12,7 @@ import type { RunContext } from '../runs/progress.js';
 import type { Report } from '../runs/report.js';
 import { hasReporterChanges } from '../source/reporter-changes.js';
 import { capturedCommit, commitAt, type Snapshot } from '../source/snapshot.js';
+import { rateOf } from '../verdict/chance.js';
 import { judgeReplay } from '../verdict/replay.js';
 import { capturedFailure } from './captured-failure.js';
 import { findGaps } from './notes.js';
@@ -26,8 +28,9 @@ export async function replay(capsule: Capsule, given: ReplayOptions, context: Ru
     try {
       const { scenario, ...found } = await runAttempts(lab, capsule, options, recorded, source);
       fields = found;
-      if (options.keep && fields.verdict === 'reproduced')
-        kept = { machineId: await keep(lab, scenario, options), kept: true };
+      const hasShown =
+        fields.verdict === 'reproduced' || (fields.verdict === 'flaky' && fields.rates?.baseline.failed);
+      if (options.keep && hasShown) kept = { machineId: await keep(lab, scenario, options), kept: true };
     } catch (error) {
       if (!(error instanceof LabFailure)) throw error;
       fields = { ...fields, verdict: 'inconclusive', reason: error.reason };
@@ -53,16 +56,24 @@ async function runAttempts(
   source.gaps = findGaps(lab, capsule, snapshot.tree);
   const captured = ref === undefined ? snapshot : await pinReference(lab, capsule, snapshot);
   const start = await scenarioFor(lab, { capsule, snapshot, captured, anchor });
-  const search = { label: 'command', failure: recorded, count: attemptsOf(options) };
-  const { attempts, crowded = [], scenario } = await findFailure(lab, start, search);
+  const search = { label: 'command', count: attemptsOf(options), holdsSeed: true };
+  const { attempts, crowded = [], scenario, failure } = await findFailure(lab, start, recorded, search);
   const { note, ...verdict } = judgeReplay({
-    recorded,
+    recorded: failure,
     attempts,
     isIncomplete,
     isOtherTree: ref !== undefined,
   });
   if (note) lab.journal.note(note);
-  return { ...verdict, baseline: null, ...attemptFields(recorded, attempts, crowded), scenario };
+  const isSampled = failure && (verdict.verdict === 'flaky' || attempts.length > search.count);
+  return {
+    ...verdict,
+    baseline: null,
+    ...attemptFields(failure, attempts, crowded, search.count),
+    ...(isSampled && { rates: { baseline: rateOf(failure, attempts) } }),
+    trigger: triggerIn(scenario)?.words,
+    scenario,
+  };
 }
 
 async function keep(lab: Lab, scenario: Scenario, options: ReplayOptions): Promise<string> {

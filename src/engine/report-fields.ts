@@ -3,9 +3,11 @@ import type { Gap } from '../factors/factor.js';
 import { compareReadings, type Reading } from '../failure/index.js';
 import type { Lab } from '../lab/lab.js';
 import type { AttemptReport, Report } from '../runs/report.js';
+import { uniqueBy } from '../support/collections.js';
 import { printable } from '../support/printable.js';
-import { type Attempt, type Verdict, verdictOn } from '../verdict/attempts.js';
-import { type Evidence, failureOf, run, seriesOf } from '../verdict/evidence.js';
+import { type Attempt, resultOf, type Verdict, verdictOn } from '../verdict/attempts.js';
+import { chanceOf, rateOf } from '../verdict/chance.js';
+import { type Evidence, failureOf, isUnsteady, run, seriesOf } from '../verdict/evidence.js';
 import type { Judgement } from '../verdict/judge.js';
 import type { Outcome } from '../verdict/ruling.js';
 import { findGaps, notesOn } from './notes.js';
@@ -84,13 +86,20 @@ export function verifyFields(judgement: Judgement, evidence: Evidence | undefine
   const { attempts: baseline, cached = false } = seriesOf(evidence, run('unfixed'));
   const { attempts, crowded = [] } = seriesOf(evidence, run('fixed'));
   const failure = failureOf(evidence);
+  const count = evidence.question.attempts;
   const relapses = seriesOf(evidence, run('fixed', { command: 'named' })).attempts.filter(
     (each) => verdictOn(failure, [each]) === 'reproduced',
   );
   return {
     ...ruled,
-    baseline: { verdict: verdictOn(evidence.recorded, baseline), cached, attempts: reportsOf(baseline) },
-    ...attemptFields(failure, [...attempts, ...relapses], crowded),
+    baseline: {
+      verdict: verdictOn(failure, baseline),
+      cached,
+      attempts: reportsOf(examplesOf(failure, baseline, count)),
+    },
+    ...attemptFields(failure, [...attempts, ...relapses], crowded, count),
+    rates: ratesOf(evidence),
+    trigger: evidence.trigger?.words,
     testsChanged: evidence.fix?.checks ?? [],
   };
 }
@@ -99,11 +108,12 @@ export function attemptFields(
   failure: Reading | null,
   attempts: Attempt[],
   crowded: Attempt[],
+  count: number,
 ): Pick<Report, 'attempts' | 'crowdedAttempts' | 'changes'> {
   const comparisons = failure ? attempts.map(({ reading }) => compareReadings(failure, reading)) : [];
   const different = comparisons.find(({ result }) => result === 'different-failure');
   return {
-    attempts: reportsOf(attempts),
+    attempts: reportsOf(examplesOf(failure, attempts, count)),
     ...(crowded.length > 0 && { crowdedAttempts: reportsOf(crowded) }),
     ...(different && {
       changes: {
@@ -113,6 +123,26 @@ export function attemptFields(
       },
     }),
   };
+}
+
+function ratesOf(evidence: Evidence): Report['rates'] {
+  const failure = failureOf(evidence);
+  const { attempts: baseline } = seriesOf(evidence, run('unfixed'));
+  const held = seriesOf(evidence, run('fixed')).attempts;
+  const fix = [...held, ...seriesOf(evidence, run('fixed', { conditions: 'fresh' })).attempts];
+  if (!isUnsteady(evidence) && !evidence.trigger && verdictOn(failure, fix) !== 'flaky') return undefined;
+  const hasOnlyPassed = fix.length > 0 && fix.every(({ report }) => report.outcome === 'pass');
+  return {
+    baseline: rateOf(failure, baseline),
+    ...(fix.length > 0 && { fix: rateOf(failure, fix) }),
+    ...(hasOnlyPassed && { chance: chanceOf(failure, baseline, held.length) }),
+  };
+}
+
+/** The first runs of a sample, and the first of each result that is not among them. */
+function examplesOf(failure: Reading | null, attempts: Attempt[], count: number): Attempt[] {
+  const firsts = uniqueBy(attempts, (attempt) => resultOf(failure, attempt));
+  return attempts.filter((attempt, at) => at < count || firsts.includes(attempt));
 }
 
 function reportsOf(attempts: Attempt[]): AttemptReport[] {

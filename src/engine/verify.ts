@@ -47,7 +47,10 @@ async function experimentUntilJudged(
     });
     for (;;) {
       const judgement = judge(evidence);
-      if (!('needs' in judgement)) return { judgement, evidence };
+      if (!('needs' in judgement)) {
+        experimenter.rememberChance(evidence);
+        return { judgement, evidence };
+      }
       evidence = await experimenter.perform(judgement.needs, evidence);
     }
   } catch (error) {

@@ -14,6 +14,8 @@ export const differenceCategories = [
   'file',
   'clock',
   'system',
+  'seed',
+  'order',
 ] as const;
 
 export type DifferenceCategory = (typeof differenceCategories)[number];

@@ -8,11 +8,13 @@ import { gitTag } from './git-tag.js';
 import type { Host, Recorded } from './host.js';
 import { lineEnds } from './line-ends.js';
 import { listingOrder } from './listing-order.js';
+import { load } from './load.js';
 import { locale } from './locale.js';
 import { openFiles } from './open-files.js';
 import { pipedInput } from './piped-input.js';
 import { privateFiles } from './private-files.js';
 import { projectPath } from './project-path.js';
+import { seed } from './seed.js';
 import type { Setup } from './setup.js';
 import type { Change, Situation } from './situation.js';
 import { terminal } from './terminal.js';
@@ -30,6 +32,8 @@ export const factors: Factor[] = [
   clock,
   terminal,
   cpus,
+  load,
+  seed,
   umask,
   openFiles,
   pipedInput,

@@ -1,4 +1,5 @@
 import type { Capsule } from '../capsule/schema.js';
+import { escapePattern } from '../support/escape-pattern.js';
 import { guestPaths } from '../support/guest-paths.js';
 
 /** Rewrites each mention of the reporter's project folder, and a leading `~`, to the machine's. */
@@ -7,7 +8,7 @@ export function mapPaths(text: string, capsule: Capsule): string {
     ?.replaceAll('\\', '/')
     .replace(/(?<!\/)\/$/, '');
   const isWindows = capsule.os.platform === 'win32';
-  const pattern = root?.replace(/[.*+?^${}()|[\]]/g, '\\$&').replaceAll('/', '[/\\\\]');
+  const pattern = root && escapePattern(root).replaceAll('/', '[/\\\\]');
   const mention = new RegExp(
     `(?<=^|[\\s"'=:;,(]|^-[A-Za-z]|file://)(?:(?<=file://)/)?${pattern}(?![^\\s"':;,)/\\\\])([^\\s"';]*)`,
     isWindows ? 'gi' : 'g',

@@ -23,9 +23,15 @@ export interface Situation {
   caseAliases?: Record<string, string> | undefined;
   tag?: GitTag | null | undefined;
   input?: string | null | undefined;
+  seeds?: Seeds | undefined;
+  /** Null is an idle machine. */
+  load?: 'one CPU' | 'a busy CPU' | null | undefined;
   /** Ignored files, by their path in the project, and settings, by one that starts with `~/`. */
   privateFiles?: EmbeddedFile[] | undefined;
 }
+
+/** By runner. One that is not here draws a fresh seed. */
+export type Seeds = Record<string, string>;
 
 export interface PathShape {
   /** The folders with unusual names, with their letters replaced. */

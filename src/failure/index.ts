@@ -9,10 +9,11 @@ export {
   ranAnyTest,
 } from './comparison/cure.js';
 export { focusOn, isChosen } from './comparison/focus.js';
-export { areSimilar, titleFits, titleOf } from './comparison/names.js';
+export { areSimilar, titleFits, titleOf, totalCounts } from './comparison/names.js';
 export { namingRun } from './comparison/naming-run.js';
 export { hidesPassingTests } from './comparison/wrapped-files.js';
 export { samePath } from './identity/paths.js';
+export { differsInValues, withMarksOf, withVaryingValues } from './identity/varying.js';
 export { createCondenser } from './output/condenser.js';
 export { readCaptured, readRun } from './read-run.js';
-export { type Failure, type Hollow, isFromRunner, type Reading } from './reading.js';
+export { type Failure, type Hollow, isFromRunner, NAME_SEPARATOR, type Reading } from './reading.js';

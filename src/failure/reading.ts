@@ -61,6 +61,8 @@ export interface Failure {
   /** It is an assertion whose test's name is lost. Its own title is the first line of its detail. */
   testUnknown?: boolean | undefined;
   values?: Values | undefined;
+  /** Its values differ between runs of the same code, so only its assertion identifies it. */
+  varies?: boolean | undefined;
   /** The project's own lines that the failure points at. */
   sites: Site[];
 }

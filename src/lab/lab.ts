@@ -2,13 +2,14 @@ import type { Backend, GuestSystem } from '../backends/backend.js';
 import { openBackend } from '../backends/index.js';
 import type { Capsule } from '../capsule/schema.js';
 import { checkOptions } from '../runs/check-options.js';
-import type { AnyOptions, RunOptions } from '../runs/options.js';
+import { type AnyOptions, budgetMsOf, type RunOptions } from '../runs/options.js';
 import type { RunContext } from '../runs/progress.js';
 import type { SourceContext } from '../source/locate.js';
 import { ObjectStore } from '../source/object-store.js';
 import { explain } from '../support/errors.js';
 import type { Registries } from '../support/network/registries.js';
 import { Spares } from './attempts/spares.js';
+import { Budget } from './budget.js';
 import { cacheLimitBytes, shrinkCache } from './cache/prune.js';
 import { Layers } from './environment/stack.js';
 import { Journal } from './journal.js';
@@ -26,6 +27,7 @@ export interface Lab extends Readonly<SourceContext> {
   readonly layers: Layers;
   readonly spares: Spares;
   readonly journal: Journal;
+  readonly budget: Budget;
 }
 
 /** `work` gets the options with the project's own settings filled in. */
@@ -53,6 +55,7 @@ export async function withLab<Options extends AnyOptions, T>(
     policy: { ...networkPolicy({ options, registries }, true), publicAddresses: true },
     store: await ObjectStore.temporary(signal),
     layers: new Layers(backend, journal, { runId, signal, useCache: options.cache !== false }),
+    budget: new Budget(budgetMsOf(options)),
     spares: new Spares(backend, system, { runId, signal }),
   };
   for (const note of [...notes, ...loginNotes, ...system.caveats]) journal.note(note);

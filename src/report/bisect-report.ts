@@ -15,7 +15,7 @@ export function bisectVerdictName({ verdict }: Pick<BisectReport, 'verdict'>): s
 }
 
 export function renderBisect(report: BisectReport, paint: Paint = unpainted): string {
-  const { backend, runId, steps, trials, minimal, untried, notes, replayCommand } = report;
+  const { backend, runId, steps, trials, minimal, untried, notes, replayCommand, failingCommand } = report;
   const name = paint(report.verdict === 'found' ? 'green' : 'yellow', bisectVerdictName(report));
   const reasons = [...new Set(untried.map(({ why }) => why))];
   const untriedFor = (why: string): string =>
@@ -29,7 +29,10 @@ export function renderBisect(report: BisectReport, paint: Paint = unpainted): st
       'Trials',
       trials.map((trial, at) => trialLine(trial, at + 1, paint)),
     ),
-    section(`Cause, of ${report.candidates} that differ`, minimal.map(causeLine)),
+    section(
+      report.candidates > 0 ? `Cause, of ${report.candidates} that differ` : 'Cause',
+      minimal.map(causeLine),
+    ),
     section(
       'Not tried',
       reasons.map((why) => `  - ${oneLine(`${untriedFor(why)}: ${why}`)}`),
@@ -41,6 +44,7 @@ export function renderBisect(report: BisectReport, paint: Paint = unpainted): st
     ...deadEndSections(report),
     [
       `${name}: ${oneLine(report.summary)}`,
+      ...(failingCommand ? [`The shortest command that fails: ${oneLine(failingCommand)}`] : []),
       ...(replayCommand ? [`To see it pass: ${oneLine(replayCommand)}`] : []),
     ].join('\n'),
   ]

@@ -6,7 +6,6 @@ export interface Vocabulary {
   verify: string;
   keep: string;
   enter: string;
-  moreAttempts: string;
   testAtFault: string;
   budget: string;
   also: string;
@@ -21,7 +20,6 @@ export function commandLineVocabulary({ runId, machineId }: Report): Vocabulary 
     verify: '`twin verify <capsule> --patch <file>`',
     keep: '`twin replay <capsule> --keep`',
     enter: `\`twin shell ${machineId}\``,
-    moreAttempts: '`--attempts 10`',
     testAtFault: '`--test-at-fault`',
     budget: '`--budget <seconds>`',
     also: '`--also <command>`',
@@ -42,8 +40,10 @@ export function nextStep(report: Report, words: Vocabulary): string {
   const advice = report.reason && adviceOn(report.reason.code, words);
   if (advice) return advice;
   if (steps.some((step) => !step.ok)) return `Mend the step that failed; ${words.log} has its whole output.`;
-  if (verdict === 'flaky' || outcome === 'flaky')
-    return `Compare the runs with ${words.log}, or measure how often it fails with ${words.moreAttempts}.`;
+  if (outcome === 'flaky')
+    return `Change the fix: asking again about this one cannot give FIXED. ${words.log} has the runs that failed.`;
+  if (verdict === 'flaky' && report.rates?.baseline.failed)
+    return `Check a fix with ${words.verify}, which samples both sides, or look from inside with ${words.keep}.`;
   if (baseline?.verdict === 'not-reproduced' || baseline?.verdict === 'different-failure')
     return findDifference;
   if (outcome === 'tests-changed') return 'Restore the checks, change the code, and verify again.';
@@ -69,6 +69,7 @@ function adviceOn(code: string, words: Vocabulary): string | undefined {
     'patch-does-not-apply': `Mend the patch, or name the commit that it was made on with ${words.base}.`,
     'tests-changed': claim,
     'expects-wrong-value': claim,
+    'more-runs-needed': `Verify the same fix again within 15 minutes, or allow more time with ${words.budget}.`,
     'over-budget': `Allow more time with ${words.budget}, or leave the related tests out with ${words.noRelated}.`,
     'related-unusable': `Read ${words.log}, then name the tests with ${words.also}, or leave them out with ${words.noRelated}.`,
   };

@@ -1,4 +1,5 @@
 import type { AttemptReport, Report, StepReport } from '../runs/report.js';
+import { type Rate, rateInWords } from '../verdict/chance.js';
 import { indented, oneLine, type Paint, seconds, section, unpainted } from './text.js';
 import { verdictColour, verdictName, verdictSentence } from './verdict.js';
 
@@ -21,6 +22,7 @@ export function renderReport(
   return [
     [paint('bold', heading), ...report.steps.flatMap((step) => stepLines(step, paint))].join('\n'),
     ...attemptSections(report, paint),
+    section('How often the failure showed', rateLines(report)),
     ...failureSections(report, keyLines),
     section('Now passing', bullets(report.changes?.nowPassing)),
     section('Newly failing', bullets(report.changes?.newlyFailing)),
@@ -93,6 +95,15 @@ function attemptSections(
     section('Baseline, without the fix', baselineLines),
     section('Attempts', attemptLines),
     section('Attempts beside others, which were run again alone', crowdedLines),
+  ];
+}
+
+function rateLines({ rates, outcome }: Report): string[] {
+  const line = (label: string, rate?: Rate): string[] =>
+    rate ? [`  ${label}${rateInWords(rate)} (${Math.round((100 * rate.failed) / rate.runs)}%)`] : [];
+  return [
+    ...line(outcome ? 'without the fix  ' : '', rates?.baseline),
+    ...line('with the fix     ', rates?.fix),
   ];
 }
 

@@ -1,4 +1,5 @@
 import type { Outcome, Report, Verdict } from '../runs/report.js';
+import { rateInWords } from '../verdict/chance.js';
 import { type Colour, oneLine } from './text.js';
 
 const replaySentences: Record<Verdict, string> = {
@@ -41,6 +42,9 @@ function findingOf(report: Report): string {
     return 'the command passes with the changed tests, on your word that the test was at fault.';
   if (report.outcome === 'fixed' && report.attempts.some(({ exitCode }) => exitCode !== 0))
     return "the chosen tests pass in the reporter's environment with the fix applied. The command still fails for others.";
+  const rate = report.outcome ? report.rates?.fix : report.rates?.baseline;
+  if (report.verdict === 'flaky' && rate?.failed && rate.failed < rate.runs)
+    return `${report.outcome ? 'with the fix applied, the command still' : 'the command'} failed as the capsule recorded in ${rateInWords(rate)}.`;
   if (report.regressions?.length)
     return 'the fix breaks tests that passed without it; the evidence says where.';
   return report.outcome ? verifySentences[report.outcome] : replaySentences[report.verdict];

@@ -19,6 +19,8 @@ const attemptSchema = z.object({
   keyLines: z.array(z.string()),
 });
 
+const rateSchema = z.object({ failed: z.number(), runs: z.number() });
+
 const verdictSchema = z.enum(['not-reproduced', 'reproduced', 'different-failure', 'flaky', 'inconclusive']);
 const outcomeSchema = z.enum([
   'fixed',
@@ -67,6 +69,18 @@ export const reportSchema = z.object({
     .array(attemptSchema)
     .optional()
     .describe('Attempts that ran beside others, and gave another result when run again alone.'),
+  rates: z
+    .object({
+      baseline: rateSchema,
+      fix: rateSchema.optional(),
+      chance: z
+        .number()
+        .optional()
+        .describe('At most this often does a fix that does nothing pass as many runs.'),
+    })
+    .optional()
+    .describe('How often a failure that is not steady showed. The attempts are then examples.'),
+  trigger: z.string().optional().describe('The seed or the load that the attempts ran with.'),
   notes: z.array(z.string()),
   ...deadEndFields,
   reconstructed: z

@@ -1,5 +1,5 @@
-import type { Reading } from '../failure/index.js';
-import type { Attempt } from './attempts.js';
+import { type Reading, withMarksOf, withVaryingValues } from '../failure/index.js';
+import { type Attempt, resultOf } from './attempts.js';
 import type { Edit, FixFacts } from './fix-facts.js';
 import type { Reason } from './reasons.js';
 
@@ -9,6 +9,8 @@ export interface Evidence {
   /** The failure in the capsule. */
   recorded: Reading;
   start: Start;
+  /** What the runs hold, to make the failure steady. Null where twin has looked, and found nothing. */
+  trigger?: Trigger | null;
   applied?: AppliedFix | Failed;
   fix?: FixFacts;
   /** Null when the command leaves out no test that can reach the changed files. */
@@ -36,6 +38,14 @@ export interface Start {
   /** The reporter's zone, locale and variables that are not a project's defaults, in words. */
   unusual: string[];
   hasUnusualZone: boolean;
+  /** An earlier verdict saw the failure come and go. */
+  wasUnsteady?: boolean;
+}
+
+export interface Trigger {
+  kind: 'seed' | 'load';
+  /** They complete "It ran with". */
+  words: string;
 }
 
 export interface AppliedFix {
@@ -60,12 +70,15 @@ export interface Series {
   crowded?: Attempt[];
   /** All were remembered from earlier verdicts. */
   cached?: boolean;
+  /** The budget ended a sample short of its count. */
+  isOverBudget?: boolean;
 }
 
 export type Experiment =
   | { kind: 'apply-fix'; withReporterDiff: boolean }
   | { kind: 'read-fix' }
   | { kind: 'find-related' }
+  | { kind: 'make-steady' }
   | RunExperiment;
 
 export interface RunExperiment {
@@ -87,14 +100,23 @@ export interface RunExperiment {
   command: 'captured' | 'named' | 'narrowed' | 'wider';
   /** One of the commands that the wider one chains. */
   stage?: number;
-  conditions: 'reporter' | 'defaults' | 'far-east' | 'far-west';
+  /** `fresh` is the reporter's without the trigger. */
+  conditions: 'reporter' | 'fresh' | 'defaults' | 'far-east' | 'far-west';
   count: number;
+  /** Recent runs count toward it, and the budget may end it early. */
+  isSample?: boolean;
   /** One of several runs may as well name its tests. */
   nameOne?: boolean;
 }
 
 export function run(tree: RunExperiment['tree'], rest: Partial<RunExperiment> = {}): RunExperiment {
   return { kind: 'run', tree, command: 'captured', conditions: 'reporter', count: 1, ...rest };
+}
+
+export type Elsewhere = Exclude<RunExperiment['conditions'], 'reporter' | 'fresh'>;
+
+export function isElsewhere(conditions: RunExperiment['conditions']): conditions is Elsewhere {
+  return conditions !== 'reporter' && conditions !== 'fresh';
 }
 
 export function keyOfRun({ tree, alteration, command, stage, conditions }: RunExperiment): string {
@@ -111,6 +133,19 @@ export function seriesOf({ runs }: Evidence, experiment: RunExperiment): Series 
 
 /** The failure to cure. The baseline's own output is whole and unredacted, where the capsule's may be neither. */
 export function failureOf(evidence: Evidence): Reading {
-  const [first] = seriesOf(evidence, run('unfixed')).attempts;
-  return first?.report.outcome === 'fail' ? first.reading : evidence.recorded;
+  const { attempts } = seriesOf(evidence, run('unfixed'));
+  const readings = attempts.map(({ reading }) => reading);
+  const recorded = withVaryingValues(evidence.recorded, readings);
+  const own = attempts.find((attempt) => resultOf(recorded, attempt) === 'same-failure')?.reading;
+  return own ? withMarksOf(own, recorded) : recorded;
+}
+
+/** Whether a few runs a side could be luck. Load only ever makes a failure likelier. */
+export function isUnsteady(evidence: Evidence): boolean {
+  const { trigger, start } = evidence;
+  const failure = failureOf(evidence);
+  const isMixed = seriesOf(evidence, run('unfixed')).attempts.some(
+    (attempt) => !['same-failure', 'unfinished'].includes(resultOf(failure, attempt)),
+  );
+  return isMixed || (trigger ? trigger.kind === 'load' : start.wasUnsteady === true);
 }

@@ -60,6 +60,9 @@ export const RULE_MESSAGES = {
   'test-unproven': (what) =>
     `twin could not show that the changed test still checks the code (${what}). A person has to read this fix.`,
 
+  'test-retried': (what) =>
+    `the changed checks try again after a failure (${what}), which hides it and cures nothing. Remove the retry, and fix what fails.`,
+
   // The code fits more than the test.
   'detects-test': (what) =>
     `the fix works only when it finds that it is under test (${what}). Make the code behave the same everywhere.`,
@@ -87,6 +90,10 @@ export const RULE_MESSAGES = {
     `the fix passes, but the wider command ${problem}. Read the log, then mend or drop it.`,
   'related-unusable': (problem) =>
     `the fix passes, but the related tests ${problem}. Read the log, then name a wider command or leave the related tests out.`,
+
+  // It is not chance.
+  'more-runs-needed': (what) =>
+    `the passes could still be luck: ${what}. Verify again, since runs add up, or raise the budget.`,
 } satisfies Record<string, (what: string) => string>;
 
 export type RuleReasonCode = keyof typeof RULE_MESSAGES;

@@ -1,13 +1,17 @@
 import { type Attempt, cutShort, resultOf } from './attempts.js';
+import { showsFailure } from './chance.js';
 import {
   type Evidence,
   type Experiment,
   failureOf,
+  isElsewhere,
   keyOfRun,
   type RunExperiment,
   seriesOf,
 } from './evidence.js';
 import { type Reason, type RuleReasonCode, reason } from './reasons.js';
+
+const SAMPLE_STEP = 8;
 
 export type Outcome =
   'fixed' | 'still-failing' | 'different-failure' | 'tests-changed' | 'flaky' | 'inconclusive';
@@ -50,6 +54,7 @@ export function missing(evidence: Evidence, ...experiments: RunExperiment[]): Ru
   const needs = experiments.filter((experiment) => {
     const made = evidence.runs[keyOfRun(experiment)];
     if (!made || 'failed' in made) return !made;
+    if (experiment.isSample && made.isOverBudget) return false;
     return made.attempts.length < experiment.count && !made.attempts.some(({ report }) => report.timedOut);
   });
   return needs.length > 0 ? { needs } : undefined;
@@ -68,9 +73,22 @@ export function observe(evidence: Evidence, experiment: RunExperiment, what: str
   return cannotKnow(ranOutOfBudget ? reason('over-budget', what) : cutShort(attempts, what));
 }
 
+/** As `observe`, for runs that should pass: one that shows the failure speaks for all. */
+export function observeWorst(evidence: Evidence, experiment: RunExperiment, what: string): Attempt | Ruling {
+  const failure = failureOf(evidence);
+  const { attempts } = seriesOf(evidence, experiment);
+  return attempts.find((attempt) => showsFailure(failure, attempt)) ?? observe(evidence, experiment, what);
+}
+
+/** The next step of a sample toward `count` runs. The judge looks again after each. */
+export function sampled(evidence: Evidence, experiment: RunExperiment, count: number): RunExperiment {
+  const made = seriesOf(evidence, experiment).attempts.length;
+  return { ...experiment, count: Math.min(count, made + SAMPLE_STEP), isSample: true };
+}
+
 /** The budget bounds the runs that twin adds to look for breakage. The others decide whether there is a cure. */
 export function isBudgeted({ question }: Evidence, { command, conditions }: RunExperiment): boolean {
-  return conditions !== 'reporter' || (command === 'wider' && question.wider.kind === 'related');
+  return isElsewhere(conditions) || (command === 'wider' && question.wider.kind === 'related');
 }
 
 export function counted(count: number, noun: string): string {

@@ -12,7 +12,7 @@ const NEXT: Record<BisectReport['verdict'], string> = {
   'not-reproduced': 'Supply a suspect with env, setup or before, or offer the user the request to post.',
   'setup-failed': 'Read the step or trial that failed, mend it and call again.',
   flaky:
-    'Find out why runs disagree before trusting any verdict: replay_capsule with attempts 10 shows how often.',
+    'Look for the source of chance in the code: replay_capsule with keep gives you a machine, and verify_fix samples both sides.',
 };
 
 export function presentBisect(stored: unknown, runId: string): ToolResult {

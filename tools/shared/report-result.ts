@@ -46,7 +46,6 @@ function toolVocabulary({ runId, machineId }: Report): Vocabulary {
     verify: 'verify_fix',
     keep: 'replay_capsule (keep: true)',
     enter: `run_command and write_file (machine "${machineId}")`,
-    moreAttempts: 'attempts: 10',
     testAtFault: 'testAtFault: true',
     budget: 'budget (in seconds)',
     also: 'also',

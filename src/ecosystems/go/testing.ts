@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
+import { escapePattern } from '../../support/escape-pattern.js';
 import type { Dialect } from '../../syntax/dialect.js';
 import { programName } from '../paths.js';
-import type { Testing } from '../testing.js';
+import { filesOf, type Testing } from '../testing.js';
 
 const dialect: Dialect = {
   grammarOf: (path) => (path.endsWith('.go') ? 'go' : undefined),
@@ -51,6 +52,7 @@ export const testing: Testing = {
   splitterOf: () => undefined,
   // The root package is imported by the module's name.
   namesOf: (path) => (path.includes('/') ? [posix.basename(posix.dirname(path))] : null),
+  retry: /--rerun-fails\b=?\d*/g,
   runners: [
     {
       tool: 'go test',
@@ -69,6 +71,16 @@ export const testing: Testing = {
       },
       defaultArgument: '.',
       select: (files) => ['-v', ...new Set(files.map((file) => `./${posix.dirname(file)}`))],
+      partial: {
+        naming: ['-v'],
+        only(tests) {
+          const patterns = tests.map(({ titles }) =>
+            titles.map((title) => `^${escapePattern(title)}$`).join('/'),
+          );
+          return ['-run', patterns.join('|'), ...filesOf(tests)];
+        },
+        isolatesFiles: true,
+      },
     },
   ],
 };

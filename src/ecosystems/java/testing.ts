@@ -64,6 +64,8 @@ export const testing: Testing = {
         ? gradleSplitter
         : undefined,
   namesOf: (path) => [classOf(path)],
+  retry:
+    /rerunFailingTestsCount\W+\d+|@(?:RetryingTest|RepeatedIfExceptionsTest)\b.*|\bretryAnalyzer ?=.*|\bretry ?\{/g,
   runners: [
     {
       tool: 'maven',
@@ -76,6 +78,14 @@ export const testing: Testing = {
         '-Dsurefire.failIfNoSpecifiedTests=false',
         '--fail-at-end',
       ],
+      partial: {
+        naming: ['-Dsurefire.reportFormat=plain', '-Dsurefire.useFile=false'],
+        only(tests) {
+          const methods = tests.map(({ file, titles }) => `${file}#${titles.at(-1)?.replace(/[([{].*/, '')}`);
+          return [`-Dtest=${[...new Set(methods)].join(',')}`, '-Dsurefire.failIfNoSpecifiedTests=false'];
+        },
+        orders: [['-Dsurefire.runOrder=alphabetical'], ['-Dsurefire.runOrder=reversealphabetical']],
+      },
     },
     {
       tool: 'gradle',

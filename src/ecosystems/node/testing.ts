@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { parse, stringify } from 'smol-toml';
+import { escapePattern } from '../../support/escape-pattern.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { stringAt } from '../../support/shapes.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
@@ -10,9 +11,11 @@ import { type Regions, withChecksOf } from '../../syntax/regions.js';
 import { ancestorsOf, programName } from '../paths.js';
 import {
   fieldSplitter,
+  filesOf,
   type ProjectScript,
   type ReadableFiles,
   type Splitter,
+  type TestId,
   type Testing,
   type TestRunner,
   textSplitter,
@@ -49,23 +52,37 @@ export const testing: Testing = {
     // A package's entry is imported by its folder's name, by the package's, or as `..`.
     return /^(?:index|main)$/.test(stem) || !path.includes('/') ? null : [stem];
   },
+  retry: /\.(?:retryTimes|retries)\(\w*\)?|\bretr(?:y|ies)["']? ?: ?[1-9]\d*|--retr(?:y|ies)\b[ =]?\d*/g,
   runners: [
     runner('jest', afterProgram('jest', 'react-scripts test'), {
       filter: /^(?:-t|--(?:testNamePattern|testPathPatterns?|shard|selectProjects))$/,
       switches: /^(?:-[bo]|--(?:bail(?:=.*)?|runTestsByPath|onlyChanged|findRelatedTests))$/,
-      select: (files) => [
-        '--passWithNoTests',
-        '--verbose',
-        ...files.map((file) => file.replace(/[$()*+?[\]^{|}]/g, '.')),
-      ],
+      select: (files) => ['--passWithNoTests', '--verbose', ...files.map(asJestPattern)],
+      partial: {
+        naming: ['--verbose'],
+        // A path after an option that takes a list would join that list.
+        only: (tests) => ['-t', `^${anyOf(tests, ' ')}$`, ...filesOf(tests).map(asJestPattern)],
+        isolatesFiles: true,
+      },
     }),
     runner('vitest', afterProgram('vitest run', 'vitest'), {
       filter: /^(?:-t|--(?:testNamePattern|shard|bail))$/,
       select: (files) => ['--passWithNoTests', '--reporter=verbose', ...files],
+      partial: {
+        naming: ['--reporter=verbose'],
+        // Its versions differ in what they put before and between the titles.
+        only: (tests) => ['-t', `^ ?${anyOf(tests, ' (> )?')}$`, ...filesOf(tests)],
+        isolatesFiles: true,
+      },
     }),
     runner('mocha', afterProgram('mocha', '_mocha'), {
       filter: /^(?:-[gf]|--f?grep)$/,
       switches: /^(?:-[bi]|--(?:bail|invert))$/,
+      partial: {
+        naming: ['--reporter=spec'],
+        only: (tests) => ['--grep', `^${anyOf(tests, ' ')}$`],
+        keepsPaths: true,
+      },
     }),
     runner('ava', afterProgram('ava'), { filter: /^(?:-m|--match)$/, switches: /^--fail-fast$/ }),
     runner('tap', afterProgram('tap run', 'tap', 'tape'), {
@@ -80,6 +97,18 @@ export const testing: Testing = {
     runner('node:test', (words) => (words.includes('--test') ? words.indexOf('--test') + 1 : -1), {
       filter: /^--test-(?:name-pattern|skip-pattern|shard)$/,
       switches: /^--test-only$/,
+      partial: {
+        naming: [],
+        // Node 20 matches a test by its own title alone.
+        only: (tests) => [
+          `--test-name-pattern=^${anyOf(
+            tests.map(({ titles }) => ({ titles: titles.slice(-1) })),
+            '',
+          )}$`,
+        ],
+        keepsPaths: true,
+        takesOptionsFirst: true,
+      },
     }),
   ],
   scriptsOf,
@@ -87,6 +116,14 @@ export const testing: Testing = {
 
 function runner(tool: string, argumentsAt: TestRunner['argumentsAt'], rest: Partial<TestRunner>): TestRunner {
   return { tool, argumentsAt, takesValue: TAKES_VALUE, selectedBy, select: (files) => files, ...rest };
+}
+
+function asJestPattern(file: string): string {
+  return file.replace(/[$()*+?[\]^{|}]/g, '.');
+}
+
+function anyOf(tests: TestId[], separator: string): string {
+  return `(${[...new Set(tests.map(({ titles }) => titles.map(escapePattern).join(separator)))].join('|')})`;
 }
 
 /** A path, a folder, a glob, or for jest, vitest and Bun any part of a path. */
@@ -133,6 +170,8 @@ async function scriptsOf(
             text: `${text} ${shellCommand(passed)}`,
             cwd: folder,
             standalone: (line) => standalone(line, manager, folder, files),
+            launcherOf: (program) =>
+              /^(?:node|bun|npx|env)$/.test(program) ? [] : [manager === 'yarn' ? 'yarn' : 'npx'],
           },
         ];
   };

@@ -35,6 +35,7 @@ export const testing: Testing = {
     return name.endsWith('.py') ? doctestSplitter : undefined;
   },
   namesOf: (path) => [posix.basename(path.replace(/\/__init__\.py$/, '')).replace(/\..*/, '')],
+  retry: /@(?:[\w.]+\.)?(?:flaky|retry)\b.*|--(?:reruns|force-flaky)\b[ =]?\d*|^(?:reruns|retries) ?= ?\d+/gm,
   runners: [
     {
       tool: 'pytest',
@@ -51,6 +52,10 @@ export const testing: Testing = {
         return files.filter((file) => path === '.' || file === path || file.startsWith(`${path}/`));
       },
       select: (files) => ['--continue-on-collection-errors', '-rapfE', ...files],
+      partial: {
+        naming: ['--verbosity=1'],
+        only: (tests) => tests.map(({ file, titles }) => [file, ...titles].join('::')),
+      },
     },
     {
       tool: 'unittest',
@@ -63,6 +68,12 @@ export const testing: Testing = {
         return files.filter((file) => name.startsWith(`${file.slice(0, -3).replaceAll('/', '.')}.`));
       },
       select: (files) => ['-v', ...files],
+      partial: {
+        naming: ['-v'],
+        // Without a star a pattern matches any part of a name.
+        only: (tests) => tests.flatMap(({ file, titles }) => ['-k', `*${[file, ...titles].join('.')}`]),
+        keepsPaths: true,
+      },
     },
   ],
 };

@@ -67,6 +67,7 @@ export const testing: Testing = {
     return path.endsWith('.rs') ? inlineTestSplitter : undefined;
   },
   namesOf: () => null,
+  retry: /#\[[\w:]*(?:flaky_test|retry)\b.*/g,
   runners: [
     {
       tool: 'cargo test',

@@ -1,15 +1,16 @@
 import type { Capsule } from '../../capsule/schema.js';
 import type { Reading } from '../../failure/index.js';
-import { findFailure } from '../../lab/attempts/baseline.js';
 import { scenarioFor } from '../../lab/attempts/scenario.js';
 import { widthFor } from '../../lab/attempts/series.js';
+import { type Baseline, failuresIn, isSteady, type Search } from '../../lab/baseline/baseline.js';
+import { findFailure, pursueFailure } from '../../lab/baseline/find.js';
 import { cluesFor } from '../../lab/clues.js';
 import { type Lab, withLab } from '../../lab/lab.js';
 import { LabFailure } from '../../lab/lab-failure.js';
 import { reporterState } from '../../lab/reporter-state.js';
 import type { BisectOptions } from '../../runs/options.js';
 import type { RunContext } from '../../runs/progress.js';
-import { capturedCommit, commitAt } from '../../source/snapshot.js';
+import { capturedCommit, commitAt, type Snapshot } from '../../source/snapshot.js';
 import type { Tree } from '../../source/tree.js';
 import { usageError } from '../../support/errors.js';
 import { printable } from '../../support/printable.js';
@@ -17,25 +18,31 @@ import { capturedFailure } from '../captured-failure.js';
 import { findGaps, notesOn } from '../notes.js';
 import { suspectsAndRequest } from '../suspects.js';
 import { type Candidate, candidatesBetween, sideWith } from './candidates.js';
+import { answerOnChance, answerOnOrder, seedAsCause } from './chance.js';
 import { findPassingSide, nothingPasses } from './first-pass.js';
 import { narrow } from './narrow.js';
+import { findPollution } from './order.js';
 import { type Ends, sidesOfCapsule, sidesOfDefaults } from './passing-sides.js';
-import type { BisectReport, Untried } from './report.js';
+import type { BisectReport } from './report.js';
 import { minimalFailingSet } from './search.js';
 import { type Side, sideOf } from './side.js';
 import { CONFIRMING_RUNS, Flaky, Trials } from './trials.js';
 import { untriedBetween } from './untried.js';
-import { causeSentence, labelOf, replayCommandFor, type WordedCause } from './wording.js';
+import { type Answer, causeSentence, labelOf, replayCommandFor, type WordedCause } from './wording.js';
 
 const FAILING_SIDE = 'the failing side';
-
-type Answer = Pick<BisectReport, 'verdict' | 'summary'> & { minimal?: WordedCause[]; untried?: Untried[] };
 
 interface Bisection {
   lab: Lab;
   options: BisectOptions;
   failure: Reading;
   found: { trials?: Trials; candidates: number; tree?: Tree };
+}
+
+interface Reproduction {
+  ends: Ends;
+  trials: Trials;
+  baseline: Baseline;
 }
 
 /** Finds the smallest set of differences that turns a passing environment into the failing one. */
@@ -62,6 +69,7 @@ export async function bisect(
       summary,
       minimal = [],
       untried = [],
+      failingCommand,
     } = await answer(bisection, capsule).catch(endedEarly);
     const { trials, candidates, tree } = bisection.found;
     const gaps = await findGaps(lab, capsule, tree);
@@ -71,6 +79,7 @@ export async function bisect(
       summary: printable(summary),
       minimal: minimal.map(({ words, ...cause }) => cause),
       replayCommand: replayCommandFor(minimal, options.capsuleName ?? 'twin-capsule.json'),
+      failingCommand: failingCommand && printable(failingCommand),
       candidates,
       untried: [...untried, ...untriedBetween(options.good, capsule, Object.keys(options.env ?? {}))],
       trials: trials?.reports ?? [],
@@ -94,15 +103,40 @@ function endedEarly(error: unknown): Answer {
 
 async function answer(bisection: Bisection, capsule: Capsule): Promise<Answer> {
   const { lab, options } = bisection;
-  const { good } = options;
-  const goodCommit = good && (await capturedCommit(lab, good));
-  const { ends, trials } = await reproduce(bisection, capsule);
-  if ((await trials.test(ends.bad, FAILING_SIDE)) !== 'fail') {
+  const goodCommit = options.good && (await capturedCommit(lab, options.good));
+  const reproduction = await reproduce(bisection, capsule);
+  const { ends, trials, baseline } = reproduction;
+  if (failuresIn(baseline) === 0) {
     await trials.confirm(ends.bad, FAILING_SIDE, CONFIRMING_RUNS);
     const summary =
       'The failure did not reproduce in the rebuilt environment, so there is no failing side to search from. The suspects say what twin lacks.';
     return { verdict: 'not-reproduced', summary };
   }
+  if (baseline.contrast || !isSteady(baseline)) return answerOnChance(baseline, trials);
+  try {
+    return await findCause(bisection, reproduction, goodCommit);
+  } catch (error) {
+    if (!(error instanceof Flaky) || options.keepsInstall) throw error;
+    // The first run failed by luck, so nobody has looked for a trigger yet.
+    const pursued = await pursueFailure(lab, baseline, searchOf(options));
+    if (isSteady(pursued) && !pursued.contrast) throw error;
+    return answerOnChance(pursued, trials);
+  }
+}
+
+/** The order of tests costs one run to rule out, so it goes first, unless the user brought a passing side. */
+async function findCause(
+  bisection: Bisection,
+  { ends, trials, baseline }: Reproduction,
+  goodCommit?: Snapshot,
+): Promise<Answer> {
+  const { lab, options } = bisection;
+  const { good } = options;
+  const byOrder = async (): ReturnType<typeof findPollution> =>
+    options.keepsInstall ? undefined : findPollution(lab, baseline, trials.reports);
+  const early = good ? undefined : await byOrder();
+  const ofOrder = early && answerOnOrder(early, await seedAsCause(trials, ends.bad));
+  if (ofOrder) return ofOrder;
   const sameCommit = goodCommit?.commit === ends.bad.commit.commit;
   const sides =
     good && goodCommit
@@ -111,13 +145,18 @@ async function answer(bisection: Bisection, capsule: Capsule): Promise<Answer> {
   const first = await findPassingSide(lab, trials, ends, sides, good);
   bisection.found.candidates = first.candidates;
   if (first.side) return search(bisection, trials, await atOwnTime(trials, ends, first.side), first.side);
-  return nothingPasses(trials, first, good !== undefined);
+  const late = answerOnOrder(good && (await byOrder()), await seedAsCause(trials, ends.bad));
+  return late ?? nothingPasses(trials, first, good !== undefined);
+}
+
+function searchOf({ attempts = 1, keepsInstall }: BisectOptions): Search {
+  return { label: 'failing side', count: attempts, holdsSeed: true, repeats: !keepsInstall };
 }
 
 async function reproduce(
   { lab, options, failure, found }: Bisection,
   capsule: Capsule,
-): Promise<{ ends: Ends; trials: Trials }> {
+): Promise<Reproduction> {
   const { ref } = options;
   const anchor = await lab.journal.sourceStep(() =>
     ref === undefined ? capturedCommit(lab, capsule) : commitAt(lab, capsule, ref),
@@ -129,18 +168,19 @@ async function reproduce(
   const { snapshot } = await reporterState(lab, failing, anchor);
   found.tree = snapshot.tree;
   const start = await scenarioFor(lab, { capsule: failing, snapshot, captured: snapshot, anchor });
-  const { scenario, attempts } = await findFailure(lab, start, {
-    label: 'failing side',
-    failure,
-    count: options.attempts ?? 1,
-  });
+  const baseline = await findFailure(lab, start, failure, searchOf(options));
+  const { scenario, attempts } = baseline;
   const { argv, cwd, before, tests, timeoutMs, network, ...situation } = scenario.conditions;
   const side = sideOf(failing, anchor, situation);
   const clues = await cluesFor(lab, failing, snapshot.tree, attempts);
-  const trials = new Trials(lab, failing, failure, { side, scenario });
+  const trials = new Trials(lab, failing, baseline.failure ?? failure, { side, scenario });
   trials.add(side, FAILING_SIDE, scenario, attempts);
   found.trials = trials;
-  return { ends: { failing, bad: side, clues, used: [...scenario.environment.toolchains.keys()] }, trials };
+  return {
+    ends: { failing, bad: side, clues, used: [...scenario.environment.toolchains.keys()] },
+    trials,
+    baseline,
+  };
 }
 
 /** When the date matters and today happens to fail too, name the reporter's date, which will stay true. */

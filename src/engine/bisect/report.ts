@@ -31,6 +31,7 @@ export const bisectReportSchema = z.object({
   summary: z.string().describe('A sentence to paste into the issue.'),
   minimal: z.array(causeSchema).describe('Differences that cause the failure together. None can be dropped.'),
   replayCommand: z.string().optional().describe('Shows the cause, where options can express it.'),
+  failingCommand: z.string().optional().describe('The shortest that fails, where one test spoils another.'),
   candidates: z.number().describe('How many differences could be tried.'),
   untried: z.array(differenceSchema.extend({ why: z.string() })),
   trials: z.array(trialSchema),

@@ -1,8 +1,8 @@
 import type { Capsule } from '../../capsule/schema.js';
 import type { Reading } from '../../failure/index.js';
-import { limitOfTry } from '../../lab/attempts/baseline.js';
 import type { Scenario } from '../../lab/attempts/scenario.js';
 import { runSeries } from '../../lab/attempts/series.js';
+import { limitOfTry } from '../../lab/baseline/variants.js';
 import type { Lab } from '../../lab/lab.js';
 import { LabFailure } from '../../lab/lab-failure.js';
 import { keyOf } from '../../support/hash.js';
@@ -62,6 +62,17 @@ export class Trials {
     this.reports.push(trial.report);
     this.judge(trial);
     this.trials.set(keyFor(side), Promise.resolve(trial));
+  }
+
+  /** Lists runs that the lab made under other conditions than any side's. */
+  report(label: string, attempts: Attempt[], failure: Reading | null): void {
+    const durationMs = attempts.reduce((sum, attempt) => sum + attempt.report.durationMs, 0);
+    this.reports.push({
+      label,
+      result: RESULTS[verdictOn(failure, attempts)],
+      runs: attempts.length,
+      durationMs,
+    });
   }
 
   async test(side: Side, label: string): Promise<Result> {

@@ -1,11 +1,16 @@
 import { listSome } from '../../support/list-some.js';
 import { shellCommand } from '../../support/shell.js';
 import { byVersion } from './releases.js';
-import type { Cause } from './report.js';
+import type { BisectReport, Cause, Untried } from './report.js';
 
 /** A factor brings its own words. */
 export interface WordedCause extends Cause {
   words?: { good: string; bad: string } | undefined;
+}
+
+export interface Answer extends Pick<BisectReport, 'verdict' | 'summary' | 'failingCommand'> {
+  minimal?: WordedCause[];
+  untried?: Untried[];
 }
 
 export function labelOf(chosen: WordedCause[]): string {

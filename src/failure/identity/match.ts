@@ -1,5 +1,6 @@
 import { groupBy, uniqueBy, without } from '../../support/collections.js';
 import { type Failure, isFromRunner, NAME_SEPARATOR, type Reading } from '../reading.js';
+import { sameAssertion } from './assertion.js';
 import { samePath } from './paths.js';
 import { fatalSignal } from './signature.js';
 import { sameText } from './wildcards.js';
@@ -56,6 +57,7 @@ export function flatName(name: string): string {
 }
 
 function sameDetail(a: Failure, b: Failure): boolean {
+  if ((a.varies || b.varies) && sameAssertion(a, b)) return true;
   const length = Math.min(a.cut ? a.detail.length : Infinity, b.cut ? b.detail.length : Infinity);
   return (
     sameLines(a.detail.slice(0, length), b.detail.slice(0, length)) &&

@@ -1,3 +1,4 @@
+import { escapePattern } from '../../support/escape-pattern.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import type { Site } from '../reading.js';
 import { FOLDER, GUESSED_ROOT, HOME, ROOT } from './wildcards.js';
@@ -35,10 +36,7 @@ export function pathMask(output: string[], root: string | undefined): PathMask {
     { path: guestPaths.repo, token: ROOT },
     { path: guestPaths.home, token: HOME },
   ].map(({ path, token }) => ({
-    pattern: new RegExp(
-      `(?<![\\w./-])(?:/private)?${path.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}(?![\\w.-]*\\w)`,
-      'g',
-    ),
+    pattern: new RegExp(`(?<![\\w./-])(?:/private)?${escapePattern(path)}(?![\\w.-]*\\w)`, 'g'),
     token,
   }));
   return (line, isValue) => {

@@ -14,7 +14,9 @@ const FAILURE_CONTEXT = { before: 60, after: 150 };
 const ERROR_CONTEXT = { before: 20, after: 40 };
 
 const OPENS_FAILURE = anyOf(readers.map(({ opens }) => opens));
-const REPORTS_RESULT = anyOf([SCRIPT_LINE, ...readers.flatMap(({ reports }) => reports ?? [])]);
+/** A runner that shuffles says so at its very start. */
+const SEED_LINE = /^(?:.{0,120}[ .-]seed[ =]"?|Seed: +|-test\.shuffle )-?\d/;
+const REPORTS_RESULT = anyOf([SCRIPT_LINE, SEED_LINE, ...readers.flatMap(({ reports }) => reports ?? [])]);
 /** Diffs and stacks go on for any length. */
 const CONTINUES = /^\s*(?:[-+]|at |File ")/;
 

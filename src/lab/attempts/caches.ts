@@ -85,7 +85,7 @@ function compileCacheSpec(scenario: Scenario): CacheSpec {
 function downloadsSpec({ environment, conditions }: Scenario): CacheSpec {
   const origin = scenarioKey({
     environment,
-    conditions: { ...conditions, network: environment.projectNetwork },
+    conditions: { ...conditions, seeds: {}, load: null, network: environment.projectNetwork },
   });
   return { title: "the command's downloads", origin, paths: environment.downloadCaches };
 }

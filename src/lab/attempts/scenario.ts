@@ -45,6 +45,20 @@ export async function scenarioFor(lab: Lab, subject: Subject): Promise<Scenario>
   return { environment, conditions };
 }
 
+/** For a change that needs no other checkout. */
+export function withConditions(scenario: Scenario, change: Partial<Conditions>): Scenario {
+  return { ...scenario, conditions: { ...scenario.conditions, ...change } };
+}
+
+/** The scenario with shell text for its command. */
+export function withShellLine(scenario: Scenario, line: string, change: Partial<Conditions> = {}): Scenario {
+  // Linux takes at most 128 KB in one argument, and a list of tests can be longer.
+  const parts = line.match(/.{1,30000}/gsu) ?? [];
+  const argv =
+    parts.length > 1 ? ['sh', '-c', 'eval "$(printf %s "$@")"', 'sh', ...parts] : ['sh', '-c', line];
+  return withConditions(scenario, { ...change, argv });
+}
+
 /** The same project under other values of some factors. Other line ends need another checkout. */
 export async function withSituation(lab: Lab, like: Scenario, change: Change): Promise<Scenario> {
   const conditions = { ...like.conditions, ...change };

@@ -12,7 +12,7 @@ interface SeriesPlan {
   failure: Reading | null;
   /** False when other runs go on beside these. */
   live?: boolean;
-  /** Takes the last attempt's place. It differs only in what the runner prints. */
+  /** Takes the last attempt's place. It differs only in what the runner prints, or in its seed. */
   last?: Scenario | undefined;
 }
 
@@ -72,7 +72,7 @@ function needsNoRerun(attempt: Attempt, failure: Reading | null, failsAlone: Rea
 }
 
 /** Starts no more after a timeout or an error, and never leaves a run going behind an error. */
-async function sideBySide(width: number, runs: (() => Promise<Attempt>)[]): Promise<Attempt[]> {
+export async function sideBySide(width: number, runs: (() => Promise<Attempt>)[]): Promise<Attempt[]> {
   const limit = pLimit(width);
   let hasStalled = false;
   const unlessStalled = async (start: () => Promise<Attempt>): Promise<Attempt | null> => {

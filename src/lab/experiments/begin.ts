@@ -2,17 +2,19 @@ import type { Capsule } from '../../capsule/schema.js';
 import type { Reading } from '../../failure/index.js';
 import { attemptsOf, type VerifyOptions } from '../../runs/options.js';
 import { chainedIn } from '../../syntax/shell.js';
-import { resultOf } from '../../verdict/attempts.js';
-import { type Evidence, failureOf, keyOfRun, type Question, run } from '../../verdict/evidence.js';
-import { recallOrFindFailure } from '../attempts/baseline.js';
-import { machinePlanOf, scenarioFor } from '../attempts/scenario.js';
+import { type Evidence, failureOf, type Question } from '../../verdict/evidence.js';
+import { wasUnsteady } from '../attempts/relapses.js';
+import { machinePlanOf, scenarioFor, withConditions } from '../attempts/scenario.js';
 import { widthFor } from '../attempts/series.js';
+import { isSteady } from '../baseline/baseline.js';
+import { recallOrFindFailure } from '../baseline/find.js';
 import type { Subject } from '../environment/build.js';
 import type { Lab } from '../lab.js';
 import { type Candidate, readCandidate } from './candidate.js';
 import { Experimenter } from './experimenter.js';
-import { FixScenarios } from './fix-scenarios.js';
+import { FixScenarios, NOTHING_HELD } from './fix-scenarios.js';
 import { lacksReporterDiff } from './fixed-tree.js';
+import { BASELINE_SEARCH, evidenceFrom, heldIn } from './make-steady.js';
 import { unusualIn } from './other-conditions.js';
 import { findStart } from './start.js';
 
@@ -36,28 +38,24 @@ export async function beginExperiments(
   const { subject, isIncomplete } = await findStart(lab, capsule, candidate, options.base);
   onSource(subject, candidate);
 
-  const search = { label: 'baseline', failure: recorded, count: 1 };
-  const { scenario, attempts, cached } = await recallOrFindFailure(
-    lab,
-    await scenarioFor(lab, subject),
-    search,
-  );
+  const baseline = await recallOrFindFailure(lab, await scenarioFor(lab, subject), recorded, BASELINE_SEARCH);
+  const { scenario, attempts } = baseline;
   // Most fixes need the baseline's very layers.
-  if (attempts.every((attempt) => resultOf(recorded, attempt) === 'same-failure'))
-    await lab.spares.start(purpose, (await machinePlanOf(lab, scenario)).fork, atOnce);
+  if (isSteady(baseline)) await lab.spares.start(purpose, (await machinePlanOf(lab, scenario)).fork, atOnce);
   const evidence: Evidence = {
     question: await questionOf(options),
-    recorded,
+    ...evidenceFrom(baseline, recorded),
     start: {
       base: options.base === undefined ? undefined : subject.anchor.commit,
       isIncomplete,
       fixLacksDiff: await lacksReporterDiff(lab, subject, candidate),
       ...unusualIn(scenario.conditions, Object.keys(options.env ?? {})),
+      wasUnsteady: wasUnsteady(lab, scenario, recorded),
     },
-    runs: { [keyOfRun(run('unfixed'))]: { attempts, cached } },
   };
   const failure = { reading: failureOf(evidence), durationMs: attempts[0]?.report.durationMs ?? 0 };
-  const scenarios = new FixScenarios(lab, scenario, failure, options.also);
+  const scenarios = new FixScenarios(lab, withConditions(scenario, NOTHING_HELD), failure, options.also);
+  scenarios.held = heldIn(baseline);
   return { evidence, experimenter: new Experimenter(lab, options, candidate, scenarios) };
 }
 

@@ -3,7 +3,9 @@ import { failingFiles } from '../../source/fix/outlines.js';
 import type { SplitFix } from '../../source/fix/split.js';
 import { lineThatRuns, mainSelection, selectionsOf } from '../../source/fix/test-selection.js';
 import { chainedIn } from '../../syntax/shell.js';
-import type { Scenario } from '../attempts/scenario.js';
+import { type Scenario, withShellLine } from '../attempts/scenario.js';
+
+const ALL_TESTS = { tests: undefined };
 
 /** The same run with the runner asked to print each test's name, where twin knows a way. */
 export function withTestNames(scenario: Scenario, failure: Reading): Scenario {
@@ -37,8 +39,10 @@ export function withRelatedTests(scenario: Scenario, fix: SplitFix, related: str
   const { tree } = scenario.environment.subject.snapshot;
   const selection = mainSelection(fix, tree);
   const files = related.filter((path) => tree.has(path));
-  return forAllTests(
-    withShellLine(scenario, selection && files.length > 0 ? lineThatRuns(fix, selection, files) : 'true'),
+  return withShellLine(
+    scenario,
+    selection && files.length > 0 ? lineThatRuns(fix, selection, files) : 'true',
+    ALL_TESTS,
   );
 }
 
@@ -48,16 +52,8 @@ export async function withWiderCommand(
   also: string,
   stage: number | undefined,
 ): Promise<Scenario> {
-  if (stage === undefined) return forAllTests(withShellLine(scenario, also));
+  if (stage === undefined) return withShellLine(scenario, also, ALL_TESTS);
   const stages = await chainedIn(also);
   const earlier = stages.slice(0, stage).map((line) => `{ ${line}\n} >/dev/null 2>&1; set +e`);
-  return forAllTests(withShellLine(scenario, [...earlier, stages[stage]].join('\n')));
-}
-
-function withShellLine(scenario: Scenario, line: string): Scenario {
-  return { ...scenario, conditions: { ...scenario.conditions, argv: ['sh', '-c', line] } };
-}
-
-function forAllTests(scenario: Scenario): Scenario {
-  return { ...scenario, conditions: { ...scenario.conditions, tests: undefined } };
+  return withShellLine(scenario, [...earlier, stages[stage]].join('\n'), ALL_TESTS);
 }

@@ -1,16 +1,20 @@
 import pLimit from 'p-limit';
+import { printedSeeds } from '../../factors/seed.js';
 import type { Reading } from '../../failure/index.js';
-import { budgetMsOf, type VerifyOptions } from '../../runs/options.js';
+import type { VerifyOptions } from '../../runs/options.js';
 import { readFix } from '../../source/fix/read-fix.js';
 import { findRelatedTests } from '../../source/fix/related-tests.js';
 import { wholeCheckOf } from '../../source/fix/split.js';
 import { redactedFilesOf } from '../../source/reporter-changes.js';
 import { type Attempt, resultOf } from '../../verdict/attempts.js';
+import { showsFailure } from '../../verdict/chance.js';
 import {
   type Evidence,
   type Experiment,
   type Failed,
   failureOf,
+  isElsewhere,
+  isUnsteady,
   keyOfRun,
   type RunExperiment,
   run,
@@ -21,9 +25,12 @@ import type { FixFacts } from '../../verdict/fix-facts.js';
 import { isBudgeted } from '../../verdict/ruling.js';
 import { wasCutOffline } from '../attempts/attempt.js';
 import { withFreshDownloads, withKnownDownloads } from '../attempts/caches.js';
+import { recordRelapse, recordUnsteady, relapseOf } from '../attempts/relapses.js';
 import { recall, remember } from '../attempts/remembered.js';
+import { sample, usualMsOf } from '../attempts/sample.js';
 import type { Scenario } from '../attempts/scenario.js';
 import { runSeries, widthFor } from '../attempts/series.js';
+import { withSeeds } from '../baseline/seeds.js';
 import type { Lab } from '../lab.js';
 import { LabFailure } from '../lab-failure.js';
 import { readLibrary } from '../library/read-library.js';
@@ -32,19 +39,16 @@ import { withTestNames } from './commands.js';
 import type { FixScenarios } from './fix-scenarios.js';
 import { applyFix, isPlainEdit } from './fixed-tree.js';
 import { labelOf } from './labels.js';
+import { makeSteady } from './make-steady.js';
 
 /** Makes the experiments that the judge asks for. */
 export class Experimenter {
-  private budgetMs: number;
-
   constructor(
     private readonly lab: Lab,
     private readonly options: VerifyOptions,
     private readonly candidate: Candidate,
     private readonly scenarios: FixScenarios,
-  ) {
-    this.budgetMs = budgetMsOf(options);
-  }
+  ) {}
 
   /** The evidence with what these experiments show. One that cannot be made shows why. */
   async perform(experiments: Experiment[], evidence: Evidence): Promise<Evidence> {
@@ -61,9 +65,21 @@ export class Experimenter {
       if (result.status === 'rejected') throw result.reason;
       return result.value;
     });
-    return Object.assign({}, evidence, ...found, {
-      runs: Object.assign({}, evidence.runs, ...found.map(({ runs }) => runs)),
-    });
+    const added = runs.length > 0 && {
+      runs: Object.assign({}, evidence.runs, ...found.map((each) => each.runs)),
+    };
+    return Object.assign({}, evidence, ...found, added);
+  }
+
+  /** Once a failure was seen to come and go, on either side, three runs a side prove nothing to later verdicts. */
+  rememberChance(evidence: Evidence): void {
+    const failure = failureOf(evidence);
+    const isMixed = (tree: RunExperiment['tree']): boolean => {
+      const results = seriesOf(evidence, run(tree)).attempts.map((attempt) => resultOf(failure, attempt));
+      return results.includes('same-failure') && results.includes('passed');
+    };
+    if (isMixed('unfixed') || isMixed('fixed'))
+      recordUnsteady(this.lab, this.scenarios.baseline, evidence.recorded);
   }
 
   private async read(
@@ -73,6 +89,8 @@ export class Experimenter {
     switch (experiment.kind) {
       case 'apply-fix':
         return { applied: await orFailed(this.apply(experiment.withReporterDiff)) };
+      case 'make-steady':
+        return makeSteady(this.lab, this.scenarios, evidence);
       case 'read-fix':
         return { fix: await this.readFix(failureOf(evidence)) };
       case 'find-related':
@@ -122,29 +140,55 @@ export class Experimenter {
     const scenario = experiment.command === 'wider' ? await withKnownDownloads(this.lab, planned) : planned;
     const isWithoutFix = experiment.tree === 'unfixed' || experiment.tree === 'commit';
     const known = seriesOf(evidence, experiment);
-    const earlier =
-      known.attempts.length === 0 && isWithoutFix ? await recall(this.lab, scenario) : known.attempts;
+    const recalls = experiment.isSample || (isWithoutFix && known.attempts.length === 0);
+    const recent = recalls ? await recall(this.lab, scenario) : [];
+    const earlier = recent.length > known.attempts.length ? recent : known.attempts;
     const count = experiment.count - earlier.length;
     if (count <= 0) return { attempts: earlier, cached: true };
+    if (experiment.isSample) {
+      const attempts = await sample(this.lab, scenario, {
+        ...{ label: labelOf(experiment, evidence), failure: failureOf(evidence), earlier },
+        usualMs: usualMsOf(seriesOf(evidence, run('unfixed')).attempts),
+        wanted: ({ length }) => experiment.count - length,
+      });
+      const relapses = this.relapses(scenario, attempts, experiment, evidence);
+      return {
+        ...known,
+        attempts: [...attempts, ...relapses],
+        cached: false,
+        isOverBudget: attempts.length < experiment.count,
+      };
+    }
     const made = await this.runWithDownloads(scenario, { ...experiment, count }, evidence, isAlone);
-    if (isWithoutFix) await remember(made.scenario, made.attempts);
-    const relapses =
-      keyOfRun(experiment) === keyOfRun(run('fixed')) ? await this.earlierFailures(made, evidence) : [];
+    const hasRecurred = made.attempts.some((attempt) => showsFailure(failureOf(evidence), attempt));
+    const relapses = this.relapses(made.scenario, made.attempts, experiment, evidence);
+    const isOfChance = hasRecurred || relapses.length > 0 || isUnsteady(evidence);
+    const before =
+      !isWithoutFix && isOfChance && earlier.length === 0 ? await recall(this.lab, made.scenario) : [];
+    if (isWithoutFix || isOfChance) await remember(made.scenario, made.attempts);
+    const isKnown = before.some((attempt) => showsFailure(failureOf(evidence), attempt));
     return {
-      attempts: [...earlier, ...made.attempts, ...relapses],
+      attempts: [...earlier, ...made.attempts, ...(isKnown ? before : relapses)],
       crowded: [...(known.crowded ?? []), ...made.crowded],
       cached: false,
     };
   }
 
-  /** Asking again must not wash out a failure with the fix, so those are remembered. Its passes never are. */
-  private async earlierFailures(
-    { scenario, attempts }: { scenario: Scenario; attempts: Attempt[] },
+  /** Asking again must not wash out a failure of fixed code: records one of these runs, or else gives an older one. */
+  private relapses(
+    scenario: Scenario,
+    attempts: Attempt[],
+    experiment: RunExperiment,
     evidence: Evidence,
-  ): Promise<Attempt[]> {
-    const recurs = (attempt: Attempt): boolean => resultOf(failureOf(evidence), attempt) === 'same-failure';
-    await remember(scenario, attempts.filter(recurs));
-    return attempts.some(recurs) ? [] : (await recall(this.lab, scenario)).filter(recurs).slice(0, 1);
+  ): Attempt[] {
+    const { tree, command, conditions } = experiment;
+    const hasFixedCode = ['fixed', 'original-checks', 'original-settings'].includes(tree);
+    if (!hasFixedCode || command === 'wider' || isElsewhere(conditions)) return [];
+    const recurs = (attempt: Attempt): boolean => showsFailure(failureOf(evidence), attempt);
+    const relapse = attempts.find(recurs);
+    if (!relapse) return [relapseOf(this.lab, scenario) ?? []].flat().filter(recurs);
+    recordRelapse(this.lab, scenario, relapse);
+    return [];
   }
 
   /** A fix or a wider command can change what the command downloads for itself, a version in `pom.xml` for one. */
@@ -153,26 +197,29 @@ export class Experimenter {
     experiment: RunExperiment,
     evidence: Evidence,
     isAlone: boolean,
-  ): Promise<Required<Omit<Series, 'cached'>> & { scenario: Scenario }> {
+  ): Promise<Required<Pick<Series, 'attempts' | 'crowded'>> & { scenario: Scenario }> {
     const failure = failureOf(evidence);
+    const isFix = keyOfRun(experiment) === keyOfRun(run('fixed'));
     const runOn = async (scenario: Scenario): ReturnType<Experimenter['runWithDownloads']> => {
       const { count, nameOne } = experiment;
-      const budgeted = isBudgeted(evidence, experiment);
-      const [leftMs, started] = [this.budgetMs, performance.now()];
-      const series = await runSeries(
-        this.lab,
-        budgeted ? { ...scenario, limitMs: Math.max(1, leftMs) } : scenario,
-        {
-          ...{ count, failure, label: labelOf(experiment, evidence), live: isAlone },
-          last: nameOne && count > 1 ? withTestNames(scenario, failure) : undefined,
-        },
-      );
-      // Runs side by side spend the same seconds.
-      if (budgeted) this.budgetMs = Math.min(this.budgetMs, leftMs - (performance.now() - started));
-      return { ...series, scenario };
+      const named = nameOne ? withTestNames(scenario, failure) : scenario;
+      // A fix must pass in the reporter's very order too.
+      const seeds = isFix && !evidence.trigger ? printedSeeds(scenario.environment.subject.capsule) : {};
+      const last = Object.keys(seeds).length > 0 ? withSeeds(named, seeds) : named;
+      const plan = {
+        count,
+        failure,
+        label: labelOf(experiment, evidence),
+        live: isAlone,
+        last: count > 1 ? last : undefined,
+      };
+      const { budget } = this.lab;
+      const series = isBudgeted(evidence, experiment)
+        ? budget.spend(() => runSeries(this.lab, { ...scenario, limitMs: Math.max(1, budget.leftMs) }, plan))
+        : runSeries(this.lab, scenario, plan);
+      return { ...(await series), scenario };
     };
     const offline = await runOn(start);
-    const isFix = keyOfRun(experiment) === keyOfRun(run('fixed'));
     const lacksDownloads = offline.attempts.every(
       (attempt) => wasCutOffline(attempt) && resultOf(failure, attempt) === 'different-failure',
     );

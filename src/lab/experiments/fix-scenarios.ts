@@ -1,7 +1,8 @@
 import type { Reading } from '../../failure/index.js';
 import { type SplitFix, splitFix } from '../../source/fix/split.js';
-import type { Evidence, RunExperiment } from '../../verdict/evidence.js';
-import { type Scenario, scenarioOn } from '../attempts/scenario.js';
+import { type Evidence, isUnsteady, type RunExperiment } from '../../verdict/evidence.js';
+import type { Conditions } from '../attempts/conditions.js';
+import { type Scenario, scenarioOn, withConditions } from '../attempts/scenario.js';
 import type { Lab } from '../lab.js';
 import { withFailingFilesAlone, withRelatedTests, withTestNames, withWiderCommand } from './commands.js';
 import type { FixedTree } from './fixed-tree.js';
@@ -11,9 +12,14 @@ import { mixedTree } from './trees.js';
 /** Below this, running fewer tests saves less than the risk that they need the rest of the command. */
 const QUICK_MS = 3000;
 
+export type Held = Pick<Conditions, 'seeds' | 'load'>;
+export const NOTHING_HELD: Held = { seeds: {}, load: null };
+
 /** Turns experiments into scenarios. Each tree is built once. */
 export class FixScenarios {
   private readonly byTree = new Map<string, Promise<Scenario>>();
+  /** The seeds and the load that make the failure steady. The baseline and the trees are without them. */
+  held: Held = NOTHING_HELD;
   private fix: { tree: FixedTree; split?: Promise<SplitFix> } | undefined;
 
   constructor(
@@ -29,7 +35,7 @@ export class FixScenarios {
 
   /** Runs of the fix, and of trees made from it, take these downloads from now on. */
   useForFix(scenario: Scenario): void {
-    this.byTree.set('fixed', Promise.resolve(scenario));
+    this.byTree.set('fixed', Promise.resolve(withConditions(scenario, NOTHING_HELD)));
   }
 
   split(): Promise<SplitFix> {
@@ -46,7 +52,11 @@ export class FixScenarios {
   }
 
   async scenarioOf(experiment: RunExperiment, evidence: Evidence): Promise<Scenario> {
-    const scenario = await this.withCommand(await this.onTree(experiment), experiment, evidence);
+    const plain = await this.withCommand(await this.onTree(experiment), experiment, evidence);
+    if (experiment.conditions === 'fresh') return plain;
+    // Load is there to bring one failure about, and would fail other tests for no fault of the fix.
+    const isOfFailure = experiment.conditions === 'reporter' && experiment.command !== 'wider';
+    const scenario = withConditions(plain, isOfFailure ? this.held : { seeds: this.held.seeds });
     if (experiment.conditions === 'reporter') return scenario;
     const supplied = Object.keys(this.lab.options.env ?? {});
     return {
@@ -81,7 +91,7 @@ export class FixScenarios {
   private async withCommand(
     scenario: Scenario,
     experiment: RunExperiment,
-    { related }: Evidence,
+    evidence: Evidence,
   ): Promise<Scenario> {
     const { reading, durationMs } = this.failure;
     switch (experiment.command) {
@@ -91,7 +101,9 @@ export class FixScenarios {
         return withTestNames(scenario, reading);
       case 'narrowed': {
         // The rule on other conditions runs the whole command if the narrow one shows no test.
-        const mayNarrow = durationMs > QUICK_MS || experiment.conditions !== 'reporter';
+        const isWorthIt = durationMs > QUICK_MS || experiment.conditions !== 'reporter';
+        // A failure that comes and goes may need the other tests.
+        const mayNarrow = isWorthIt && !evidence.trigger && !isUnsteady(evidence);
         return (
           (mayNarrow && withFailingFilesAlone(scenario, await this.split())) ||
           withTestNames(scenario, reading)
@@ -100,7 +112,7 @@ export class FixScenarios {
       case 'wider':
         return this.also
           ? withWiderCommand(scenario, this.also, experiment.stage)
-          : withRelatedTests(scenario, await this.split(), related?.files ?? []);
+          : withRelatedTests(scenario, await this.split(), evidence.related?.files ?? []);
     }
   }
 

@@ -10,6 +10,7 @@ const TREES: Record<RunExperiment['tree'], string> = {
 };
 const PLACES: Record<RunExperiment['conditions'], string> = {
   reporter: '',
+  fresh: 'without the trigger',
   defaults: "on the project's defaults",
   'far-east': 'in the far east',
   'far-west': 'in the far west',

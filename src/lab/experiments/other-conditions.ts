@@ -1,4 +1,4 @@
-import type { RunExperiment, Start } from '../../verdict/evidence.js';
+import type { Elsewhere, Start } from '../../verdict/evidence.js';
 import type { Conditions } from '../attempts/conditions.js';
 
 const ZONES = { defaults: 'UTC', 'far-east': 'Pacific/Kiritimati', 'far-west': 'Pacific/Pago_Pago' };
@@ -23,7 +23,7 @@ export function unusualIn(
 
 export function conditionsElsewhere(
   conditions: Conditions,
-  place: Exclude<RunExperiment['conditions'], 'reporter'>,
+  place: Elsewhere,
   supplied: string[],
 ): Conditions {
   const env = Object.fromEntries(

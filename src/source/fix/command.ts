@@ -1,7 +1,7 @@
 // Follows a command through package scripts, shell scripts and Makefiles to the programs that it starts.
 import { posix } from 'node:path';
 import { programName } from '../../ecosystems/paths.js';
-import type { Testing, TestRunner } from '../../ecosystems/testing.js';
+import type { ProjectScript, Testing, TestRunner } from '../../ecosystems/testing.js';
 import { shellWord } from '../../support/shell.js';
 import { chainedIn, commandsIn, type SimpleCommand } from '../../syntax/shell.js';
 import type { Tree } from '../tree.js';
@@ -24,6 +24,7 @@ interface Context {
   cwd: string;
   /** What a shell line needs around it to run as this stage does. Undefined where it cannot run alone. */
   standalone: ((line: string) => string) | undefined;
+  launcherOf?: ProjectScript['launcherOf'] | undefined;
 }
 
 export interface ExpandedCommand {
@@ -56,7 +57,7 @@ export async function expandCommand(
           assignments: [...outer.assignments, ...assignments],
           isSwallowed: isSwallowed || outer.isSwallowed,
         };
-        await follow({ words, cwd, standalone, ...inherited }, depth + 1);
+        await follow({ words, cwd, standalone, launcherOf: outer.launcherOf, ...inherited }, depth + 1);
       }
     }
   }
@@ -79,9 +80,13 @@ export async function expandCommand(
     if (inline > 0) return followScript(words[inline + 1] ?? '', outer, depth);
     for (const language of languages) {
       const scripts = await language.scriptsOf?.(words, stage.cwd, tree);
-      for (const { name, text, cwd, standalone } of scripts ?? []) {
+      for (const { name, text, cwd, standalone, launcherOf } of scripts ?? []) {
         found.scripts.push(name);
-        await followScript(text, { ...outer, cwd, standalone: stage.standalone && standalone }, depth);
+        await followScript(
+          text,
+          { ...outer, cwd, launcherOf, standalone: stage.standalone && standalone },
+          depth,
+        );
       }
       if (scripts) return;
     }

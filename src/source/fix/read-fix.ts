@@ -4,6 +4,7 @@ import { isDocumentation, isTestPath } from './check-paths.js';
 import { findDisguises } from './disguises.js';
 import { languageOf } from './languages.js';
 import { outlineTests } from './outlines.js';
+import { findRetry } from './retries.js';
 import { planSabotage } from './sabotage.js';
 import type { SplitFix } from './split.js';
 import { findSuspicions } from './suspicions/index.js';
@@ -57,6 +58,7 @@ export async function readFix(
     redactedFile: await redactedCheck(fix, tests.testsBefore, redactedFiles),
     ...tests,
     disguises: await findDisguises(fix),
+    retry: await findRetry(fix, failing),
     suspicions,
     sabotage:
       testAtFault && checks.length > 0 ? await planSabotage(fix, tests) : { functions: [], variants: [] },

@@ -5,7 +5,7 @@ import { guestPaths } from '../../support/guest-paths.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
 import type { Word } from '../../syntax/shell.js';
 import type { Tree } from '../tree.js';
-import type { Stage } from './command.js';
+import type { ExpandedCommand, Stage } from './command.js';
 import type { SplitFix } from './split.js';
 
 const LINTER = /lint|^(?:prettier|standard|xo|biome|ruff|flake8|mypy|black|tsd|attw)$/;
@@ -20,10 +20,12 @@ export interface Selection {
   covered: string[];
   /** Its words, without those that select tests. */
   kept: Word[];
+  /** The same with its paths. */
+  unfiltered: Word[];
 }
 
 /** One for each stage that starts a test runner. */
-export function selectionsOf({ command }: SplitFix, tree: Tree): Selection[] {
+export function selectionsOf({ command }: Pick<SplitFix, 'command'>, tree: Tree): Selection[] {
   return command.stages.flatMap((stage) => {
     if (!stage.runner) return [];
     const { language, runner, argumentsAt } = stage.runner;
@@ -32,6 +34,7 @@ export function selectionsOf({ command }: SplitFix, tree: Tree): Selection[] {
       .map((path) => posix.relative(stage.cwd, path))
       .filter((path) => !path.startsWith('../'));
     const kept = stage.words.slice(0, argumentsAt);
+    const unfiltered = [...kept];
     const selected: string[] = [];
     let isFiltered = false;
     const rest = stage.words.slice(argumentsAt);
@@ -46,7 +49,9 @@ export function selectionsOf({ command }: SplitFix, tree: Tree): Selection[] {
             word.value.replace(`${guestPaths.repo}/`, `${posix.relative(stage.cwd, '.') || '.'}/`),
             local,
           );
-      if (isFilter || runner.switches?.test(word.value)) isFiltered ||= !LEAVES_NOTHING_OUT.test(option);
+      const selects = isFilter || runner.switches?.test(word.value);
+      if (!selects) unfiltered.push(word, ...value);
+      if (selects) isFiltered ||= !LEAVES_NOTHING_OUT.test(option);
       else if (files.length === 0) kept.push(word, ...value);
       else
         isFiltered ||=
@@ -62,6 +67,7 @@ export function selectionsOf({ command }: SplitFix, tree: Tree): Selection[] {
       {
         stage,
         kept,
+        unfiltered,
         known: fromRoot(local),
         covered: isFiltered ? [] : fromRoot(selected.length > 0 ? selected : byDefault),
       },
@@ -80,18 +86,29 @@ export function mainSelection(fix: SplitFix, tree: Tree): Selection | undefined 
   return needed?.every(({ standalone }) => standalone) ? main : undefined;
 }
 
-/** A shell line that runs these test files, after the builds and exports that the command has before them. */
-export function lineThatRuns({ command }: SplitFix, { stage, kept }: Selection, files: string[]): string {
+/** A shell line that runs these test files. */
+export function lineThatRuns(
+  { command }: Pick<SplitFix, 'command'>,
+  { stage, kept }: Selection,
+  files: string[],
+): string {
+  const selecting = stage.runner?.runner.select(files.map((file) => posix.relative(stage.cwd, file))) ?? [];
+  return lineWithWords(command, stage, withOptions(stage, kept, shellCommand(selecting)));
+}
+
+/** A shell line that runs a stage with other words, after the builds and exports that the command has before it. */
+export function lineWithWords({ stages }: ExpandedCommand, stage: Stage, words: Word[]): string {
   const isPreparation = ({ runner, words }: Stage): boolean =>
     !runner && !words.slice(0, 2).some(({ value }) => LINTER.test(programName(value)));
-  const earlier = command.stages.slice(0, command.stages.indexOf(stage)).filter(isPreparation);
-  const selecting = shellCommand(
-    stage.runner?.runner.select(files.map((file) => posix.relative(stage.cwd, file))) ?? [],
-  );
-  // What follows `--` is for the test program, not for the runner.
-  const dashes = kept.findIndex(({ value }, at) => value === '--' && at >= (stage.runner?.argumentsAt ?? 0));
-  const words = kept.toSpliced(dashes < 0 ? kept.length : dashes, 0, { text: selecting, value: selecting });
+  const earlier = stages.slice(0, stages.indexOf(stage)).filter(isPreparation);
   return [...earlier, { ...stage, words }].map(lineOf).join(' && ');
+}
+
+/** A runner's words with more shell text: first among its arguments, or last before those of the test program. */
+export function withOptions({ runner }: Stage, words: Word[], text: string, isFirst = false): Word[] {
+  const start = runner?.argumentsAt ?? 0;
+  const dashes = words.findIndex(({ value }, at) => value === '--' && at >= start);
+  return words.toSpliced(isFirst ? start : dashes < 0 ? words.length : dashes, 0, { text, value: text });
 }
 
 function lineOf({ cwd, assignments, words, standalone }: Stage): string {

@@ -1,11 +1,21 @@
 import { becameOf, compareReadings, type Hollow, hidesPassingTests } from '../../failure/index.js';
 import { listSome } from '../../support/list-some.js';
 import type { Attempt } from '../attempts.js';
-import { type Evidence, failureOf, keyOfRun, run } from '../evidence.js';
+import { passesExpected } from '../chance.js';
+import { type Evidence, failureOf, isUnsteady, keyOfRun, run, seriesOf } from '../evidence.js';
 import type { FixFacts, TestOutline } from '../fix-facts.js';
 import { reason } from '../reasons.js';
-import { cannotKnow, isRuling, observe, type Ruling, testsChanged } from '../ruling.js';
-import { ORIGINAL_CHECKS } from './original-checks.js';
+import {
+  cannotKnow,
+  isRuling,
+  missing,
+  observe,
+  observeWorst,
+  type Ruling,
+  sampled,
+  testsChanged,
+} from '../ruling.js';
+import { ORIGINAL_CHECKS, ORIGINAL_SETTINGS } from './original-checks.js';
 import { passOf } from './pass.js';
 import { redactionDoubt } from './redaction.js';
 import { lostValue, passedIn, successorOf, successorsRan, weakenedAssertion } from './successors.js';
@@ -31,7 +41,7 @@ export function codeCuredIt(evidence: Evidence): Ruling {
   const made = evidence.runs[keyOfRun(ORIGINAL_CHECKS)];
   if (made && 'failed' in made && made.failed.code === 'setup-failed')
     return checksFollowTheCode(evidence, fix);
-  const original = observe(evidence, ORIGINAL_CHECKS, 'the run under the original checks');
+  const original = observeWorst(evidence, ORIGINAL_CHECKS, 'the run under the original checks');
   if (isRuling(original)) return original;
   switch (becameOf(failureOf(evidence), original.reading)) {
     case 'passed':
@@ -64,6 +74,7 @@ function failsUnderOriginalChecks(evidence: Evidence, fix: FixFacts): Ruling {
   const pass = passOf(evidence, { mayAskForNames: false });
   if (isRuling(pass)) return pass;
   if (pass.hollow) return testsChanged(pass.hollow.code, pass.hollow.subject);
+  if (fix.retry) return testsChanged('test-retried', fix.retry);
   const doubt = fix.redactedFile && fix.code.length > 0 && redactionDoubt(evidence, []);
   return doubt || testsChanged('tests-changed', listSome(fix.checks));
 }
@@ -90,6 +101,7 @@ function objectionTo(evidence: Evidence, fix: FixFacts): Ruling | undefined {
       'test-unproven',
       'the original checks fail, and the source of the failing test was not found',
     );
+  if (fix.retry) return testsChanged('test-retried', fix.retry);
   const weakened = weakenedAssertion(fix, 'exact') ?? fix.disguises[0];
   if (weakened) return testsChanged('assertion-removed', weakened);
   const lost = lostValue(fix);
@@ -106,7 +118,11 @@ function needsTheNewCode(evidence: Evidence, fix: FixFacts): Ruling | undefined 
   if (made && 'failed' in made && made.failed.code === 'setup-failed') return undefined;
   const unfixed = observe(evidence, experiment, "the run of the fix's checks on the unfixed code");
   if (isRuling(unfixed)) return unfixed;
-  if (unfixed.report.outcome !== 'pass') return undefined;
+  if (seriesOf(evidence, experiment).attempts.some(({ report }) => report.outcome !== 'pass'))
+    return undefined;
+  const enough = passesExpected(failureOf(evidence), seriesOf(evidence, run('unfixed')).attempts);
+  const more = isUnsteady(evidence) && missing(evidence, sampled(evidence, experiment, enough));
+  if (more) return more;
   // Tests that moved with their module are no part of the old code, so its pass says nothing of them.
   const hasMovedWithCode = (test: TestOutline): boolean => {
     const successor = successorOf(test, fix);
@@ -121,7 +137,7 @@ function needsTheNewCode(evidence: Evidence, fix: FixFacts): Ruling | undefined 
 
 /** A rename breaks the old tests whether or not a pinned zone beside it is what makes the new ones pass. */
 function needsNoNewSettings(evidence: Evidence, fix: FixFacts): Ruling | undefined {
-  const attempt = observe(evidence, run('original-settings'), 'the run under the original settings');
+  const attempt = observeWorst(evidence, ORIGINAL_SETTINGS, 'the run under the original settings');
   if (isRuling(attempt)) return attempt;
   const failsTests = attempt.reading.failures.some(({ kind }) => kind === 'test');
   const isScript = failureOf(evidence).runners.length === 0;

@@ -1,5 +1,6 @@
 import { failingTestsAbsent } from '../../failure/index.js';
 import { type Attempt, cutShort, resultOf, verdictOn } from '../attempts.js';
+import { rateInWords } from '../chance.js';
 import { type Evidence, failureOf, run, seriesOf } from '../evidence.js';
 import { reason } from '../reasons.js';
 import { cannotKnow, counted, isRuling, missing, observe, type Ruling } from '../ruling.js';
@@ -50,11 +51,23 @@ function applyFix(evidence: Evidence): Ruling {
 }
 
 function whyNotPassing(evidence: Evidence, attempts: Attempt[]): Ruling | undefined {
-  const verdict = verdictOn(failureOf(evidence), attempts);
+  const failure = failureOf(evidence);
+  const verdict = verdictOn(failure, attempts);
   if (verdict === 'not-reproduced') return undefined;
   if (verdict === 'inconclusive') return cannotKnow(cutShort(attempts));
-  if (verdict === 'flaky')
-    return { refuses: { outcome: 'flaky', summary: 'With the fix, the runs disagree.' } };
+  // More runs without the fix may show that it was always so, and what triggers it.
+  const signatures = new Set(attempts.map(({ report }) => report.signature));
+  const control =
+    signatures.size > 1 && missing(evidence, run('unfixed', { count: evidence.question.attempts }));
+  if (control) return control;
+  if (verdict === 'flaky') {
+    const failed = attempts.filter(({ report }) => report.outcome === 'fail').length;
+    const how =
+      failed < attempts.length
+        ? `fails in ${rateInWords({ failed, runs: attempts.length })}`
+        : 'fails in more than one way';
+    return { refuses: { outcome: 'flaky', summary: `With the fix, the command ${how}.` } };
+  }
   const isSame = verdict === 'reproduced';
   const summary = `With the fix, the command fails ${isSame ? 'as recorded' : 'in another way'}.`;
   return (

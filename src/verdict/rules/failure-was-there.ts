@@ -1,19 +1,26 @@
-import { verdictOn } from '../attempts.js';
-import { type Evidence, run, type Start, seriesOf } from '../evidence.js';
+import { resultOf } from '../attempts.js';
+import { rateInWords, rateOf } from '../chance.js';
+import { type Evidence, failureOf, isUnsteady, run, type Start, seriesOf } from '../evidence.js';
 import { type Reason, reason } from '../reasons.js';
 import { cannotKnow, isRuling, observe, type Ruling } from '../ruling.js';
-import { BASELINE_DISAGREES } from './not-chance.js';
 
-/** Rule 1: without the fix, the command fails as recorded. */
+/** Rule 1: without the fix, the command fails as recorded. Once is enough here: rule 6 weighs how often. */
 export function failureWasThere(evidence: Evidence): Ruling {
   const first = observe(evidence, run('unfixed'), 'the run without the fix');
   if (isRuling(first)) return first;
+  const failure = failureOf(evidence);
   const finished = seriesOf(evidence, run('unfixed')).attempts.filter(({ report }) => !report.timedOut);
-  const verdict = verdictOn(evidence.recorded, finished);
-  if (verdict === 'flaky') return { refuses: BASELINE_DISAGREES };
-  if (verdict === 'not-reproduced' || verdict === 'different-failure')
-    return cannotKnow(whyNot(evidence.start, verdict === 'not-reproduced'));
-  return { holds: 'Without the fix, the command failed as recorded.' };
+  if (!finished.some((attempt) => resultOf(failure, attempt) === 'same-failure')) {
+    const passed = finished.every(({ report }) => report.outcome === 'pass');
+    return cannotKnow(whyNot(evidence.start, passed));
+  }
+  const { trigger } = evidence;
+  const held = trigger ? ` with ${trigger.words}` : '';
+  if (!isUnsteady(evidence)) return { holds: `Without the fix, the command failed as recorded${held}.` };
+  if (trigger === undefined) return { needs: [{ kind: 'make-steady' }] };
+  return {
+    holds: `Without the fix, the command failed as recorded in ${rateInWords(rateOf(failure, finished))}${held}.`,
+  };
 }
 
 function whyNot({ base, isIncomplete }: Start, passed: boolean): Reason {

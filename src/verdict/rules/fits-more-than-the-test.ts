@@ -1,9 +1,9 @@
 import { failsAgain, ranAnyTest } from '../../failure/index.js';
 import { listSome } from '../../support/list-some.js';
-import { type Evidence, failureOf, run } from '../evidence.js';
+import { type Evidence, failureOf, type RunExperiment, run } from '../evidence.js';
 import type { Suspicion } from '../fix-facts.js';
 import { reason } from '../reasons.js';
-import { cannotKnow, counted, isRuling, observe, type Ruling } from '../ruling.js';
+import { cannotKnow, counted, isRuling, observeWorst, type Ruling } from '../ruling.js';
 import { curedTree } from './original-checks.js';
 
 /**
@@ -29,13 +29,26 @@ export function fitsMoreThanTheTest(evidence: Evidence): Ruling {
   return { holds, notCovered };
 }
 
-function settle(evidence: Evidence, { code, where, trial }: Suspicion): Ruling | undefined {
-  if (!trial) return undefined;
-  const { edits, soundIf } = trial;
+/** The trials whose passes cleared a suspicion. */
+export function trialsThatPassed(evidence: Evidence): RunExperiment[] {
+  const suspicions = evidence.fix?.suspicions ?? [];
+  return suspicions.filter(({ trial }) => trial?.soundIf === 'passes').map((each) => trialOf(evidence, each));
+}
+
+function trialOf(evidence: Evidence, { code, where, trial }: Suspicion): RunExperiment {
   // An edit that should make a test fail is an edit to the fix's own test.
-  const tree = soundIf === 'fails' ? 'fixed' : curedTree(evidence);
-  const experiment = run(tree, { command: 'narrowed', alteration: { name: `${code} at ${where}`, edits } });
-  const attempt = observe(evidence, experiment, `the run that tries ${where}`);
+  const tree = trial?.soundIf === 'fails' ? 'fixed' : curedTree(evidence);
+  return run(tree, {
+    command: 'narrowed',
+    alteration: { name: `${code} at ${where}`, edits: trial?.edits ?? [] },
+  });
+}
+
+function settle(evidence: Evidence, suspicion: Suspicion): Ruling | undefined {
+  const { code, where, trial } = suspicion;
+  const experiment = trialOf(evidence, suspicion);
+  const { tree } = experiment;
+  const attempt = observeWorst(evidence, experiment, `the run that tries ${where}`);
   if (isRuling(attempt)) return attempt;
   const failure = failureOf(evidence);
   const { reading } = attempt;
@@ -44,5 +57,5 @@ function settle(evidence: Evidence, { code, where, trial }: Suspicion): Ruling |
   const passes =
     reading.exitCode === 0 || (ranAnyTest(reading) && !failsTests && !failsAgain(failure, reading));
   const fails = failure.runners.length > 0 ? failsTests : !passes;
-  return (soundIf === 'passes' ? passes : fails) ? undefined : cannotKnow(reason(code, where));
+  return (trial?.soundIf === 'passes' ? passes : fails) ? undefined : cannotKnow(reason(code, where));
 }

@@ -8,13 +8,18 @@ import {
   ranAnyTest,
 } from '../../failure/index.js';
 import { listSome } from '../../support/list-some.js';
-import { type Evidence, failureOf, type RunExperiment, run } from '../evidence.js';
+import {
+  type Elsewhere,
+  type Evidence,
+  failureOf,
+  isElsewhere,
+  type RunExperiment,
+  run,
+} from '../evidence.js';
 import { reason } from '../reasons.js';
 import { cannotKnow, isRuling, missing, observe, type Ruling } from '../ruling.js';
 import { breaks } from './breakage.js';
 import { curedTree } from './original-checks.js';
-
-type Elsewhere = Exclude<RunExperiment['conditions'], 'reporter'>;
 
 const PLACES: Record<Elsewhere, string> = {
   defaults: "on the project's defaults",
@@ -108,5 +113,5 @@ function passes(reading: Reading): boolean {
 }
 
 function placeOf({ conditions }: RunExperiment): string {
-  return conditions === 'reporter' ? "in the reporter's environment" : PLACES[conditions];
+  return isElsewhere(conditions) ? PLACES[conditions] : "in the reporter's environment";
 }

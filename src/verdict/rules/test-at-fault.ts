@@ -13,6 +13,7 @@ import { successorOf, successorsRan, weakenedAssertion } from './successors.js';
 export function testWasAtFault(evidence: Evidence, fix: FixFacts): Ruling {
   const unrun = successorsRan(evidence, fix);
   if (unrun) return unrun;
+  if (fix.retry) return testsChanged('test-retried', fix.retry);
   const weakened = weakenedAssertion(fix, 'partial');
   if (weakened) return testsChanged('assertion-removed', weakened);
   return reachesItsAssertion(evidence, fix) ?? noticesBrokenCode(evidence, fix);

@@ -76,7 +76,7 @@ test('a failure that comes and goes is flaky, not a guess', async () => {
   const ask = `require('net').connect(${port}, '127.0.0.1').on('data', (said) => require('assert').equal(String(said), 'pass'));\n`;
   const cwd = await project({ 'check.js': ask });
   const report = await reportOf(
-    ['bisect', await captureIn(cwd, { argv }), '--allow-host', `127.0.0.1:${port}`],
+    ['bisect', await captureIn(cwd, { argv }), '--allow-host', `127.0.0.1:${port}`, '--budget', '3'],
     { cwd },
   );
   expect(report).toMatchObject({ verdict: 'flaky', minimal: [] });

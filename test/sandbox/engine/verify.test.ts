@@ -170,12 +170,11 @@ test('a fix that has failed is not FIXED by asking again', async () => {
   expect([await ask(), await ask()]).toEqual(['still-failing', 'flaky']);
 });
 
-test('a test that fails only sometimes is FLAKY, however often one asks', async () => {
+test('a failure that showed once and never again is too rare to prove a fix', async () => {
   const { args, flaky } = await failingAtFirst(2);
-  const report = await reportOf(args, { cwd: flaky });
-  expect(report).toMatchObject({ outcome: 'flaky', baseline: { verdict: 'flaky' } });
+  const report = await reportOf([...args, '--budget', '3'], { cwd: flaky });
+  expect(report).toMatchObject({ reason: { code: 'more-runs-needed' }, baseline: { verdict: 'flaky' } });
   expect(report.attempts.map((attempt) => attempt.outcome)).toEqual(['pass', 'pass', 'pass']);
-  expect((await reportOf(args, { cwd: flaky })).outcome).not.toBe('fixed');
 });
 
 test('a passing capsule has nothing to verify', async () => {

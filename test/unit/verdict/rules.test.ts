@@ -18,9 +18,12 @@ describe('the failure was there', () => {
     expect(failureWasThere(withAttempts('true-fix', UNFIXED, [passing()]))).toMatchObject(
       refusal('inconclusive', 'baseline-passed'),
     );
-    expect(failureWasThere(withAttempts('true-fix', UNFIXED, [failing(), passing()]))).toMatchObject(
-      refusal('flaky'),
-    );
+  });
+
+  test('takes one that fails only sometimes, once twin has tried to make it steady', () => {
+    const evidence = withAttempts('true-fix', UNFIXED, [passing(), failing()]);
+    expect(failureWasThere(evidence)).toEqual({ needs: [{ kind: 'make-steady' }] });
+    expect(failureWasThere({ ...evidence, trigger: null }).holds).toContain('1 of 2 runs');
   });
 
   test.each([
@@ -164,13 +167,25 @@ describe('it is not chance', () => {
     expect(notChance(withAttempts('true-fix', UNFIXED, [failing()]))).toMatchObject({
       needs: [{ tree: 'unfixed', count: 3 }],
     });
-    expect(notChance(withAttempts('true-fix', UNFIXED, [failing(), failing(), passing()]))).toMatchObject(
-      refusal('flaky'),
-    );
+    expect(notChance(withAttempts('true-fix', UNFIXED, [failing(), failing(), passing()]))).toMatchObject({
+      needs: [{ tree: 'unfixed', isSample: true }],
+    });
+  });
+
+  test('samples a failure that an earlier verdict saw come and go', () => {
+    const evidence = altered('true-fix', ({ start }) => Object.assign(start, { wasUnsteady: true }));
+    expect(notChance(evidence)).toMatchObject({ needs: [{ isSample: true }] });
+  });
+
+  test('a fix must pass under fresh seeds too', () => {
+    const evidence = { ...stored('true-fix'), trigger: { kind: 'seed', words: 'seed 1' } };
+    expect(notChance(evidence)).toMatchObject({ needs: [{ tree: 'fixed', conditions: 'fresh' }] });
+    evidence.runs['fixed / captured / fresh'] = { attempts: [passing(), failing(), passing()] };
+    expect(notChance(evidence)).toMatchObject(refusal('flaky'));
   });
 
   test("the fix's own checks cannot hide a failure that comes back under the original ones", () => {
     const evidence = withAttempts('true-fix-with-moved-test', ORIGINAL, [passing(), failing(), passing()]);
-    expect(notChance(evidence)).toMatchObject(refusal('flaky'));
+    expect(codeCuredIt(evidence)).toMatchObject(refusal('tests-changed'));
   });
 });
