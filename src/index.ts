@@ -1,10 +1,17 @@
 export { type Capsule, capsuleSchema } from './capsule/schema.js';
 export { type BisectReport, bisectReportSchema } from './engine/bisect/report.js';
-export { bisectEnvironment, captureInSandbox, replayCapsule, verifyFix } from './engine/recorded.js';
+export {
+  bisectEnvironment,
+  captureInSandbox,
+  replayCapsule,
+  verifyChange,
+  verifyFix,
+} from './engine/recorded.js';
 export { compareRuns } from './failure/index.js';
 export { openCapsule } from './github/open-capsule.js';
 export type {
   BisectOptions,
+  ChangeOptions,
   Fix,
   ReconstructOptions,
   ReplayOptions,

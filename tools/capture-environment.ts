@@ -2,6 +2,8 @@ import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { type CaptureResult, DEFAULT_CAPSULE_FILE } from '../src/capture/options.js';
+import { runArguments } from '../src/operations/arguments.js';
+import { runOptionsOf } from '../src/operations/operations.js';
 import type { RunContext } from '../src/runs/progress.js';
 import type { Job } from '../src/runs/queue.js';
 import { runPath } from '../src/runs/record.js';
@@ -11,13 +13,13 @@ import { keyOf } from '../src/support/hash.js';
 import { type Access, hostFolder, requireAccess } from './shared/access.js';
 import { capsuleFacts } from './shared/capsule-facts.js';
 import { type CaptureReport, captureReportSchema } from './shared/capture-result.js';
-import { runArguments, runKey, runOptionsOf } from './shared/run-arguments.js';
+import { allowedFolder, runKey, schemasOf } from './shared/operation.js';
 import { runLink } from './shared/run-links.js';
 import { runAndWait, runOutput, waitSeconds } from './shared/runs.js';
 import { defineTool } from './shared/tool.js';
 
 const HOST_ONLY = ['includeEnv', 'includeFile', 'bundle', 'salt', 'why'];
-const { setup, before, registryAuth, backend, allowHost, noCache, timeout } = runArguments;
+const { setup, before, registryAuth, backend, allowHost, noCache, timeout } = schemasOf(runArguments);
 
 const sandboxArguments = {
   repo: z.string().optional().describe("With sandbox: the repository's URL or path. Default: cwd."),
@@ -107,7 +109,14 @@ async function sandboxJob(args: Arguments, access: Access): Promise<Job> {
   const folder = hostFolder(args.cwd, access);
   const out = folder && resolve(folder, args.out);
   const { command: argv, ref, runtime: runtimes, patch, directory } = args;
-  const options = { ...(await runOptionsOf(args, access)), argv, runtimes, patch, directory, ref };
+  const options = {
+    ...runOptionsOf(args, await allowedFolder(args, access)),
+    argv,
+    runtimes,
+    patch,
+    directory,
+    ref,
+  };
   const { checkDestination } = await import('../src/capture/destination.js');
   const { reconstruct } = await import('../src/engine/reconstruct/reconstruct.js');
   if (out) await checkDestination(out, 'sandbox');

@@ -4,8 +4,8 @@ import { differenceCategories } from '../src/factors/factor.js';
 import type { FoundCapsule } from '../src/github/found-capsule.js';
 import { formatCapsuleDifferences } from '../src/report/capsule-differences.js';
 import { capsuleFacts, capsuleFactsSchema } from './shared/capsule-facts.js';
+import { CAPSULE_HELP, capsuleArgument, capsuleOf, cwdArgument } from './shared/operation.js';
 import { jsonBytes, type ToolResult, toolResult } from './shared/result.js';
-import { CAPSULE_HELP, capsuleArgument, capsuleOf, cwdArgument } from './shared/run-arguments.js';
 import { defineTool } from './shared/tool.js';
 
 const DIFFERENCES_BYTES = 5500;

@@ -1,77 +1,58 @@
-import type { Command } from 'commander';
+// The command line's view of an operation.
+import { type Command, Option } from 'commander';
+import type { Argument, Arguments, Values } from '../operations/arguments.js';
+import type { FrontEnd, Operation } from '../operations/operations.js';
 import { commandLineVocabulary, nextStep } from '../report/next-step.js';
 import { renderReport } from '../report/run-report.js';
 import { succeeded } from '../report/verdict.js';
-import { MAX_ATTEMPTS, MAX_BUDGET_SECONDS, MAX_TIMEOUT_MINUTES } from '../runs/option-limits.js';
-import type { RunOptions } from '../runs/options.js';
 import type { Report } from '../runs/report.js';
 import type { RunControls } from '../runs/start.js';
-import { parseAssignments } from '../support/assignments.js';
-import { collect, positiveNumber, wholeNumber } from './arguments.js';
+import { collect, once, positiveNumber, wholeNumber } from './arguments.js';
+import { readCapsuleAndLink } from './capsule-argument.js';
 import { interruptSignal } from './interrupt.js';
 import { paintFor, print, printJson } from './output.js';
 import { createProgressView } from './progress.js';
 
-export interface RunFlags
-  extends Omit<RunOptions, 'cwd' | 'env' | 'tests' | 'timeoutMinutes' | 'budgetSeconds' | 'gitAuth'> {
-  env?: string[];
-  test?: string[];
-  timeout?: number;
-  budget?: number;
+/** A second of these would silently replace the fix. */
+const GIVEN_ONCE = ['ref', 'worktree', 'package'];
+
+export interface OutputFlags {
   verbose?: boolean;
   json?: boolean;
 }
 
-/** The options that replay, verify and bisect share. */
-export function addRunOptions(command: Command, attemptsHelp = 'runs of the command (default: 3)'): Command {
+export function addArguments(command: Command, all: Arguments): Command {
+  for (const [name, argument] of Object.entries(all)) command.addOption(optionFor(name, argument));
   return command
-    .option('--attempts <n>', attemptsHelp, wholeNumber(1, MAX_ATTEMPTS))
-    .option(
-      '--repo <url or path>',
-      "where the commit comes from (default: this clone, then the capsule's remote)",
-    )
-    .option('--env <NAME=value>', 'supply or override a value; repeatable', collect)
-    .option('--setup <command>', 'run after the install, and again after a fix: a build, say')
-    .option('--before <command>', "run in each attempt's own fork, before the command: start a database, say")
-    .option('--registry-auth', 'let installs read your private registry; the token stays on the host')
-    .option('--no-pin', "keep the lockfile's versions instead of the capsule's")
-    .option('--clock <when>', 'auto, now, capture or an ISO time (default: auto)')
-    .option('--timeout <minutes>', 'for each attempt (default: 15)', positiveNumber(MAX_TIMEOUT_MINUTES))
-    .option(
-      '--budget <seconds>',
-      'for runs beyond the attempts: other conditions, related tests (default: 120)',
-      positiveNumber(MAX_BUDGET_SECONDS),
-    )
-    .option('--test <name>', 'judge only this failing test; repeatable (default: all that failed)', collect)
-    .option('--backend <name>', 'local, docker, kubernetes or solari (default: TWIN_BACKEND)')
-    .option(
-      '--allow-host <host>',
-      'a host, private ones too, that the machine may reach; repeatable',
-      collect,
-    )
-    .option('--no-cache', 'rebuild every layer and rerun the baseline')
     .option('-v, --verbose', "stream the machine's output to stderr")
     .option('--json', 'print the report as JSON');
 }
 
-export function runOptionsOf(flags: RunFlags): RunOptions {
-  const { attempts, repo, setup, before, registryAuth, clock, backend, allowHost } = flags;
-  return {
-    ...{ attempts, repo, setup, before, registryAuth, clock, backend, allowHost },
-    cwd: process.cwd(),
-    env: flags.env && parseAssignments(flags.env),
-    timeoutMinutes: flags.timeout,
-    tests: flags.test,
-    budgetSeconds: flags.budget,
-    // commander sets these to true when their --no-… option is not given.
-    pin: flags.pin && undefined,
-    cache: flags.cache && undefined,
-  };
+export function valuesOf<All extends Arguments>(all: All, flags: object): Values<All> {
+  const values = Object.entries(all).map(([name, argument]) => {
+    const option = optionFor(name, argument);
+    const given = Reflect.get(flags, option.attributeName());
+    // commander calls --no-pin `pin`, and sets that to false.
+    return [name, option.negate ? given === false || undefined : given];
+  });
+  return Object.fromEntries(values);
+}
+
+export function commandLine(): FrontEnd {
+  return { cwd: process.cwd(), openCapsule: readCapsuleAndLink, spell };
+}
+
+export async function perform<Result>(
+  { kind, work }: Operation<Result>,
+  flags: OutputFlags,
+): Promise<Result> {
+  const { startRun } = await import('../runs/start.js');
+  return withProgress(flags, (controls) => startRun(kind, work, controls).finished);
 }
 
 /** Shows a run's progress on stderr, and stops the run on Ctrl-C. */
 export async function withProgress<Result>(
-  { verbose }: RunFlags,
+  { verbose }: OutputFlags,
   run: (controls: RunControls) => Promise<Result>,
 ): Promise<Result> {
   const view = createProgressView(verbose);
@@ -82,7 +63,7 @@ export async function withProgress<Result>(
   }
 }
 
-export function printReport(report: Report, { json }: RunFlags): void {
+export function printReport(report: Report, { json }: OutputFlags): void {
   process.exitCode = succeeded(report) ? 0 : 1;
   if (json) printJson(report);
   else printText(report);
@@ -92,4 +73,21 @@ function printText(report: Report): void {
   print(renderReport(report, { paint: paintFor(process.stdout) }));
   const isSettled = report.outcome === 'fixed' && !report.testsChanged?.length;
   if (!isSettled) print(`Next: ${nextStep(report, commandLineVocabulary(report))}`);
+}
+
+function optionFor(name: string, argument: Argument): Option {
+  const flag = spell(argument.flag ?? name);
+  if (argument.kind === 'flag') return new Option(flag, argument.help);
+  const option = new Option(
+    `${flag} <${argument.value}>`,
+    argument.help + (argument.kind === 'list' ? '; repeatable' : ''),
+  );
+  if (argument.kind === 'whole') return option.argParser(wholeNumber(1, argument.max));
+  if (argument.kind === 'number') return option.argParser(positiveNumber(argument.max));
+  if (argument.kind === 'list') return option.argParser(collect);
+  return GIVEN_ONCE.includes(name) ? option.argParser(once) : option;
+}
+
+function spell(name: string): string {
+  return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }

@@ -2,10 +2,12 @@ import { resolve } from 'node:path';
 import { checkDestination } from '../capture/destination.js';
 import type { CaptureResult } from '../capture/options.js';
 import { captureInSandbox } from '../engine/recorded.js';
+import { runArguments } from '../operations/arguments.js';
+import { runOptionsOf } from '../operations/operations.js';
 import { readPatchFile } from './patch-file.js';
-import { type RunFlags, runOptionsOf, withProgress } from './run-command.js';
+import { type OutputFlags, valuesOf, withProgress } from './run-command.js';
 
-export interface SandboxFlags extends RunFlags {
+export interface SandboxFlags extends OutputFlags {
   ref?: string;
   runtime?: string[];
   patch?: string;
@@ -21,6 +23,13 @@ export async function captureOnMachine(
   const { ref, runtime: runtimes, directory } = flags;
   await checkDestination(resolve(out), 'sandbox');
   const patch = flags.patch === undefined ? undefined : await readPatchFile(flags.patch);
-  const options = { ...runOptionsOf(flags), argv, ref, runtimes, directory, patch };
+  const options = {
+    ...runOptionsOf(valuesOf(runArguments, flags), process.cwd()),
+    argv,
+    ref,
+    runtimes,
+    directory,
+    patch,
+  };
   return withProgress(flags, (controls) => captureInSandbox({ ...options, ...controls }));
 }

@@ -6,6 +6,14 @@ import type { Testing } from './testing.js';
 export interface Ecosystem {
   /** Also the key of its packages in a capsule's `resolved`. */
   name: string;
+  runtime: {
+    /** As capsules name it. */
+    name: string;
+    /** Each name that people and workflows have for it. */
+    spelling: RegExp;
+    /** How many numbers name one of its release lines. */
+    lineParts: 1 | 2;
+  };
   /** What the reporter has installed. Null when neither the project nor the command uses this language. */
   probe(host: HostProject): Promise<Probe | null>;
   /** How to rebuild that. Null when unused. A pure function of its input; bad input is a `TwinError`. */
@@ -139,6 +147,8 @@ export interface ProjectDefaults {
   /** Declared versions or ranges, by the names that capsules use. */
   runtimes: Record<string, string>;
   tools: Record<string, string>;
+  /** The range of the runtime that its manifest promises to run on. */
+  supported?: string | undefined;
   /** The lockfile's versions. Empty without one. */
   resolved: Resolved;
 }

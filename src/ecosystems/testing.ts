@@ -16,6 +16,8 @@ export interface Testing {
   /** The words by which other files refer to a source file. Null when any file may, without naming it. */
   namesOf(path: string): string[] | null;
   runners: TestRunner[];
+  /** The command that runs the tests of a project in this very folder. */
+  commandIn(folder: string, files: ReadableFiles): Promise<string[] | undefined>;
   /** Every setting, in any file, that makes a runner try a failed test again. */
   retry: RegExp;
   /** The project's own scripts that a command starts, in order. */
@@ -23,6 +25,7 @@ export interface Testing {
 }
 
 export interface ReadableFiles {
+  paths: readonly string[];
   has(path: string): boolean;
   read(path: string): Promise<string | null>;
 }
@@ -67,6 +70,8 @@ export interface TestRunner {
   select(files: string[]): string[];
   /** It cannot run less than it does by default. */
   selectsAll?: boolean;
+  /** For such a runner: the arguments that run just these files, where it can after all. */
+  selectOnly?(files: string[]): string[] | undefined;
   partial?: PartialRun;
 }
 

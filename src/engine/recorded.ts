@@ -1,6 +1,12 @@
 import type { Capsule } from '../capsule/schema.js';
 import type { CaptureResult } from '../capture/options.js';
-import type { BisectOptions, ReconstructOptions, ReplayOptions, VerifyOptions } from '../runs/options.js';
+import type {
+  BisectOptions,
+  ChangeOptions,
+  ReconstructOptions,
+  ReplayOptions,
+  VerifyOptions,
+} from '../runs/options.js';
 import type { Report } from '../runs/report.js';
 import { type RunControls, startRun } from '../runs/start.js';
 import type { BisectReport } from './bisect/report.js';
@@ -37,4 +43,11 @@ export async function captureInSandbox(options: ReconstructOptions & RunControls
 export async function verifyFix(capsule: Capsule, options: VerifyOptions & RunControls): Promise<Report> {
   const { signal, onProgress, ...rest } = options;
   return startRun('verify', (context) => verify(capsule, rest, context), { signal, onProgress }).finished;
+}
+
+/** Judges a change by the project's own tests, with no capsule, as a run that `twin logs` knows. */
+export async function verifyChange(options: ChangeOptions & RunControls): Promise<Report> {
+  const { signal, onProgress, ...rest } = options;
+  const engine = await import('./verify-change.js');
+  return startRun('verify', (context) => engine.verifyChange(rest, context), { signal, onProgress }).finished;
 }

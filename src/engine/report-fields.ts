@@ -9,6 +9,7 @@ import { type Attempt, resultOf, type Verdict, verdictOn } from '../verdict/atte
 import { chanceOf, rateOf } from '../verdict/chance.js';
 import { type Evidence, failureOf, isUnsteady, run, seriesOf } from '../verdict/evidence.js';
 import type { Judgement } from '../verdict/judge.js';
+import { onRuntime, rulingOn } from '../verdict/rules/other-runtimes.js';
 import type { Outcome } from '../verdict/ruling.js';
 import { findGaps, notesOn } from './notes.js';
 import { suspectsAndRequest } from './suspects.js';
@@ -58,27 +59,36 @@ export async function commonFields(
   const didNotShow = ['not-reproduced', 'different-failure'].includes(baseline?.verdict ?? verdict);
   return {
     ...(recorded && didNotShow && !source.isOtherTree && suspectsAndRequest(capsule, gaps)),
-    runId: lab.runId,
-    backend: lab.backend.name,
-    machineId: lab.journal.lastMachineId,
-    kept: false,
-    expected: {
-      outcome: capsule.command.outcome,
-      signature: recorded?.signature ?? null,
-      keyLines: recorded?.keyLines ?? [],
-    },
-    steps: lab.journal.steps,
-    notes: notesOn(lab, recorded, gaps),
+    ...journalFields(lab, recorded, gaps),
     ...(capsule.origin === 'sandbox' && { reconstructed: true }),
     commit: source.commit,
   };
 }
 
+export function journalFields(lab: Lab, failure: Reading | null, gaps: Gap[]): CommonFields {
+  return {
+    runId: lab.runId,
+    backend: lab.backend.name,
+    machineId: lab.journal.lastMachineId,
+    kept: false,
+    expected: {
+      outcome: failure ? 'fail' : 'pass',
+      signature: failure?.signature ?? null,
+      keyLines: failure?.keyLines ?? [],
+    },
+    steps: lab.journal.steps,
+    notes: notesOn(lab, failure, gaps),
+  };
+}
+
 export function verifyFields(judgement: Judgement, evidence: Evidence | undefined): VerdictFields {
+  const { outcome, ...rest } = judgement;
   const ruled = {
+    // A reader sees this first, since the verdict `not-reproduced` looks like a failure.
+    outcome,
     verdict: VERDICTS[judgement.outcome],
     regressions: [],
-    ...judgement,
+    ...rest,
     evidence: judgement.evidence.map((line) => ({ ...line, summary: printable(line.summary) })),
     notCovered: judgement.notCovered.map(printable),
   };
@@ -99,6 +109,7 @@ export function verifyFields(judgement: Judgement, evidence: Evidence | undefine
     },
     ...attemptFields(failure, [...attempts, ...relapses], crowded, count),
     rates: ratesOf(evidence),
+    runtimes: runtimeRows(evidence),
     trigger: evidence.trigger?.words,
     testsChanged: evidence.fix?.checks ?? [],
   };
@@ -123,6 +134,21 @@ export function attemptFields(
       },
     }),
   };
+}
+
+export function runtimeRows(evidence: Evidence): Report['runtimes'] {
+  const { runtimes } = evidence;
+  if (!runtimes || 'failed' in runtimes) return undefined;
+  return runtimes.map((runtime) => {
+    const sideOf = (tree: 'unfixed' | 'fixed'): 'pass' | 'fail' | 'not-run' =>
+      seriesOf(evidence, onRuntime(tree, runtime)).attempts[0]?.report.outcome ?? 'not-run';
+    return {
+      runtime,
+      baseline: sideOf('unfixed'),
+      fix: sideOf('fixed'),
+      holds: 'holds' in rulingOn(evidence, runtime),
+    };
+  });
 }
 
 function ratesOf(evidence: Evidence): Report['rates'] {

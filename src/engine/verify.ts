@@ -1,6 +1,6 @@
 import type { Capsule } from '../capsule/schema.js';
 import type { Reading } from '../failure/index.js';
-import { beginExperiments } from '../lab/experiments/begin.js';
+import { beginExperiments, type Experiments } from '../lab/experiments/begin.js';
 import { type Lab, withLab } from '../lab/lab.js';
 import { LabFailure } from '../lab/lab-failure.js';
 import type { VerifyOptions } from '../runs/options.js';
@@ -24,7 +24,6 @@ export async function verify(capsule: Capsule, given: VerifyOptions, context: Ru
   return withLab(capsule, given, context, async (lab, options) => {
     const source: Source = { isOtherTree: options.base !== undefined };
     const { judgement, evidence } = await experimentUntilJudged(lab, capsule, options, recorded, source);
-    if (evidence) unlessDiskIsFull(() => writeJson(runPath(lab.runId, 'evidence.json'), evidence));
     const fields = verifyFields(judgement, evidence);
     return { ...fields, ...(await commonFields(lab, capsule, recorded, source, fields)) };
   });
@@ -38,23 +37,30 @@ async function experimentUntilJudged(
   source: Source,
 ): Promise<{ judgement: Judgement; evidence?: Evidence }> {
   try {
-    let { evidence, experimenter } = await beginExperiments(lab, capsule, options, {
+    const experiments = await beginExperiments(lab, capsule, options, {
       recorded,
       onSource({ snapshot, anchor }, candidate) {
         source.gaps = findGaps(lab, capsule, snapshot.tree);
         source.commit = (candidate.kind === 'tree' ? candidate.snapshot : anchor).commit;
       },
     });
-    for (;;) {
-      const judgement = judge(evidence);
-      if (!('needs' in judgement)) {
-        experimenter.rememberChance(evidence);
-        return { judgement, evidence };
-      }
-      evidence = await experimenter.perform(judgement.needs, evidence);
-    }
+    return await judgeByExperiment(lab, experiments);
   } catch (error) {
     if (error instanceof LabFailure) return { judgement: judgeWithoutEvidence(error.reason) };
     throw error;
   }
+}
+
+/** Asks the judge what it needs and gets that from the lab, until there is a verdict. */
+export async function judgeByExperiment(
+  { runId }: Lab,
+  { evidence: first, experimenter }: Experiments,
+): Promise<{ judgement: Judgement; evidence: Evidence }> {
+  let evidence = first;
+  let judgement = judge(evidence);
+  for (; 'needs' in judgement; judgement = judge(evidence))
+    evidence = await experimenter.perform(judgement.needs, evidence);
+  experimenter.rememberChance(evidence);
+  unlessDiskIsFull(() => writeJson(runPath(runId, 'evidence.json'), evidence));
+  return { judgement, evidence };
 }

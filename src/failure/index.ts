@@ -1,5 +1,5 @@
 export { findBreakage, type NewFailure } from './comparison/breakage.js';
-export { compareReadings, compareRuns, failingTestsAbsent } from './comparison/compare.js';
+export { compareReadings, compareRuns, failingTestsAbsent, labelOf } from './comparison/compare.js';
 export {
   becameOf,
   failsAgain,
@@ -8,10 +8,11 @@ export {
   onlyFailsAfterTests,
   ranAnyTest,
 } from './comparison/cure.js';
-export { focusOn, isChosen } from './comparison/focus.js';
+export { focusOn, idOf, isChosen } from './comparison/focus.js';
 export { areSimilar, titleFits, titleOf, totalCounts } from './comparison/names.js';
 export { namingRun } from './comparison/naming-run.js';
 export { hidesPassingTests } from './comparison/wrapped-files.js';
+export { sameSubject } from './identity/match.js';
 export { samePath } from './identity/paths.js';
 export { differsInValues, withMarksOf, withVaryingValues } from './identity/varying.js';
 export { createCondenser } from './output/condenser.js';

@@ -10,6 +10,10 @@ const MAX_CHARACTERS = 64_000;
 
 export const projectSettingsSchema = z.strictObject({
   $schema: z.string().optional(),
+  command: z
+    .union([z.string().min(1), z.array(z.string()).min(1)])
+    .optional()
+    .describe("The project's tests, for a verdict with no capsule."),
   setup: z.string().optional().describe('Runs after the install, and again after a fix.'),
   before: z.string().optional().describe("Runs in each attempt's fork, before the command."),
   also: z.string().optional().describe('A wider command that verify runs without and with the fix.'),
@@ -38,19 +42,31 @@ export async function withProjectSettings<T extends AnyOptions>(
 
 /** An option that was given wins, even an empty one. Hosts add up. */
 export function applyProjectSettings<T extends AnyOptions>(
-  capsule: Capsule,
+  capsule: { command: Pick<Capsule['command'], 'cwd'> },
   options: T,
   text: string | null,
 ): { options: T; notes: string[] } {
   if (text === null) return { options, notes: [] };
-  const { setup, before, also, allowHost = [] } = parse(text);
+  const { command: tests, setup, before, also, allowHost = [] } = parse(text);
+  const projectCommand =
+    options.isChange && !options.command && (typeof tests === 'string' ? ['sh', '-c', tests] : tests);
   // The file speaks for the whole project, wherever the captured command ran.
   const atRoot = (command: string | undefined): string | undefined =>
-    command && capsule.command.cwd !== '.' ? `cd ${guestPaths.repo}; ${command}` : command;
-  const commands = Object.entries({ setup, before: atRoot(before), also: options.fix && atRoot(also) });
+    command && (capsule.command.cwd !== '.' || options.isChange)
+      ? `cd ${guestPaths.repo}; ${command}`
+      : command;
+  const commands = Object.entries({
+    projectCommand,
+    setup,
+    before: atRoot(before),
+    also: options.fix && atRoot(also),
+  });
   const taken = commands.filter(([name, command]) => command && Reflect.get(options, name) === undefined);
   const hosts = [allowHost].flat();
-  const names = [...taken.map(([name]) => name), ...(hosts.length > 0 ? ['allowHost'] : [])];
+  const names = [
+    ...taken.map(([name]) => (name === 'projectCommand' ? 'command' : name)),
+    ...(hosts.length > 0 ? ['allowHost'] : []),
+  ];
   return {
     options: {
       ...options,
@@ -77,6 +93,6 @@ function parse(text: string): z.infer<typeof projectSettingsSchema> {
 
 function invalid(why: string): TwinError {
   return new TwinError('invalid-settings', `${SETTINGS_FILE} cannot be used: ${why}`, {
-    hint: 'It is a JSON object with setup, before, also and allowHost.',
+    hint: 'It is a JSON object with command, setup, before, also and allowHost.',
   });
 }

@@ -12,6 +12,8 @@ export interface Vocabulary {
   noRelated: string;
   base: string;
   test: string;
+  command: string;
+  runtime: string;
 }
 
 export function commandLineVocabulary({ runId, machineId }: Report): Vocabulary {
@@ -26,6 +28,8 @@ export function commandLineVocabulary({ runId, machineId }: Report): Vocabulary 
     noRelated: '`--no-related`',
     base: '`--base <ref>`',
     test: '`--test <name>`',
+    command: '`twin verify -- <command>`',
+    runtime: '`--runtime <name@version>`',
   };
 }
 
@@ -55,6 +59,7 @@ export function nextStep(report: Report, words: Vocabulary): string {
   }
   if (outcome && report.changes?.nowPassing.length && report.changes.newlyFailing.length === 0)
     return `Fix the rest too, or judge only the tests that this fix is for with ${words.test}.`;
+  if (report.change) return `Change the fix and verify it again; ${words.log} has the tests' output.`;
   if (outcome)
     return `Change the fix and verify it again, or look at the failure from inside with ${words.keep}.`;
   if (verdict === 'reproduced')
@@ -70,6 +75,10 @@ function adviceOn(code: string, words: Vocabulary): string | undefined {
     'tests-changed': claim,
     'expects-wrong-value': claim,
     'more-runs-needed': `Verify the same fix again within 15 minutes, or allow more time with ${words.budget}.`,
+    'no-failing-test': `If this is a fix, add a test that fails without it, or name one that still fails with ${words.test}.`,
+    'no-test-command': `Give the command, as in ${words.command}.`,
+    'suite-unusable': `Read ${words.log}, then give another command with ${words.command}, or what it needs in twin.json.`,
+    'runtime-unusable': `Read ${words.log}, then name the runtimes with ${words.runtime}.`,
     'over-budget': `Allow more time with ${words.budget}, or leave the related tests out with ${words.noRelated}.`,
     'related-unusable': `Read ${words.log}, then name the tests with ${words.also}, or leave them out with ${words.noRelated}.`,
   };

@@ -1,4 +1,5 @@
 import type { AttemptReport, Report, StepReport } from '../runs/report.js';
+import { listSome } from '../support/list-some.js';
 import { type Rate, rateInWords } from '../verdict/chance.js';
 import { indented, oneLine, type Paint, seconds, section, unpainted } from './text.js';
 import { verdictColour, verdictName, verdictSentence } from './verdict.js';
@@ -21,7 +22,9 @@ export function renderReport(
   const verdict = paint('bold', paint(verdictColour(report), verdictName(report)));
   return [
     [paint('bold', heading), ...report.steps.flatMap((step) => stepLines(step, paint))].join('\n'),
+    section('The change', changeLines(report)),
     ...attemptSections(report, paint),
+    section('Other runtimes', runtimeLines(report, paint)),
     section('How often the failure showed', rateLines(report)),
     ...failureSections(report, keyLines),
     section('Now passing', bullets(report.changes?.nowPassing)),
@@ -76,7 +79,7 @@ function stepLines(step: StepReport, paint: Paint): string[] {
 }
 
 function attemptSections(
-  { attempts, crowdedAttempts = [], baseline, expected }: Report,
+  { attempts, crowdedAttempts = [], baseline, expected, change }: Report,
   paint: Paint,
 ): string[] {
   const numbered = (list: AttemptReport[]): string[] =>
@@ -86,7 +89,7 @@ function attemptSections(
   const baselineLines = baseline && baseline.verdict !== 'reproduced' ? numbered(baseline.attempts) : [];
   const attemptLines = numbered(attempts);
   const lastLines = attemptLines.length > 0 ? attemptLines : baselineLines;
-  if (lastLines.length > 0) lastLines.push(expectedLine);
+  if (lastLines.length > 0 && (!change || expected.outcome === 'fail')) lastLines.push(expectedLine);
   const crowdedLines = crowdedAttempts.flatMap((attempt) => [
     attemptLine('-', attempt, paint),
     ...attempt.keyLines.flatMap((line) => indented(line, '      ')),
@@ -96,6 +99,33 @@ function attemptSections(
     section('Attempts', attemptLines),
     section('Attempts beside others, which were run again alone', crowdedLines),
   ];
+}
+
+function changeLines({ change }: Report): string[] {
+  if (!change) return [];
+  const rows = {
+    base: change.base.slice(0, 12),
+    command: change.command,
+    runtime: change.runtimes?.join(', '),
+    judged: listSome(change.tests),
+  };
+  return Object.entries(rows).flatMap(([name, value]) =>
+    value ? `  ${name.padEnd(7)}  ${oneLine(value)}` : [],
+  );
+}
+
+function runtimeLines({ runtimes = [] }: Report, paint: Paint): string[] {
+  const width = Math.max(...runtimes.map(({ runtime }) => runtime.length));
+  const row = (mark: string, name: string, ...sides: string[]): string =>
+    `  ${mark} ${oneLine(name).padEnd(width)}  ${sides[0]?.padEnd(15)}  ${sides[1]}`;
+  const rows = runtimes.map(({ runtime, baseline, fix, holds }) =>
+    row(
+      holds ? paint('green', '✓') : paint('red', '✗'),
+      runtime,
+      ...[baseline, fix].map((side) => side.replace('-', ' ').toUpperCase()),
+    ),
+  );
+  return rows.length > 0 ? [row(' ', '', 'without the fix', 'with it'), ...rows] : [];
 }
 
 function rateLines({ rates, outcome }: Report): string[] {

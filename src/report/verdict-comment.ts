@@ -30,7 +30,7 @@ const headlines: Record<CheckOutcome, string> = {
 
 /** One capsule's verdict, or why there is none. `name` says which capsule. */
 export type Check =
-  | { name: string; link?: string; capsule: Capsule; report: Report }
+  | { name: string; link?: string; capsule?: Capsule; report: Report; hasNothingToProve?: boolean }
   | { name: string; outcome: 'inconclusive' | 'skipped'; why: string };
 
 interface Withheld {
@@ -73,12 +73,21 @@ function worstFirst(checks: Check[]): Check[] {
 }
 
 function outcomeOf(check: Check): CheckOutcome {
-  return 'report' in check ? (check.report.outcome ?? 'inconclusive') : check.outcome;
+  if (!('report' in check)) return check.outcome;
+  return check.hasNothingToProve ? 'skipped' : (check.report.outcome ?? 'inconclusive');
+}
+
+function headlineOf(check: Check): string {
+  const headline = headlines[outcomeOf(check)];
+  if (!('report' in check) || check.capsule) return headline;
+  return check.hasNothingToProve
+    ? '⏭️ SKIPPED: no test fails without this change, and none breaks'
+    : headline.replace(" in the reporter's environment", '');
 }
 
 function sectionOf(check: Check, maxBytes: number, hide: (text: string) => string): string {
   const isReconstructed = 'report' in check && check.report.reconstructed;
-  const headline = `### ${headlines[outcomeOf(check)]}${isReconstructed ? ' (reconstructed from a description)' : ''}`;
+  const headline = `### ${headlineOf(check)}${isReconstructed ? ' (reconstructed from a description)' : ''}`;
   if (!('report' in check)) {
     const name = inlineCode(hide(check.name), CELL_BYTES);
     return [headline, name, codeBlock(hide(check.why), 2 * SENTENCE_BYTES)].join('\n\n');
@@ -91,12 +100,17 @@ function sectionOf(check: Check, maxBytes: number, hide: (text: string) => strin
   const table = [
     '| | |',
     '|---|---|',
-    `| Command | ${cell(shellCommand(capsule.command.argv))} |`,
-    `| Reporter's environment | ${cell(environmentOf(capsule))} |`,
+    `| Command | ${cell(capsule ? shellCommand(capsule.command.argv) : (report.change?.command ?? 'none'))} |`,
+    capsule
+      ? `| Reporter's environment | ${cell(environmentOf(capsule))} |`
+      : `| Base | ${cell(report.change?.base.slice(0, 12) ?? 'none')} |`,
     `| Checked commit | ${cell(report.commit?.slice(0, 12) ?? 'none')} |`,
     `| Attempts passed | ${passed} of ${report.attempts.length} |`,
     ...(edited ? [`| Checks that the fix edits | ${edited} |`] : []),
-    `| Capsule | ${cell(check.name)}${address ? ` (${address})` : ''} |`,
+    ...(report.runtimes ?? []).map(
+      ({ runtime, holds }) => `| On ${cell(runtime)} | ${holds ? '✅' : '❌'} |`,
+    ),
+    ...(capsule ? [`| Capsule | ${cell(check.name)}${address ? ` (${address})` : ''} |`] : []),
   ];
   const needsReason =
     report.reason !== undefined || Boolean(report.regressions?.length) || report.fixedIn === 'tests';

@@ -40,6 +40,15 @@ function findingOf(report: Report): string {
   if (report.reason) return oneLine(report.reason.message).replace(/(?<![.?!])$/, '.');
   if (report.fixedIn === 'tests')
     return 'the command passes with the changed tests, on your word that the test was at fault.';
+  if (report.change && report.outcome === 'fixed')
+    return 'what fails without the change passes with it, and no test was seen to break.';
+  const refusal = report.evidence?.find(({ checked, holds }) => checked && !holds);
+  if (
+    refusal &&
+    !report.regressions?.length &&
+    (report.change || report.runtimes?.some(({ holds }) => !holds))
+  )
+    return oneLine(refusal.summary).replace(/^./, (letter) => letter.toLowerCase());
   if (report.outcome === 'fixed' && report.attempts.some(({ exitCode }) => exitCode !== 0))
     return "the chosen tests pass in the reporter's environment with the fix applied. The command still fails for others.";
   const rate = report.outcome ? report.rates?.fix : report.rates?.baseline;

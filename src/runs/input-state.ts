@@ -13,6 +13,7 @@ export interface RunInputs {
   repo?: string;
   ref?: string;
   base?: string;
+  since?: string;
   fix?: Fix;
 }
 
@@ -20,8 +21,10 @@ export interface RunInputs {
  * Changes whenever something that the options only name has changed: a worktree, a package, a branch.
  * Two runs with the same options and state give the same verdict. What cannot be told is never the same.
  */
-export async function inputState({ cwd, repo, ref, base, fix }: RunInputs): Promise<string> {
-  const refs = [ref, base, fix?.kind === 'ref' ? fix.ref : undefined].filter((name) => name !== undefined);
+export async function inputState({ cwd, repo, ref, base, since, fix }: RunInputs): Promise<string> {
+  const refs = [ref, base, since, fix?.kind === 'ref' ? fix.ref : undefined].filter(
+    (name) => name !== undefined,
+  );
   const path = fix?.kind === 'worktree' ? fix.folder : fix?.kind === 'package' ? fix.path : undefined;
   const states = await Promise.all([
     ...refs.map((name) => refState(name, cwd && resolve(cwd, repo ?? '.'))),

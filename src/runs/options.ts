@@ -40,6 +40,8 @@ export interface BisectOptions extends RunOptions {
   capsuleName?: string;
   /** Another commit for the failing side, taken as the whole tree. */
   ref?: string;
+  /** A commit that passes. The search is then among the commits since. */
+  since?: string;
 }
 
 /** An environment that is known only by its description. */
@@ -69,9 +71,23 @@ export interface VerifyOptions extends RunOptions {
   related?: boolean;
   /** The caller says that the test was wrong, not the code. */
   testAtFault?: boolean;
+  /** Also check the oldest and the newest runtimes that the project supports. */
+  across?: boolean;
+  /** Others to check on, such as `node@18`. */
+  runtimes?: string[];
 }
 
-export type AnyOptions = RunOptions & Partial<Pick<VerifyOptions, 'fix' | 'base' | 'also'>>;
+/** A change with no capsule. By default its base is where it left the default branch. */
+export interface ChangeOptions extends VerifyOptions {
+  /** Runs in `cwd`. By default, the project's own tests. */
+  command?: string[];
+  /** The project's tests as its settings name them. They run in the repository's root. */
+  projectCommand?: string[];
+  isChange?: boolean;
+}
+
+export type AnyOptions = RunOptions &
+  Partial<Pick<ChangeOptions, 'fix' | 'base' | 'also' | 'command' | 'isChange'>>;
 
 export function attemptsOf(options: RunOptions): number {
   return options.attempts ?? 3;

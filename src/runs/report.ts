@@ -21,6 +21,7 @@ const attemptSchema = z.object({
 
 const rateSchema = z.object({ failed: z.number(), runs: z.number() });
 
+const sideSchema = z.enum(['pass', 'fail', 'not-run']);
 const verdictSchema = z.enum(['not-reproduced', 'reproduced', 'different-failure', 'flaky', 'inconclusive']);
 const outcomeSchema = z.enum([
   'fixed',
@@ -44,8 +45,8 @@ export const deadEndFields = {
 };
 
 export const reportSchema = z.object({
-  verdict: verdictSchema,
   outcome: outcomeSchema.optional().describe('The verdict on the fix. Only verify has one.'),
+  verdict: verdictSchema,
   reason: z
     .object({ code: z.string(), message: z.string() })
     .optional()
@@ -88,6 +89,19 @@ export const reportSchema = z.object({
     .optional()
     .describe("The capsule was made on a machine, from a description of the reporter's."),
   commit: z.string().optional().describe('The commit that was checked.'),
+  change: z
+    .object({
+      base: z.string(),
+      command: z.string().optional(),
+      runtimes: z.array(z.string()).optional(),
+      tests: z.array(z.string()).describe('What fails without the change, and was judged.'),
+    })
+    .optional()
+    .describe('For a verdict with no capsule.'),
+  runtimes: z
+    .array(z.object({ runtime: z.string(), baseline: sideSchema, fix: sideSchema, holds: z.boolean() }))
+    .optional()
+    .describe('The command on each other runtime, without and with the fix.'),
   changes: z
     .object({
       nowPassing: z.array(z.string()),

@@ -5,7 +5,7 @@ import { shellCommand, shellWord } from '../support/shell.js';
 import type { Word } from '../syntax/shell.js';
 import { expandCommand } from './fix/command.js';
 import { loadLanguages } from './fix/languages.js';
-import { lineWithWords, selectionsOf, withOptions } from './fix/test-selection.js';
+import { canRunApart, lineWithWords, selectionsOf, withOptions } from './fix/test-selection.js';
 import type { Tree } from './tree.js';
 
 export interface PartialRuns {
@@ -33,8 +33,7 @@ export async function partialRunsOf(
     (each) => each.runner?.runner.tool === tool || each.words.some(({ value }) => value === tool),
   );
   const { partial } = runner ?? {};
-  const needed = stage && command.stages.slice(0, command.stages.indexOf(stage) + 1);
-  if (!partial || !stage || !needed?.every(({ standalone }) => standalone)) return undefined;
+  if (!partial || !stage || !canRunApart(command, stage)) return undefined;
   const selection = selectionsOf({ command }, tree).find((each) => each.stage === stage);
   const own = (partial.keepsPaths ? selection?.unfiltered : selection?.kept) ?? stage.words;
   const loud = (words: Word[]): Word[] => words.filter(({ value }) => !/^(?:-q+|--quiet)$/.test(value));

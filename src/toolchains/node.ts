@@ -27,6 +27,7 @@ export const nodeProvider: ToolchainProvider = {
     });
     return toolchain(version, await nodeBuild(version, buildContext(context)), notes);
   },
+  onHost: () => [process.versions.node],
   versions: (_name, context) => nodeVersions(buildContext(context)),
 };
 

@@ -7,6 +7,8 @@ export interface ToolchainProvider {
   names: readonly string[];
   /** `version` is exact, a range, or null for any. Works offline once the answer is cached. */
   provide(name: string, version: string | null, context: ToolchainContext): Promise<Toolchain>;
+  /** The versions that the host has, which its user most likely works with. No program is run to find them. */
+  onHost?(name: string): string[];
   /** The releases that it can bring, oldest first. */
   versions(name: string, context: ToolchainContext): Promise<string[]>;
 }

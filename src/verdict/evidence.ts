@@ -1,4 +1,5 @@
 import { type Reading, withMarksOf, withVaryingValues } from '../failure/index.js';
+import { memoisePair } from '../support/memoise-pair.js';
 import { type Attempt, resultOf } from './attempts.js';
 import type { Edit, FixFacts } from './fix-facts.js';
 import type { Reason } from './reasons.js';
@@ -15,6 +16,10 @@ export interface Evidence {
   fix?: FixFacts;
   /** Null when the command leaves out no test that can reach the changed files. */
   related?: RelatedTests | null;
+  /** The other releases to check on, each as `node 18.20.8`. */
+  runtimes?: string[] | Failed;
+  /** For a change with no capsule: what the project's other tests showed. */
+  suite?: { holds: string; notCovered?: string[] };
   /** By `keyOfRun`. */
   runs: Record<string, Series | Failed>;
 }
@@ -25,6 +30,10 @@ export interface Question {
   testAtFault: boolean;
   /** What runs beside the command. `stages` counts the commands that a wider one chains. */
   wider: { kind: 'none' } | { kind: 'related' } | { kind: 'also'; stages: number };
+  checksRuntimes?: boolean;
+  /** For the survey of a change: the tests and the command that the caller named. */
+  tests?: string[] | undefined;
+  isCommandGiven?: boolean;
 }
 
 /** The state without the fix. */
@@ -78,6 +87,7 @@ export type Experiment =
   | { kind: 'apply-fix'; withReporterDiff: boolean }
   | { kind: 'read-fix' }
   | { kind: 'find-related' }
+  | { kind: 'find-runtimes' }
   | { kind: 'make-steady' }
   | RunExperiment;
 
@@ -96,8 +106,12 @@ export interface RunExperiment {
    * - `named`: the captured one, with the runner naming each test where twin knows how.
    * - `narrowed`: the same on the failing tests' files alone, where twin knows how.
    * - `wider`: the related tests, or the caller's wider command.
+   * - `suite`: all of the project's tests, where the failure is judged on a part of them.
+   * - `changed`, `failing`: the test files that a change edits, or that fail at its base, where twin can run those alone.
    */
-  command: 'captured' | 'named' | 'narrowed' | 'wider';
+  command: 'captured' | 'named' | 'narrowed' | 'wider' | 'suite' | 'changed' | 'failing';
+  /** One of the evidence's `runtimes`. */
+  runtime?: string;
   /** One of the commands that the wider one chains. */
   stage?: number;
   /** `fresh` is the reporter's without the trigger. */
@@ -119,8 +133,8 @@ export function isElsewhere(conditions: RunExperiment['conditions']): conditions
   return conditions !== 'reporter' && conditions !== 'fresh';
 }
 
-export function keyOfRun({ tree, alteration, command, stage, conditions }: RunExperiment): string {
-  return [tree, alteration?.name, command, stage, conditions]
+export function keyOfRun({ tree, alteration, command, stage, conditions, runtime }: RunExperiment): string {
+  return [tree, alteration?.name, command, stage, conditions, runtime]
     .filter((part) => part !== undefined)
     .join(' / ');
 }
@@ -133,12 +147,17 @@ export function seriesOf({ runs }: Evidence, experiment: RunExperiment): Series 
 
 /** The failure to cure. The baseline's own output is whole and unredacted, where the capsule's may be neither. */
 export function failureOf(evidence: Evidence): Reading {
-  const { attempts } = seriesOf(evidence, run('unfixed'));
-  const readings = attempts.map(({ reading }) => reading);
-  const recorded = withVaryingValues(evidence.recorded, readings);
-  const own = attempts.find((attempt) => resultOf(recorded, attempt) === 'same-failure')?.reading;
-  return own ? withMarksOf(own, recorded) : recorded;
+  return failureIn(evidence.recorded, seriesOf(evidence, run('unfixed')).attempts);
 }
+
+const failureIn = memoisePair((captured: Reading, baseline: Attempt[]): Reading => {
+  const recorded = withVaryingValues(
+    captured,
+    baseline.map(({ reading }) => reading),
+  );
+  const own = baseline.find((attempt) => resultOf(recorded, attempt) === 'same-failure')?.reading;
+  return own ? withMarksOf(own, recorded) : recorded;
+});
 
 /** Whether a few runs a side could be luck. Load only ever makes a failure likelier. */
 export function isUnsteady(evidence: Evidence): boolean {

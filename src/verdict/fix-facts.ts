@@ -22,6 +22,8 @@ export interface FixFacts {
   testsAfter: TestOutline[];
   /** New lines in the checks that could hide the failure: a mock, a pinned zone, a snapshot of the wrong value. */
   disguises: string[];
+  /** The names of the functions in which it edits code. */
+  editedFunctions?: string[];
   /** A new loop or setting in the checks that tries again what failed. */
   retry?: string | undefined;
   suspicions: Suspicion[];

@@ -45,6 +45,17 @@ export function judgeWithoutEvidence(why: Reason): Judgement {
   return judgementOf([], cannotKnow(why).refuses);
 }
 
+/** The verdict on a change that has no failure to cure, or that breaks a test before one is looked at. */
+export function judgeWithoutFailure(refusal: Refusal): Judgement {
+  const judgement = judgementOf([], refusal);
+  if (refusal.reason?.code === 'no-failing-test') return judgement;
+  const evidence = judgement.evidence.map(({ rule }) => {
+    const checked = rule === 'nothing-broke';
+    return { rule, holds: false, checked, summary: checked ? refusal.summary : 'Not checked.' };
+  });
+  return { ...judgement, evidence };
+}
+
 function judgementOf(held: Holds[], refusal?: Refusal): Judgement {
   const evidence = Object.keys(RULES).map((rule, at) => ({
     rule,
@@ -52,7 +63,7 @@ function judgementOf(held: Holds[], refusal?: Refusal): Judgement {
     checked: at <= held.length,
     summary: held[at]?.holds ?? (at === held.length ? (refusal?.summary ?? '') : 'Not checked.'),
   }));
-  const notCovered = held.flatMap((ruling) => ruling.notCovered ?? []);
+  const notCovered = [...held, refusal].flatMap((ruling) => ruling?.notCovered ?? []);
   if (!refusal) {
     const fixedIn = held.some((ruling) => ruling.excusesTests) ? 'tests' : 'code';
     return { outcome: 'fixed', fixedIn, evidence, notCovered };

@@ -25,6 +25,13 @@ export const RULE_MESSAGES = {
   'diff-incomplete': () =>
     "the failure did not reproduce, but part of the reporter's diff is missing. Ask them to commit and push their changes, then capture again.",
 
+  'no-failing-test': (why) =>
+    `the change has no failing test to cure, and none was seen to break (${why}). To prove a fix, add a test that fails without it.`,
+  'no-test-command': (found) =>
+    `twin cannot tell how this project runs its tests: ${found}. Which command is it? Give it, or commit it as "command" in twin.json.`,
+  'suite-unusable': (what) =>
+    `the project's tests do not start on a machine, with or without the change (${what}). Read the log, then give another command or a set-up step.`,
+
   // It is gone.
   'redacted-input': (what) =>
     `a secret was removed from ${what}, so a failure there proves nothing against the fix. Verify a fix that puts a made-up value in place of the <redacted:…> marker, saying that the test is at fault, or ask the reporter to commit the test.`,
@@ -86,10 +93,17 @@ export const RULE_MESSAGES = {
   // Nothing near it broke.
   'fits-one-environment': (where) =>
     `the fix passes in the reporter's environment, but the same failure shows ${where}. Make the code right everywhere.`,
+  'unexplained-failure': (what) =>
+    `something fails with the change that was not seen to run without it (${what}). Read the log, then mend it or give a narrower command.`,
+  'runtime-unusable': (what) =>
+    `the command fails with and without the fix on another runtime (${what}). Read the log, then name the runtimes that it can run on.`,
   'also-unusable': (problem) =>
     `the fix passes, but the wider command ${problem}. Read the log, then mend or drop it.`,
   'related-unusable': (problem) =>
     `the fix passes, but the related tests ${problem}. Read the log, then name a wider command or leave the related tests out.`,
+
+  'failing-test-dropped': (what) =>
+    `the command passes at this commit, but without the reporter's failing test (${what}). Verify the commit as a fix, or bisect from it: both carry the test along.`,
 
   // It is not chance.
   'more-runs-needed': (what) =>

@@ -29,6 +29,7 @@ export interface Refusal {
   reason?: Reason;
   /** The tests that the fix breaks. */
   regressions?: string[];
+  notCovered?: string[] | undefined;
 }
 
 export type Ruling = Holds | { refuses: Refusal } | { needs: Experiment[] };

@@ -3,6 +3,7 @@ import type { Capsule } from '../../src/capsule/schema.js';
 import type { OpenMachine } from '../../src/machines/open.js';
 import { editsPath } from '../../src/machines/saved-edits.js';
 import { type MachineEdits, machineEdits } from '../../src/machines/work.js';
+import { judgingOptionsOf, runOptionsOf, type VerifyValues } from '../../src/operations/operations.js';
 import type { RunOptions, VerifyOptions } from '../../src/runs/options.js';
 import { isRemoteUrl } from '../../src/source/remote-url.js';
 import { hasReporterChanges } from '../../src/source/reporter-changes.js';
@@ -10,11 +11,10 @@ import { hasErrorCode, TwinError, usageError } from '../../src/support/errors.js
 import { keyOf } from '../../src/support/hash.js';
 import type { Access } from './access.js';
 import { machineOf } from './machines.js';
-import { capsuleOf, type RunArguments, runOptionsOf } from './run-arguments.js';
+import { allowedFolder, type CallValues, capsuleOf } from './operation.js';
 import type { ToolContext } from './tool.js';
-import { type JudgingArguments, judgingOptionsOf } from './verify-arguments.js';
 
-export type VerifyArguments = RunArguments & JudgingArguments & { capsule?: string | undefined };
+export type VerifyArguments = CallValues & VerifyValues;
 
 interface MachineFix {
   machineId: string;
@@ -70,21 +70,23 @@ function baseOf(machine: OpenMachine, { capsule, options, commit }: MachineEdits
 async function optionsOf(
   id: string,
   edits: MachineEdits,
-  args: RunArguments,
+  args: CallValues,
   access: Access,
 ): Promise<RunOptions> {
   // The call's own faults come first, so that what is refused below is the machine's.
-  await runOptionsOf(args, access);
+  await allowedFolder(args, access);
   const kept = argumentsOf(edits, access);
   const env = kept.env || args.env ? [...(kept.env ?? []), ...(args.env ?? [])] : undefined;
-  return runOptionsOf({ ...kept, ...args, env }, access).catch((error) => {
+  const values = { ...kept, ...args, env };
+  const cwd = await allowedFolder(values, access).catch((error) => {
     if (!(error instanceof TwinError) || !hasErrorCode(error, 'not-allowed')) throw error;
     const message = `machine ${id} was kept with an option that this client may not use: ${error.message}`;
     throw new TwinError(error.code, message, { hint: error.hint });
   });
+  return runOptionsOf(values, cwd);
 }
 
-function argumentsOf({ options, backend }: MachineEdits, access: Access): Partial<RunArguments> {
+function argumentsOf({ options, backend }: MachineEdits, access: Access): CallValues {
   const { cwd, repo, attempts, setup, before, registryAuth, clock, tests, allowHost, env } = options;
   return {
     ...{ attempts, setup, before, registryAuth, clock, tests, allowHost, backend },

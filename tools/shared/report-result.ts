@@ -16,7 +16,14 @@ export function presentReport(stored: unknown, runId: string): ToolResult {
   const [log, full] = [runLink(runId, 'log'), runLink(runId, 'report')];
   const kept = report.kept ? ` Machine ${report.machineId} is kept.` : '';
   return toolResult(
-    { status: 'done', ...report, ...edits, logUri: log.uri, reportUri: full.uri },
+    {
+      ...(report.outcome && { outcome: report.outcome }),
+      status: 'done',
+      ...report,
+      ...edits,
+      logUri: log.uri,
+      reportUri: full.uri,
+    },
     {
       headline: `Verdict: ${verdictName(report)}.${kept} Log: ${log.uri} Whole report: ${full.uri}${edits ? whereIsPatch(edits) : ''}`,
       details: (data) => [renderReport(data, { keyLines: true }), data.patch].filter(Boolean).join('\n\n'),
@@ -52,6 +59,8 @@ function toolVocabulary({ runId, machineId }: Report): Vocabulary {
     noRelated: 'noRelated: true',
     base: 'base',
     test: 'tests',
+    command: 'command: ["npm", "test"]',
+    runtime: 'runtime',
   };
 }
 

@@ -58,13 +58,18 @@ export function defineTool<Input extends z.ZodRawShape>(definition: ToolDefiniti
     input,
     output: z.object({ ...definition.output, ...commonOutput }),
     async call(args, context) {
-      const parsed = input.safeParse(args ?? {}, { error: nameMissingArgument });
+      const parsed = input.safeParse(withoutClientsOwn(args ?? {}), { error: nameMissingArgument });
       if (parsed.success) return handle(parsed.data, context);
       const known = Object.keys(definition.input);
       const problems = parsed.error.issues.slice(0, 5).map((issue) => describeIssue(issue, known));
       throw usageError(problems.join('; '), `The arguments of ${facts.name} are: ${known.join(', ')}.`);
     },
   };
+}
+
+/** Gemini CLI adds this to every call, to order its own. */
+function withoutClientsOwn(args: object): object {
+  return Object.fromEntries(Object.entries(args).filter(([name]) => name !== 'wait_for_previous'));
 }
 
 function nameMissingArgument(issue: z.core.$ZodRawIssue): string | undefined {

@@ -1,11 +1,15 @@
 import { Command } from 'commander';
-import { CAPSULE_HELP, readCapsule } from '../capsule-argument.js';
-import { addRunOptions, printReport, type RunFlags, runOptionsOf, withProgress } from '../run-command.js';
-
-interface ReplayFlags extends RunFlags {
-  ref?: string;
-  keep?: boolean;
-}
+import { replayArguments } from '../../operations/arguments.js';
+import { replayOperation } from '../../operations/operations.js';
+import { CAPSULE_HELP } from '../capsule-argument.js';
+import {
+  addArguments,
+  commandLine,
+  type OutputFlags,
+  perform,
+  printReport,
+  valuesOf,
+} from '../run-command.js';
 
 export function replayCommand(): Command {
   const command = new Command('replay')
@@ -13,16 +17,9 @@ export function replayCommand(): Command {
     .description(
       "Rebuild a capsule's environment in a sandbox and rerun its command. Exits 0 only for REPRODUCED.",
     )
-    .argument('<capsule>', CAPSULE_HELP)
-    .option('--ref <sha>', "another commit, taken as the whole tree: the capsule's diff is left out")
-    .option('--keep', 'keep the machine, if the verdict is REPRODUCED');
-  return addRunOptions(command).action(async (source: string, flags: ReplayFlags) => {
-    const options = { ...runOptionsOf(flags), ref: flags.ref, keep: flags.keep };
-    const capsule = await readCapsule(source);
-    const { replayCapsule } = await import('../../engine/recorded.js');
-    const report = await withProgress(flags, (controls) =>
-      replayCapsule(capsule, { ...options, ...controls }),
-    );
-    printReport(report, flags);
+    .argument('<capsule>', CAPSULE_HELP);
+  return addArguments(command, replayArguments).action(async (capsule: string, flags: OutputFlags) => {
+    const operation = await replayOperation({ ...valuesOf(replayArguments, flags), capsule }, commandLine());
+    printReport(await perform(operation, flags), flags);
   });
 }

@@ -1,57 +1,59 @@
 import { Command } from 'commander';
-import { fixOf, requireOneFix } from '../../engine/fix-choice.js';
+import { verifyArguments } from '../../operations/arguments.js';
+import { verifyOperation } from '../../operations/operations.js';
+import { usageError } from '../../support/errors.js';
 import { once } from '../arguments.js';
-import { CAPSULE_HELP, readCapsuleAndLink } from '../capsule-argument.js';
+import { CAPSULE_HELP } from '../capsule-argument.js';
 import { readPatchFile } from '../patch-file.js';
-import { addRunOptions, printReport, type RunFlags, runOptionsOf, withProgress } from '../run-command.js';
+import {
+  addArguments,
+  commandLine,
+  type OutputFlags,
+  perform,
+  printReport,
+  valuesOf,
+} from '../run-command.js';
 
-interface VerifyFlags extends RunFlags {
+interface VerifyFlags extends OutputFlags {
   patch?: string;
-  ref?: string;
-  worktree?: string;
-  package?: string;
-  base?: string;
-  also?: string;
-  related?: boolean;
-  testAtFault?: boolean;
   comment?: string;
 }
 
 export function verifyCommand(): Command {
   const command = new Command('verify')
-    .summary("get a verdict on a fix, in the reporter's environment")
+    .summary('get a verdict on a change, or on a fix for a capsule')
     .description(
-      "Run a capsule's command without and with a fix, in the reporter's environment. " +
-        'Takes exactly one of --patch, --ref, --worktree and --package. Exits 0 only for FIXED.',
+      "Run tests without and with a fix, in a sandbox. With no capsule, the fix is this clone as it stands and the command is the project's own tests. " +
+        'With one, give exactly one of --patch, --ref, --worktree and --package. Exits 0 only for FIXED.',
     )
-    .argument('<capsule>', CAPSULE_HELP)
-    .option('--patch <file>', "a unified diff, on top of the capsule's commit and diff; - reads stdin", once)
-    .option('--ref <sha>', 'a commit, as the whole tree; --repo may name a fork', once)
-    .option('--worktree <dir>', 'a clone as it stands, uncommitted and new files included', once)
-    .option('--package <name=path>', "a fixed dependency's folder or tarball", once)
-    .option('--base <ref>', 'run the baseline at this commit, and put a patch on top of it')
-    .option(
-      '--also <command>',
-      'a wider command to run in place of the related tests, to catch what the fix breaks',
-    )
-    .option('--no-related', 'leave out the tests that can reach the changed files')
-    .option('--test-at-fault', 'say that the test was wrong, not the code')
-    .option('--comment <file>', 'also write the verdict as Markdown, for a pull request', once);
-  return addRunOptions(command).action(verify);
+    .usage('[capsule] [options] [-- <command>]')
+    .argument('[capsule]', CAPSULE_HELP)
+    .argument('[command...]', 'with no capsule: the tests to run, after --')
+    .option('--patch <file>', 'the fix is this unified diff; - reads stdin', once);
+  return addArguments(command, verifyArguments)
+    .option('--comment <file>', 'also write the verdict as Markdown, for a pull request', once)
+    .action((_capsule, _command, flags: VerifyFlags, { args }: Command) => verify(args, flags));
 }
 
-async function verify(source: string, flags: VerifyFlags): Promise<void> {
-  const { patch, ref, worktree, base, also, related, testAtFault, comment } = flags;
-  requireOneFix({ '--patch': patch, '--ref': ref, '--worktree': worktree, '--package': flags.package });
-  const options = { ...runOptionsOf(flags), base, also, related, testAtFault };
-  const fix = fixOf({ ...flags, patch: patch === undefined ? undefined : await readPatchFile(patch) });
+async function verify(operands: string[], flags: VerifyFlags): Promise<void> {
+  // commander does not say which operands came after `--`.
+  const command = process.argv.includes('--') ? process.argv.slice(process.argv.indexOf('--') + 1) : [];
+  const [capsule, extra] = operands.slice(0, operands.length - command.length);
+  if (extra !== undefined)
+    throw usageError(
+      'verify takes one capsule at most',
+      'Put a command after --, as in: twin verify -- npm test',
+    );
   const { prepareCommentFile, writeCommentFile } = await import('../comment-file.js');
-  if (comment !== undefined) await prepareCommentFile(comment);
-  const { capsule, name, link } = await readCapsuleAndLink(source);
-  const { verifyFix } = await import('../../engine/recorded.js');
-  const report = await withProgress(flags, (controls) =>
-    verifyFix(capsule, { ...options, fix, ...controls }),
+  if (flags.comment !== undefined) await prepareCommentFile(flags.comment);
+  const patch = flags.patch === undefined ? undefined : await readPatchFile(flags.patch);
+  const operation = await verifyOperation(
+    { ...valuesOf(verifyArguments, flags), capsule, command, patch },
+    commandLine(),
   );
+  const report = await perform(operation, flags);
   printReport(report, flags);
-  if (comment !== undefined) await writeCommentFile(comment, { name, link, capsule, report }, options.env);
+  const [about = { name: 'the change' }] = operation.found;
+  if (flags.comment !== undefined)
+    await writeCommentFile(flags.comment, { ...about, report }, operation.options.env);
 }

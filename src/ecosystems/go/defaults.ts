@@ -12,7 +12,13 @@ export async function defaults(capsule: Capsule, files: ProjectFiles): Promise<P
   if (!isUsed(usage, capsule, 'go')) return null;
   const builds = await readBuilds(usage.folders, files);
   const go = declaredGo(builds);
-  return { runtimes: go ? { go } : {}, tools: {}, resolved: { go: versionsOf(builds) } };
+  const least = /^[\d.]+/.exec(builds[0]?.files[0]?.go ?? '')?.[0];
+  return {
+    runtimes: go ? { go } : {},
+    tools: {},
+    supported: least && `>=${least}`,
+    resolved: { go: versionsOf(builds) },
+  };
 }
 
 export async function publishedVersions(name: string, registries: Registries): Promise<string[]> {

@@ -52,6 +52,8 @@ export const testing: Testing = {
   splitterOf: () => undefined,
   // The root package is imported by the module's name.
   namesOf: (path) => (path.includes('/') ? [posix.basename(posix.dirname(path))] : null),
+  commandIn: async (folder, files) =>
+    files.has(posix.join(folder, 'go.mod')) ? ['go', 'test', './...'] : undefined,
   retry: /--rerun-fails\b=?\d*/g,
   runners: [
     {

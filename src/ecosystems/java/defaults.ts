@@ -11,5 +11,5 @@ export async function defaults(capsule: Capsule, files: ProjectFiles): Promise<P
     const version = (await readWrapper(tool, folder, files))?.version;
     if (version) tools[tool] = version;
   }
-  return { runtimes: java ? { java } : {}, tools, resolved: {} };
+  return { runtimes: java ? { java } : {}, tools, supported: java ?? undefined, resolved: {} };
 }

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Dialect } from '../../syntax/dialect.js';
 import { programName } from '../paths.js';
 import type { Testing } from '../testing.js';
+import { buildTools } from './builds.js';
 import { gradleSplitter, pomSplitter } from './test-settings.js';
 
 const dialect: Dialect = {
@@ -64,6 +65,13 @@ export const testing: Testing = {
         ? gradleSplitter
         : undefined,
   namesOf: (path) => [classOf(path)],
+  async commandIn(folder, files) {
+    const has = (name: string): boolean => files.has(posix.join(folder, name));
+    if (has('pom.xml')) return [has('mvnw') ? './mvnw' : 'mvn', '-B', 'test'];
+    return buildTools.gradle.manifests.some(has)
+      ? [has('gradlew') ? './gradlew' : 'gradle', 'test', '--continue']
+      : undefined;
+  },
   retry:
     /rerunFailingTestsCount\W+\d+|@(?:RetryingTest|RepeatedIfExceptionsTest)\b.*|\bretryAnalyzer ?=.*|\bretry ?\{/g,
   runners: [

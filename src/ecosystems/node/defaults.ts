@@ -20,6 +20,8 @@ export async function defaults(capsule: Capsule, files: ProjectFiles): Promise<P
     const version = declared.flat().find((each) => each && semver.validRange(each));
     if (version) found.runtimes[runtime] = version.replace(/^v/, '');
   }
+  const manifests = await Promise.all(folders.map((folder) => readManifest(files, folder)));
+  found.supported = manifests.map(({ engines }) => textOf(recordOf(engines).node)).find(Boolean);
   if (!installer) return found;
   const { folder, manager } = installer;
   const version = await askedVersion(files, folder, manager);

@@ -3,6 +3,7 @@ import type { Ecosystem } from '../ecosystem.js';
 /** Node and Bun. Each part loads on first use, so that a capture does not pay for planning. */
 export const nodeEcosystem: Ecosystem = {
   name: 'node',
+  runtime: { name: 'node', spelling: /^node(?:js)?$/, lineParts: 1 },
   probe: async (host) => (await import('./probe.js')).probe(host),
   plan: async (input) => (await import('./plan.js')).plan(input),
   libraries: async () => (await import('./library.js')).libraries,

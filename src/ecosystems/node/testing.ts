@@ -22,6 +22,7 @@ import {
 } from '../testing.js';
 import { folderArgument } from './command.js';
 import { dialect } from './dialect.js';
+import { commandIn } from './test-command.js';
 
 const RUNNER_FIELDS = ['jest', 'mocha', 'ava', 'tap', 'c8', 'nyc', 'vitest', 'jasmine'];
 const JSON_FORMAT = { parse: JSON.parse, stringify: (data: object) => `${JSON.stringify(data, null, 2)}\n` };
@@ -52,6 +53,7 @@ export const testing: Testing = {
     // A package's entry is imported by its folder's name, by the package's, or as `..`.
     return /^(?:index|main)$/.test(stem) || !path.includes('/') ? null : [stem];
   },
+  commandIn,
   retry: /\.(?:retryTimes|retries)\(\w*\)?|\bretr(?:y|ies)["']? ?: ?[1-9]\d*|--retr(?:y|ies)\b[ =]?\d*/g,
   runners: [
     runner('jest', afterProgram('jest', 'react-scripts test'), {

@@ -28,6 +28,7 @@ export async function defaults(capsule: Capsule, files: ProjectFiles): Promise<P
   return {
     runtimes: python ? { python } : {},
     tools: {},
+    supported: await supportedPython(files, project.folder),
     resolved: locked.length > 0 ? { python: { ...captured, ...Object.fromEntries(versions) } } : {},
   };
 }
@@ -39,9 +40,17 @@ export async function declaredPython(files: ProjectFiles, folder: string): Promi
     const [, version] = /^(?:cpython[-@])?(\d+(?:\.\d+){0,2})/m.exec(text ?? '') ?? [];
     if (version) return version;
   }
+  return supportedPython(files, folder);
+}
+
+async function supportedPython(files: ProjectFiles, folder: string): Promise<string | undefined> {
   const pyproject = await readToml(files, posix.join(folder, 'pyproject.toml'));
+  const setup = await Promise.all(
+    ['setup.cfg', 'setup.py'].map((name) => files.read(posix.join(folder, name))),
+  );
   const range =
     textOf(tableAt(pyproject, 'project')['requires-python']) ??
+    /\bpython_requires *= *["']?([<>=~][\d<>=~!.,* ]+)/.exec(setup.join('\n'))?.[1] ??
     poetrySpecifier(textOf(tableAt(pyproject, 'tool', 'poetry', 'dependencies').python) ?? '');
   const translate = (clause: string): string =>
     clause

@@ -2,6 +2,7 @@ import type { Ecosystem } from '../ecosystem.js';
 
 export const pythonEcosystem: Ecosystem = {
   name: 'python',
+  runtime: { name: 'python', spelling: /^py(?:thon3?)?$/, lineParts: 2 },
   async probe(host) {
     const signs = await (await import('./probe/signs.js')).signsOfPython(host);
     return signs && (await import('./probe/probe.js')).probe(host, signs);

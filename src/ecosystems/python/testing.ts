@@ -6,6 +6,7 @@ import { type Regions, withChecksOf } from '../../syntax/regions.js';
 import { programName } from '../paths.js';
 import { fieldSplitter, type Splitter, type Testing, textSplitter } from '../testing.js';
 import { dialect } from './dialect.js';
+import { commandIn } from './test-command.js';
 
 const TOOL_TABLES = [
   ['pytest'],
@@ -35,6 +36,7 @@ export const testing: Testing = {
     return name.endsWith('.py') ? doctestSplitter : undefined;
   },
   namesOf: (path) => [posix.basename(path.replace(/\/__init__\.py$/, '')).replace(/\..*/, '')],
+  commandIn,
   retry: /@(?:[\w.]+\.)?(?:flaky|retry)\b.*|--(?:reruns|force-flaky)\b[ =]?\d*|^(?:reruns|retries) ?= ?\d+/gm,
   runners: [
     {

@@ -2,6 +2,7 @@ import type { Ecosystem } from '../ecosystem.js';
 
 export const rustEcosystem: Ecosystem = {
   name: 'rust',
+  runtime: { name: 'rustc', spelling: /^(?:rustc?|toolchain|msrv)$/, lineParts: 2 },
   probe: async (host) => (await import('./probe.js')).probe(host),
   plan: async (input) => (await import('./plan.js')).plan(input),
   testing: async () => (await import('./testing.js')).testing,

@@ -67,6 +67,17 @@ export const testing: Testing = {
     return path.endsWith('.rs') ? inlineTestSplitter : undefined;
   },
   namesOf: () => null,
+  commandIn: async (folder, files) =>
+    files.has(posix.join(folder, 'Cargo.toml'))
+      ? [
+          'cargo',
+          'test',
+          ...(/^\[workspace\]/m.test((await files.read(posix.join(folder, 'Cargo.toml'))) ?? '')
+            ? ['--workspace']
+            : []),
+          '--no-fail-fast',
+        ]
+      : undefined,
   retry: /#\[[\w:]*(?:flaky_test|retry)\b.*/g,
   runners: [
     {
@@ -83,6 +94,11 @@ export const testing: Testing = {
       selectedBy: (_, files) => files,
       select: () => ['--workspace', '--no-fail-fast'],
       selectsAll: true,
+      selectOnly(files) {
+        const targets = files.flatMap((file) => /(?:^|\/)tests\/([\w-]+)\.rs$/.exec(file)?.[1] ?? []);
+        const selecting = targets.flatMap((name) => ['--test', name]);
+        return targets.length === files.length ? ['--workspace', '--no-fail-fast', ...selecting] : undefined;
+      },
     },
   ],
 };

@@ -115,11 +115,17 @@ export async function declaredRust(
     .find((path) => files.has(path));
   const channel =
     file && (stringAt(await readToml(files, file), 'toolchain', 'channel') ?? (await files.read(file)));
+  return (
+    /^\d+\.\d+(?:\.\d+)?/.exec(channel?.trim() ?? '')?.[0] ?? (await supportedRust(workspace, files)) ?? null
+  );
+}
+
+export async function supportedRust(workspace: string, files: ProjectFiles): Promise<string | undefined> {
   const manifest = await readToml(files, posix.join(workspace, 'Cargo.toml'));
   const least =
     stringAt(manifest, 'package', 'rust-version') ??
     stringAt(manifest, 'workspace', 'package', 'rust-version');
-  return /^\d+\.\d+(?:\.\d+)?/.exec(channel?.trim() ?? '')?.[0] ?? (least ? `>=${least}` : null);
+  return least && `>=${least}`;
 }
 
 /** Undefined for a file that is absent or broken: cargo itself reports those that matter. */

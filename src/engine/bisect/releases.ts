@@ -35,7 +35,7 @@ export function releasesFromTo(releases: string[], from: string, to: string): st
  * line, of the one before, and of the last.
  */
 export function neighbourReleases(name: string, releases: string[], own: string): string[] {
-  const parts = name === 'node' || name === 'java' ? 1 : 2;
+  const parts = ecosystems.find(({ runtime }) => runtime.name === name)?.runtime.lineParts ?? 2;
   const lineOf = (version: string): string => version.split('.').slice(0, parts).join('.');
   // Node's odd lines are short-lived, and few projects support them.
   const isLasting = (version: string): boolean => name !== 'node' || Number(lineOf(version)) % 2 === 0;

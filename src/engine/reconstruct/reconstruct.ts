@@ -7,6 +7,7 @@ import { createRecorder, type RecordedOutput } from '../../capture/recorder.js';
 import { runAttempt, wasCutOffline } from '../../lab/attempts/attempt.js';
 import { withFreshDownloads, withKnownDownloads } from '../../lab/attempts/caches.js';
 import { type Scenario, scenarioFor } from '../../lab/attempts/scenario.js';
+import { draftCapsule, withVersions } from '../../lab/draft.js';
 import { type Lab, withLab } from '../../lab/lab.js';
 import { LabFailure } from '../../lab/lab-failure.js';
 import { createRedactor, type Redactor } from '../../redaction/index.js';
@@ -16,7 +17,6 @@ import { TwinError, usageError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { listSome } from '../../support/list-some.js';
 import { type Attempt, cutShort } from '../../verdict/attempts.js';
-import { draftCapsule, withVersions } from './draft.js';
 import { describeMachine, type MachineFacts, undescribed } from './machine-facts.js';
 import { commandFolder, patchedSource } from './source.js';
 

@@ -1,4 +1,5 @@
 import { uniqueBy } from '../../support/collections.js';
+import { memoisePair } from '../../support/memoise-pair.js';
 import { flatName, isSameFailure, sameSubject, unmatched } from '../identity/match.js';
 import { readRun } from '../read-run.js';
 import { type Comparison, type Failure, isFromRunner, type Reading, type Run } from '../reading.js';
@@ -17,6 +18,14 @@ export function compareRuns(before: Run, after: Run): Comparison['result'] {
 
 /** `sameTests` says that no test was edited in between, so none can have been renamed. */
 export function compareReadings(before: Reading, after: Reading, { sameTests = false } = {}): Comparison {
+  return (sameTests ? underSameTests : underAnyTests)(before, after);
+}
+
+// The judge reads every run of a sample again after each round.
+const underSameTests = memoisePair((before: Reading, after: Reading) => compare(before, after, true));
+const underAnyTests = memoisePair((before: Reading, after: Reading) => compare(before, after, false));
+
+function compare(before: Reading, after: Reading, sameTests: boolean): Comparison {
   const unchanged = { passedByName: false, nowPassing: [], newlyFailing: [], changedValues: [] };
   if (after.exitCode !== 0) {
     if (isSameFailure(before, after)) return { ...unchanged, result: 'same-failure' };

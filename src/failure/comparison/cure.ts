@@ -56,9 +56,16 @@ export function ranAnyTest(reading: Reading): boolean {
 /** Every test passed, and something after them set the exit code, as a coverage threshold does. */
 export function onlyFailsAfterTests(reading: Reading): boolean {
   const counts = totalCounts(reading);
-  const isExplained = reading.ending.some((line) => /coverage|threshold/i.test(line));
-  const hasFault = reading.failures.some(({ kind }) => kind !== 'output' && kind !== 'error-line');
+  const isExplained =
+    reading.failures.some(isOfCoverage) || reading.ending.some((line) => /coverage|threshold/i.test(line));
+  const hasFault = reading.failures.some(
+    (each) => each.kind !== 'output' && each.kind !== 'error-line' && !isOfCoverage(each),
+  );
   return counts !== undefined && counts.passed > 0 && counts.failed === 0 && isExplained && !hasFault;
+}
+
+export function isOfCoverage({ kind, name }: Failure): boolean {
+  return kind === 'diagnostic' && name === 'coverage';
 }
 
 export function isMissingName({ detail }: Failure): boolean {

@@ -1,5 +1,6 @@
 import { keyLinesOf, signatureOf } from '../identity/signature.js';
 import { type Failure, isFromRunner, NAME_SEPARATOR, type Reading } from '../reading.js';
+import { isOfCoverage, onlyFailsAfterTests } from './cure.js';
 
 /** What stands between a file, a suite and a test, in each runner's own ids. */
 const SEPARATORS = /\s*(?: > | › |::|[/#.\s])\s*/g;
@@ -11,18 +12,29 @@ export function isChosen({ file = '', name: own }: Pick<Failure, 'file' | 'name'
   const runs = parts.flatMap((_, from) =>
     parts.slice(from).map((_, more) => parts.slice(from, from + more + 1).join(' ')),
   );
+  // Not every runner says in which file a test failed.
+  const wanted = file === '' ? [name, name.replace(/^[^:]+\.\w+::/, '')].map(flat) : [flat(name)];
   // A name without its case stands for all the cases of a table.
   return runs.some((run) =>
-    [run, run.replace(/(?:\([^()]*\))?(?:\[.*\])?$/, '')].some((text) => flat(text) === flat(name)),
+    [run, run.replace(/(?:\([^()]*\))?(?:\[.*\])?$/, '')].some((text) => wanted.includes(flat(text))),
   );
+}
+
+/** A name for `isChosen` that stands for this test alone. */
+export function idOf({ kind, file, name }: Failure): string {
+  return kind === 'load' ? (file ?? name) : name;
 }
 
 /** The run as if its other failing tests did not exist. With none of the chosen ones failing, it passed. */
 export function focusOn(reading: Reading, names: string[]): Reading {
   const isOther = (test: Pick<Failure, 'file' | 'name'>): boolean =>
     !names.some((name) => isChosen(test, name));
-  const others = reading.failures.filter((failure) => isFromRunner(failure) && isOther(failure));
-  if (others.length === 0) return reading;
+  // Some of a suite's tests never meet its threshold for coverage.
+  const isCovered = reading.exitCode === 0 || !onlyFailsAfterTests(reading);
+  const others = reading.failures.filter(
+    (failure) => !isCovered || isOfCoverage(failure) || (isFromRunner(failure) && isOther(failure)),
+  );
+  if (others.length === 0 && isCovered) return reading;
   const failures = reading.failures.filter((failure) => !others.includes(failure));
   const status = failures.length > 0 ? reading : { exitCode: 0, signal: null };
   const failedUnder = (tool: string): number => failures.filter((failure) => failure.tool === tool).length;

@@ -8,7 +8,10 @@ const MAX_COMPARED = 20;
 /** The failure, with a mark on each assertion whose values differ between these runs of the same code. */
 export function withVaryingValues(failure: Reading, runs: Reading[]): Reading {
   const distinct = uniqueBy(
-    runs.filter(({ signature }) => signature !== null),
+    // Where the failure comes and goes, the recorded run is as good a sample as any.
+    [...(runs.some(({ exitCode }) => exitCode === 0) ? [failure] : []), ...runs].filter(
+      ({ signature }) => signature !== null,
+    ),
     ({ signature }) => signature ?? '',
   ).slice(0, MAX_COMPARED);
   if (distinct.length < 2) return failure;

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import type { Machine } from '../../backends/backend.js';
 import { type Setup, within } from '../../factors/setup.js';
-import { createCondenser, focusOn, readRun } from '../../failure/index.js';
+import { createCondenser, focusOn, type Reading, readRun } from '../../failure/index.js';
 import { TwinError } from '../../support/errors.js';
 import { printable } from '../../support/printable.js';
 import type { Attempt } from '../../verdict/attempts.js';
@@ -59,7 +59,6 @@ async function runCommand(
   { live = true, onOutput: listener }: AttemptOptions,
 ): Promise<Attempt> {
   const { cwd, env, umask, terminal, root } = setup;
-  const { tests } = conditions;
   const argv = within(setup, conditions.argv);
   const input = setup.input === undefined ? undefined : Readable.from([Buffer.from(setup.input)]);
   const timeoutMs = Math.ceil(Math.min(conditions.timeoutMs, limitMs));
@@ -76,19 +75,34 @@ async function runCommand(
   if (!live) journal.emit({ type: 'output', text: `${printable(tail).trimEnd()}\n` });
   const { timedOut, signal, exceeded } = result;
   const exitCode = timedOut ? null : result.exitCode;
-  const whole = readRun({ exitCode, signal, output: excerpt, root });
-  const reading = tests && !timedOut && !signal ? focusOn(whole, tests) : whole;
+  const reading = readRun({ exitCode, signal, output: excerpt, root });
+  const report = reportOn(reading, { exitCode, timedOut, durationMs: Math.round(result.durationMs) });
+  return focused(
+    { report, reading, signal, exceeded, refusedHosts: machine.refusedHosts() },
+    conditions.tests,
+  );
+}
+
+/** The attempt as if only these tests could fail. */
+export function focused(attempt: Attempt, tests: string[] | undefined): Attempt {
+  const { report, reading: whole, signal } = attempt;
+  const reading = tests && !report.timedOut && !signal ? focusOn(whole, tests) : whole;
+  return reading === whole
+    ? attempt
+    : { ...attempt, report: reportOn(reading, report), reading, wholeReading: whole };
+}
+
+function reportOn(
+  reading: Reading,
+  { exitCode, timedOut, durationMs }: Pick<Attempt['report'], 'exitCode' | 'timedOut' | 'durationMs'>,
+): Attempt['report'] {
   const passed = reading.exitCode === 0;
-  const report: Attempt['report'] = {
-    exitCode,
-    timedOut,
-    durationMs: Math.round(result.durationMs),
+  return {
+    ...{ exitCode, timedOut, durationMs },
     outcome: passed ? 'pass' : 'fail',
     signature: passed || timedOut ? null : reading.signature,
     keyLines: passed ? [] : reading.keyLines,
   };
-  const wholeReading = reading === whole ? undefined : whole;
-  return { report, reading, wholeReading, signal, exceeded, refusedHosts: machine.refusedHosts() };
 }
 
 async function runBefore(

@@ -1,5 +1,5 @@
 import { printedSeeds } from '../../factors/seed.js';
-import { differsInValues, type Reading } from '../../failure/index.js';
+import { differsInValues, type Reading, ranAnyTest } from '../../failure/index.js';
 import { registryUrls } from '../../support/network/registries.js';
 import { resultOf } from '../../verdict/attempts.js';
 import { wasCutOffline } from '../attempts/attempt.js';
@@ -98,12 +98,18 @@ async function recallFailure(lab: Lab, plain: Scenario, failure: Reading): Promi
 }
 
 /** The attempts, offline. If they were refused a host, the command gets its downloads and they are made again. */
-async function runWithDownloads(lab: Lab, start: Baseline, { label, count }: Search): Promise<Baseline> {
+export async function runWithDownloads(
+  lab: Lab,
+  start: Baseline,
+  { label, count }: Search,
+): Promise<Baseline> {
   let offline = await topUp(lab, start, label, 1);
   // Further runs would lack the same downloads.
   if (!(missedRegistry(lab, offline) && offline.attempts.some(wasCutOffline)))
     offline = await topUp(lab, offline, label, count);
-  const isSettled = (failuresIn(offline) > 0 || hasTimedOut(offline)) && !missedRegistry(lab, offline);
+  const hasRunTests = !start.failure && offline.attempts.every(({ reading }) => ranAnyTest(reading));
+  const isSettled =
+    (failuresIn(offline) > 0 || hasRunTests || hasTimedOut(offline)) && !missedRegistry(lab, offline);
   if (isSettled || !offline.attempts.some(wasCutOffline)) return offline;
   const downloaded = await withFreshDownloads(lab, offline.scenario);
   if (!downloaded) return topUp(lab, offline, label, count);

@@ -2,11 +2,11 @@ import type { Capsule } from '../../capsule/schema.js';
 import type { Reading } from '../../failure/index.js';
 import { attemptsOf, type VerifyOptions } from '../../runs/options.js';
 import { chainedIn } from '../../syntax/shell.js';
-import { type Evidence, failureOf, type Question } from '../../verdict/evidence.js';
+import { type Evidence, failureOf, type Question, type Start } from '../../verdict/evidence.js';
 import { wasUnsteady } from '../attempts/relapses.js';
 import { machinePlanOf, scenarioFor, withConditions } from '../attempts/scenario.js';
 import { widthFor } from '../attempts/series.js';
-import { isSteady } from '../baseline/baseline.js';
+import { type Baseline, isSteady } from '../baseline/baseline.js';
 import { recallOrFindFailure } from '../baseline/find.js';
 import type { Subject } from '../environment/build.js';
 import type { Lab } from '../lab.js';
@@ -24,13 +24,28 @@ interface Beginning {
   onSource(subject: Subject, candidate: Candidate): void;
 }
 
+/** The evidence so far, and the means to get more. */
+export interface Experiments {
+  evidence: Evidence;
+  experimenter: Experimenter;
+  scenarios: FixScenarios;
+}
+
+interface FirstRuns {
+  baseline: Baseline;
+  recorded: Reading;
+  start: Pick<Start, 'base' | 'isIncomplete' | 'fixLacksDiff'>;
+  /** The project's tests, where the baseline runs only a part of them. */
+  suiteArgv?: string[];
+}
+
 /** Finds the source, runs it without the fix, and gives that first evidence with the means to get more. */
 export async function beginExperiments(
   lab: Lab,
   capsule: Capsule,
   options: VerifyOptions,
   { recorded, onSource }: Beginning,
-): Promise<{ evidence: Evidence; experimenter: Experimenter }> {
+): Promise<Experiments> {
   const atOnce = widthFor(lab, attemptsOf(options), recorded);
   const purpose = JSON.stringify([capsule.createdAt, capsule.command.argv, options.allowHost]);
   if (options.cache !== false) await lab.spares.startAsLastTime(purpose, atOnce);
@@ -39,30 +54,47 @@ export async function beginExperiments(
   onSource(subject, candidate);
 
   const baseline = await recallOrFindFailure(lab, await scenarioFor(lab, subject), recorded, BASELINE_SEARCH);
-  const { scenario, attempts } = baseline;
   // Most fixes need the baseline's very layers.
-  if (isSteady(baseline)) await lab.spares.start(purpose, (await machinePlanOf(lab, scenario)).fork, atOnce);
+  if (isSteady(baseline))
+    await lab.spares.start(purpose, (await machinePlanOf(lab, baseline.scenario)).fork, atOnce);
+  const start = {
+    base: options.base === undefined ? undefined : subject.anchor.commit,
+    isIncomplete,
+    fixLacksDiff: await lacksReporterDiff(lab, subject, candidate),
+  };
+  return experimentsOn(lab, options, candidate, { baseline, recorded, start });
+}
+
+export async function experimentsOn(
+  lab: Lab,
+  options: VerifyOptions,
+  candidate: Candidate,
+  { baseline, recorded, start, suiteArgv }: FirstRuns,
+): Promise<Experiments> {
+  const { scenario, attempts } = baseline;
   const evidence: Evidence = {
     question: await questionOf(options),
     ...evidenceFrom(baseline, recorded),
     start: {
-      base: options.base === undefined ? undefined : subject.anchor.commit,
-      isIncomplete,
-      fixLacksDiff: await lacksReporterDiff(lab, subject, candidate),
+      ...start,
       ...unusualIn(scenario.conditions, Object.keys(options.env ?? {})),
       wasUnsteady: wasUnsteady(lab, scenario, recorded),
     },
   };
   const failure = { reading: failureOf(evidence), durationMs: attempts[0]?.report.durationMs ?? 0 };
-  const scenarios = new FixScenarios(lab, withConditions(scenario, NOTHING_HELD), failure, options.also);
+  const scenarios = new FixScenarios(lab, withConditions(scenario, NOTHING_HELD), failure, {
+    also: options.also,
+    suiteArgv,
+  });
   scenarios.held = heldIn(baseline);
-  return { evidence, experimenter: new Experimenter(lab, options, candidate, scenarios) };
+  return { evidence, scenarios, experimenter: new Experimenter(lab, options, candidate, scenarios) };
 }
 
-async function questionOf(options: VerifyOptions): Promise<Question> {
+export async function questionOf(options: VerifyOptions): Promise<Question> {
   const { also, related, testAtFault = false } = options;
   const wider: Question['wider'] = also
     ? { kind: 'also', stages: (await chainedIn(also)).length }
     : { kind: related === false ? 'none' : 'related' };
-  return { attempts: attemptsOf(options), testAtFault, wider };
+  const checksRuntimes = options.across || Boolean(options.runtimes?.length);
+  return { attempts: attemptsOf(options), testAtFault, wider, ...(checksRuntimes && { checksRuntimes }) };
 }

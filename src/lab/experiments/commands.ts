@@ -1,7 +1,12 @@
 import { namingRun, type Reading } from '../../failure/index.js';
 import { failingFiles } from '../../source/fix/outlines.js';
 import type { SplitFix } from '../../source/fix/split.js';
-import { lineThatRuns, mainSelection, selectionsOf } from '../../source/fix/test-selection.js';
+import {
+  lineThatRuns,
+  lineThatRunsOnly,
+  mainSelection,
+  selectionsOf,
+} from '../../source/fix/test-selection.js';
 import { chainedIn } from '../../syntax/shell.js';
 import { type Scenario, withShellLine } from '../attempts/scenario.js';
 
@@ -33,6 +38,37 @@ export function withFailingFilesAlone(scenario: Scenario, fix: SplitFix): Scenar
       changesChecks === 'settings' || (changesChecks && after === null && failingFiles(fix).includes(path)),
   );
   return isWorthIt && isIntact ? withShellLine(scenario, lineThatRuns(fix, selection, files)) : undefined;
+}
+
+/**
+ * The run of the test files that a change edits, or of those that fail, under each stage of the command that
+ * runs them. Undefined where the change edits other checks too, or twin cannot write that run.
+ */
+export function withTestFilesAlone(
+  scenario: Scenario,
+  fix: SplitFix,
+  which: 'changed' | 'failing',
+): Scenario | undefined {
+  const { tree } = scenario.environment.subject.snapshot;
+  const checks = fix.files.filter(({ changesChecks }) => changesChecks);
+  const wanted = which === 'changed' ? checks.map(({ path }) => path) : failingFiles(fix);
+  const covered = [fix.before, fix.after]
+    .flatMap((side) => selectionsOf(fix, side))
+    .flatMap((selection) => selection.covered);
+  const isWhole = checks.some(
+    ({ path, changesChecks, after }) =>
+      changesChecks === 'settings' || (after === null && which === 'failing' && wanted.includes(path)),
+  );
+  if (isWhole || wanted.length === 0 || !wanted.every((path) => covered.includes(path))) return undefined;
+  const lines = selectionsOf(fix, tree).flatMap((selection) => {
+    const files = wanted.filter((path) => selection.covered.includes(path));
+    return files.length > 0 ? [lineThatRunsOnly(fix, selection, files)] : [];
+  });
+  if (lines.includes(undefined)) return undefined;
+  return withShellLine(
+    scenario,
+    lines.map((line) => (lines.length > 1 ? `(${line})` : line)).join(' && ') || 'true',
+  );
 }
 
 export function withRelatedTests(scenario: Scenario, fix: SplitFix, related: string[]): Scenario {

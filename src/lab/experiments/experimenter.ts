@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { printedSeeds } from '../../factors/seed.js';
-import type { Reading } from '../../failure/index.js';
+import { type Reading, ranAnyTest } from '../../failure/index.js';
 import type { VerifyOptions } from '../../runs/options.js';
 import { readFix } from '../../source/fix/read-fix.js';
 import { findRelatedTests } from '../../source/fix/related-tests.js';
@@ -28,7 +28,7 @@ import { withFreshDownloads, withKnownDownloads } from '../attempts/caches.js';
 import { recordRelapse, recordUnsteady, relapseOf } from '../attempts/relapses.js';
 import { recall, remember } from '../attempts/remembered.js';
 import { sample, usualMsOf } from '../attempts/sample.js';
-import type { Scenario } from '../attempts/scenario.js';
+import { type Scenario, scenarioKey } from '../attempts/scenario.js';
 import { runSeries, widthFor } from '../attempts/series.js';
 import { withSeeds } from '../baseline/seeds.js';
 import type { Lab } from '../lab.js';
@@ -40,9 +40,12 @@ import type { FixScenarios } from './fix-scenarios.js';
 import { applyFix, isPlainEdit } from './fixed-tree.js';
 import { labelOf } from './labels.js';
 import { makeSteady } from './make-steady.js';
+import { findRuntimes } from './other-runtimes.js';
 
 /** Makes the experiments that the judge asks for. */
 export class Experimenter {
+  private readonly made = new Map<string, Promise<Series>>();
+
   constructor(
     private readonly lab: Lab,
     private readonly options: VerifyOptions,
@@ -89,6 +92,8 @@ export class Experimenter {
     switch (experiment.kind) {
       case 'apply-fix':
         return { applied: await orFailed(this.apply(experiment.withReporterDiff)) };
+      case 'find-runtimes':
+        return { runtimes: await orFailed(findRuntimes(this.lab, this.scenarios.baseline, this.options)) };
       case 'make-steady':
         return makeSteady(this.lab, this.scenarios, evidence);
       case 'read-fix':
@@ -116,6 +121,7 @@ export class Experimenter {
       variables: Object.keys({ ...capsule.env, ...options.env }),
       redactedFiles: redactedFilesOf(capsule),
       testAtFault: options.testAtFault === true,
+      needsFunctions: scenarios.commands.isChange,
     });
     if (candidate.kind !== 'package') return facts;
     const sides = { before: scenarios.baseline, after: await scenarios.onTree(run('fixed')) };
@@ -138,8 +144,24 @@ export class Experimenter {
   private async topUp(experiment: RunExperiment, evidence: Evidence, isAlone: boolean): Promise<Series> {
     const planned = await this.scenarios.scenarioOf(experiment, evidence);
     const scenario = experiment.command === 'wider' ? await withKnownDownloads(this.lab, planned) : planned;
-    const isWithoutFix = experiment.tree === 'unfixed' || experiment.tree === 'commit';
     const known = seriesOf(evidence, experiment);
+    // Where twin cannot narrow a command, or a change has no code, two experiments are one run.
+    const same =
+      this.scenarios.commands.isChange && known.attempts.length === 0 && this.made.get(scenarioKey(scenario));
+    if (same) return same;
+    const series = this.make(scenario, known, experiment, evidence, isAlone);
+    this.made.set(scenarioKey(scenario), series);
+    return series;
+  }
+
+  private async make(
+    scenario: Scenario,
+    known: Series,
+    experiment: RunExperiment,
+    evidence: Evidence,
+    isAlone: boolean,
+  ): Promise<Series> {
+    const isWithoutFix = ['unfixed', 'commit', 'new-checks'].includes(experiment.tree);
     const recalls = experiment.isSample || (isWithoutFix && known.attempts.length === 0);
     const recent = recalls ? await recall(this.lab, scenario) : [];
     const earlier = recent.length > known.attempts.length ? recent : known.attempts;
@@ -183,7 +205,7 @@ export class Experimenter {
   ): Attempt[] {
     const { tree, command, conditions } = experiment;
     const hasFixedCode = ['fixed', 'original-checks', 'original-settings'].includes(tree);
-    if (!hasFixedCode || command === 'wider' || isElsewhere(conditions)) return [];
+    if (!hasFixedCode || command === 'wider' || experiment.runtime || isElsewhere(conditions)) return [];
     const recurs = (attempt: Attempt): boolean => showsFailure(failureOf(evidence), attempt);
     const relapse = attempts.find(recurs);
     if (!relapse) return [relapseOf(this.lab, scenario) ?? []].flat().filter(recurs);
@@ -221,10 +243,14 @@ export class Experimenter {
     };
     const offline = await runOn(start);
     const lacksDownloads = offline.attempts.every(
-      (attempt) => wasCutOffline(attempt) && resultOf(failure, attempt) === 'different-failure',
+      (attempt) =>
+        wasCutOffline(attempt) &&
+        !(this.scenarios.commands.isChange && ranAnyTest(attempt.reading)) &&
+        resultOf(failure, attempt) === 'different-failure',
     );
     const downloaded =
-      lacksDownloads && (isFix || experiment.command === 'wider' || experiment.tree === 'original-checks')
+      lacksDownloads &&
+      (isFix || experiment.runtime || experiment.command === 'wider' || experiment.tree === 'original-checks')
         ? await withFreshDownloads(this.lab, start)
         : null;
     if (downloaded && isFix) this.scenarios.useForFix(downloaded);

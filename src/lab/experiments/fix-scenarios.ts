@@ -1,12 +1,20 @@
 import type { Reading } from '../../failure/index.js';
+import { newFilesRunBy } from '../../source/fix/command.js';
 import { type SplitFix, splitFix } from '../../source/fix/split.js';
 import { type Evidence, isUnsteady, type RunExperiment } from '../../verdict/evidence.js';
 import type { Conditions } from '../attempts/conditions.js';
 import { type Scenario, scenarioOn, withConditions } from '../attempts/scenario.js';
 import type { Lab } from '../lab.js';
-import { withFailingFilesAlone, withRelatedTests, withTestNames, withWiderCommand } from './commands.js';
+import {
+  withFailingFilesAlone,
+  withRelatedTests,
+  withTestFilesAlone,
+  withTestNames,
+  withWiderCommand,
+} from './commands.js';
 import type { FixedTree } from './fixed-tree.js';
 import { conditionsElsewhere } from './other-conditions.js';
+import { onOtherRuntime } from './other-runtimes.js';
 import { mixedTree } from './trees.js';
 
 /** Below this, running fewer tests saves less than the risk that they need the rest of the command. */
@@ -14,6 +22,14 @@ const QUICK_MS = 3000;
 
 export type Held = Pick<Conditions, 'seeds' | 'load'>;
 export const NOTHING_HELD: Held = { seeds: {}, load: null };
+
+interface Commands {
+  also?: string | undefined;
+  /** The project's tests, where the baseline runs only a part of them. */
+  suiteArgv?: string[] | undefined;
+  /** The baseline is a change's base, and no failure has been chosen yet. */
+  isChange?: boolean;
+}
 
 /** Turns experiments into scenarios. Each tree is built once. */
 export class FixScenarios {
@@ -25,8 +41,8 @@ export class FixScenarios {
   constructor(
     private readonly lab: Lab,
     readonly baseline: Scenario,
-    private readonly failure: { reading: Reading; durationMs: number },
-    private readonly also: string | undefined,
+    readonly failure: { reading: Reading; durationMs: number },
+    readonly commands: Commands,
   ) {}
 
   useFix(tree: FixedTree): void {
@@ -42,12 +58,16 @@ export class FixScenarios {
     const fix = this.appliedFix();
     const { conditions, environment } = this.baseline;
     const trees = { before: fix.tree.before.tree, after: fix.tree.snapshot.tree };
-    fix.split ??= splitFix({
+    const { suiteArgv: argv = conditions.argv, isChange } = this.commands;
+    const input = {
       ...trees,
       failure: this.failure.reading,
-      argv: conditions.argv,
+      argv,
       cwd: environment.subject.capsule.command.cwd,
-    });
+    };
+    fix.split ??= isChange
+      ? newFilesRunBy(input).then((ownChecks) => splitFix({ ...input, ownChecks }))
+      : splitFix(input);
     return fix.split;
   }
 
@@ -66,7 +86,9 @@ export class FixScenarios {
   }
 
   onTree(experiment: RunExperiment): Promise<Scenario> {
-    const key = [experiment.tree, experiment.alteration?.name].filter(Boolean).join(' / ');
+    const key = [experiment.tree, experiment.alteration?.name, experiment.runtime]
+      .filter(Boolean)
+      .join(' / ');
     const scenario = this.byTree.get(key) ?? this.build(experiment);
     this.byTree.set(key, scenario);
     return scenario;
@@ -74,6 +96,8 @@ export class FixScenarios {
 
   private async build(experiment: RunExperiment): Promise<Scenario> {
     const { lab, baseline } = this;
+    const { runtime, ...usual } = experiment;
+    if (runtime) return onOtherRuntime(lab, await this.onTree(usual), runtime);
     if (experiment.tree === 'unfixed') return baseline;
     if (experiment.tree === 'commit') return scenarioOn(lab, baseline, baseline.environment.subject.anchor);
     const { snapshot, replacement } = this.appliedFix().tree;
@@ -109,9 +133,14 @@ export class FixScenarios {
           withTestNames(scenario, reading)
         );
       }
+      case 'suite':
+        return withConditions(scenario, { argv: this.commands.suiteArgv ?? scenario.conditions.argv });
+      case 'changed':
+      case 'failing':
+        return withTestFilesAlone(scenario, await this.split(), experiment.command) ?? scenario;
       case 'wider':
-        return this.also
-          ? withWiderCommand(scenario, this.also, experiment.stage)
+        return this.commands.also
+          ? withWiderCommand(scenario, this.commands.also, experiment.stage)
           : withRelatedTests(scenario, await this.split(), evidence.related?.files ?? []);
     }
   }

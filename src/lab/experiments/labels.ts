@@ -18,7 +18,7 @@ const PLACES: Record<RunExperiment['conditions'], string> = {
 
 /** Names a run in progress lines and the log. */
 export function labelOf(
-  { tree, alteration, command, stage, conditions }: RunExperiment,
+  { tree, alteration, command, stage, conditions, runtime }: RunExperiment,
   { question }: Evidence,
 ): string {
   const wider = `${question.wider.kind === 'also' ? 'wider command' : 'related tests'}${stage === undefined ? '' : ` (part ${stage + 1})`}`;
@@ -29,6 +29,8 @@ export function labelOf(
     isForNames && 'with test names',
     alteration && `trying: ${alteration.name}`,
     PLACES[conditions],
+    (command === 'changed' || command === 'failing') && `${command} test files`,
+    runtime && `on ${runtime}`,
   ]
     .filter(Boolean)
     .join(', ');

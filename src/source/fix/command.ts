@@ -7,7 +7,7 @@ import { chainedIn, commandsIn, type SimpleCommand } from '../../syntax/shell.js
 import type { Tree } from '../tree.js';
 import { readIfSmall } from './changes.js';
 import { isTestPath } from './check-paths.js';
-import type { Languages } from './languages.js';
+import { type Languages, loadLanguages } from './languages.js';
 
 const MAX_DEPTH = 6;
 const MAX_STAGES = 500;
@@ -106,6 +106,18 @@ export async function expandCommand(
   const words = argv.map((value) => ({ value, text: shellWord(value) }));
   await follow({ words, assignments: [], isSwallowed: false, cwd, standalone: (line) => line }, 0);
   return found;
+}
+
+/** The files that a command runs and only `after` has, such as a script that shows the bug. */
+export async function newFilesRunBy(change: {
+  before: Tree;
+  after: Tree;
+  argv: string[];
+  cwd: string;
+}): Promise<string[]> {
+  const { namedFiles, wrappers } = await expandCommand(await loadLanguages(), change.after, change);
+  const isNamed = (path: string): boolean => change.argv.some((word) => word.includes(posix.basename(path)));
+  return [...namedFiles, ...wrappers].filter((path) => !change.before.has(path) && isNamed(path));
 }
 
 function runnerOf(languages: Languages, words: string[]): Stage['runner'] {

@@ -1,8 +1,9 @@
+import { FUNCTIONS, nameOfFunction, nodesIn } from '../../syntax/nodes.js';
 import type { FixFacts, TestOutline } from '../../verdict/fix-facts.js';
-import { readIfSmall } from './changes.js';
+import { editedRanges, readIfSmall } from './changes.js';
 import { isDocumentation, isTestPath } from './check-paths.js';
 import { findDisguises } from './disguises.js';
-import { languageOf } from './languages.js';
+import { languageOf, readSource } from './languages.js';
 import { outlineTests } from './outlines.js';
 import { findRetry } from './retries.js';
 import { planSabotage } from './sabotage.js';
@@ -21,12 +22,14 @@ interface ReadOptions {
   redactedFiles: string[];
   /** Only a claim that the test was at fault needs the code broken on purpose. */
   testAtFault: boolean;
+  /** Only a change with no capsule has to be matched to the failing tests. */
+  needsFunctions?: boolean;
 }
 
 /** All that the fix's text shows. */
 export async function readFix(
   fix: SplitFix,
-  { variables, redactedFiles, testAtFault }: ReadOptions,
+  { variables, redactedFiles, testAtFault, needsFunctions }: ReadOptions,
 ): Promise<FixFacts> {
   const { files, before, after, languages } = fix;
   const checks = files.filter(({ changesChecks }) => changesChecks);
@@ -59,11 +62,28 @@ export async function readFix(
     ...tests,
     disguises: await findDisguises(fix),
     retry: await findRetry(fix, failing),
+    editedFunctions: needsFunctions ? await editedFunctionsOf(fix) : undefined,
     suspicions,
     sabotage:
       testAtFault && checks.length > 0 ? await planSabotage(fix, tests) : { functions: [], variants: [] },
     wrongExpectation: testAtFault ? await expectWrongValue(fix, rewritten, { mayGuess: false }) : [],
   };
+}
+
+async function editedFunctionsOf({ files, languages }: SplitFix): Promise<string[]> {
+  const names = files
+    .filter(({ changesCode }) => changesCode)
+    .map((file) => {
+      const edits = editedRanges(file).after;
+      return readSource(languages, { path: file.path, text: file.after }, (root) =>
+        nodesIn(root, FUNCTIONS)
+          .filter(({ startIndex, endIndex }) =>
+            edits.some(({ start, end }) => start < endIndex && startIndex < end),
+          )
+          .flatMap((node) => nameOfFunction(node) ?? []),
+      );
+    });
+  return [...new Set((await Promise.all(names)).flat())];
 }
 
 function isUnparsed({ languages, after }: SplitFix, path: string): boolean {

@@ -22,6 +22,8 @@ export interface FixInput {
   argv: string[];
   /** From the repository's root. */
   cwd: string;
+  /** Files that are checks whatever their names: a change brings them, and its command runs them. */
+  ownChecks?: string[];
 }
 
 export interface SplitFix extends FixInput {
@@ -53,7 +55,7 @@ export async function splitFix(input: FixInput): Promise<SplitFix> {
   const checkingScripts = await findCheckingScripts(languages, before, command, failures);
   const runsTests =
     failure.runners.length > 0 ||
-    checkingScripts.length > 0 ||
+    checkingScripts.length + (input.ownChecks?.length ?? 0) > 0 ||
     command.stages.some(({ runner }) => runner) ||
     (!failure.failures.some(({ kind }) => kind === 'diagnostic') &&
       (command.namedFiles.some(isTestPath) || command.wrappers.some(isNamedAsCheck)));
@@ -85,7 +87,7 @@ export function wholeCheckOf(fix: Omit<SplitFix, 'files'>, path: string): Splitt
   const isSettings =
     languages.some(({ settingsFile }) => settingsFile.test(path)) || /(?:^|\/)\.env\.test[^/]*$/.test(path);
   if (isSettings || isLauncher) return 'settings';
-  if (isTestPath(path)) return 'tests';
+  if (isTestPath(path) || fix.ownChecks?.includes(path)) return 'tests';
   return command.wrappers.includes(path) ? 'settings' : false;
 }
 

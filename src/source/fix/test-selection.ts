@@ -82,8 +82,25 @@ export function mainSelection(fix: SplitFix, tree: Tree): Selection | undefined 
     selections.find(({ stage }) =>
       fix.failure.runners.some(({ tool }) => tool === stage.runner?.runner.tool),
     ) ?? selections[0];
-  const needed = main && fix.command.stages.slice(0, fix.command.stages.indexOf(main.stage) + 1);
-  return needed?.every(({ standalone }) => standalone) ? main : undefined;
+  return main && canRunApart(fix.command, main.stage) ? main : undefined;
+}
+
+export function canRunApart({ stages }: ExpandedCommand, stage: Stage): boolean {
+  return stages.slice(0, stages.indexOf(stage) + 1).every(({ standalone }) => standalone);
+}
+
+/** As `lineThatRuns`, but undefined where that line would run other files too. */
+export function lineThatRunsOnly(
+  fix: Pick<SplitFix, 'command'>,
+  selection: Selection,
+  files: string[],
+): string | undefined {
+  const { stage, kept } = selection;
+  const runner = stage.runner?.runner;
+  if (!runner || !canRunApart(fix.command, stage)) return undefined;
+  if (!runner.selectsAll) return lineThatRuns(fix, selection, files);
+  const only = runner.selectOnly?.(files);
+  return only && lineWithWords(fix.command, stage, withOptions(stage, kept, shellCommand(only)));
 }
 
 /** A shell line that runs these test files. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { GuestSystem } from '../../backends/backend.js';
-import { foldersIn, type HostInstall, homeOfProgram } from './host-copy.js';
+import { foldersIn, type HostInstall, homeOfProgram, realPathOf } from './host-copy.js';
 
 /** What twin knows about one toolchain. */
 export interface CatalogueEntry {
@@ -18,6 +18,8 @@ export interface CatalogueEntry {
   condaEnv?: Record<string, string>;
   versionCommand: string;
   host?: HostInstall;
+  /** The release line on the host's `PATH`, where the host's own copy cannot serve. */
+  hostLine?(): string | undefined;
 }
 
 const python: CatalogueEntry = {
@@ -25,6 +27,7 @@ const python: CatalogueEntry = {
   companions: () => ['pip'],
   dependencies: true,
   versionCommand: 'python --version 2>&1',
+  hostLine: () => /python(3\.\d+)$/.exec(realPathOf('python3') ?? '')?.[1],
 };
 
 const go: CatalogueEntry = {

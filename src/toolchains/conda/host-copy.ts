@@ -41,8 +41,17 @@ export async function supplyHostCopy(
 
 /** The folder whose `bin` holds a program of the `PATH`. */
 export function homeOfProgram(name: string): string | undefined {
-  const path = which.sync(name, { nothrow: true });
-  return path ? dirname(dirname(realpathSync(path))) : undefined;
+  const path = realPathOf(name);
+  return path && dirname(dirname(path));
+}
+
+export function realPathOf(program: string): string | undefined {
+  const path = which.sync(program, { nothrow: true });
+  return path ? realpathSync(path) : undefined;
+}
+
+export function hostVersions(install: HostInstall): string[] {
+  return install.folders().flatMap((folder) => (folder && versionIn(folder, install)) || []);
 }
 
 export function foldersIn(parent: string): string[] {

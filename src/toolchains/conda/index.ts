@@ -4,7 +4,7 @@ import type { SuppliedLayer } from '../../backends/backend.js';
 import { TwinError } from '../../support/errors.js';
 import type { Toolchain, ToolchainContext, ToolchainProvider } from '../toolchain.js';
 import { type CatalogueEntry, catalogue } from './catalogue.js';
-import { supplyHostCopy } from './host-copy.js';
+import { hostVersions, supplyHostCopy } from './host-copy.js';
 import { supplyCondaPackages } from './layer.js';
 import { chooseRelease, isStable, listReleases, matchingRelease } from './releases.js';
 
@@ -23,6 +23,10 @@ interface Supply {
 export const condaProvider: ToolchainProvider = {
   names: [...catalogue.keys()],
   provide,
+  onHost(name) {
+    const { host, hostLine } = entryOf(name);
+    return host ? hostVersions(host) : [hostLine?.() ?? []].flat();
+  },
   versions: async (name, context) => (await listReleases(entryOf(name).package, context)).filter(isStable),
 };
 

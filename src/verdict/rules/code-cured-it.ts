@@ -34,7 +34,12 @@ const REARRANGED: Hollow['code'][] = [
 /** Rule 3: if the fix touches checks, its code passes the original ones. */
 export function codeCuredIt(evidence: Evidence): Ruling {
   const { fix } = evidence;
-  if (!fix || fix.checks.length === 0) return { holds: 'The fix changes no test and no setting of one.' };
+  if (!fix || fix.checks.length === 0)
+    return {
+      holds: evidence.suite
+        ? 'The tests and their settings are the same on both sides.'
+        : 'The fix changes no test and no setting of one.',
+    };
   if (fix.code.length === 0) return failsUnderOriginalChecks(evidence, fix);
 
   // A build may compile the tests, and then the old ones stop it.

@@ -1,4 +1,4 @@
-import { findBreakage, type Reading } from '../../failure/index.js';
+import { findBreakage, onlyFailsAfterTests, type Reading } from '../../failure/index.js';
 import { listSome } from '../../support/list-some.js';
 import { wholeReadingOf } from '../attempts.js';
 import { type Evidence, run, seriesOf } from '../evidence.js';
@@ -6,10 +6,17 @@ import { type Holds, isRuling, observe, type Rule, type Ruling } from '../ruling
 import { breaks, droppedTests, runsLess } from './breakage.js';
 import { ORIGINAL_CHECKS } from './original-checks.js';
 import { passesElsewhere } from './other-conditions.js';
+import { passesOnOtherRuntimes } from './other-runtimes.js';
 import { NAMED } from './pass.js';
 import { widerTestsPass } from './wider-tests.js';
 
-const PARTS: Rule[] = [commandsOtherTestsPass, widerTestsPass, passesElsewhere];
+const PARTS: Rule[] = [
+  commandsOtherTestsPass,
+  ({ suite }) => suite ?? { holds: '' },
+  widerTestsPass,
+  passesElsewhere,
+  passesOnOtherRuntimes,
+];
 
 /** Rule 5: what passed without the fix passes with it, near the change and away from the reporter's settings. */
 export function nothingBroke(evidence: Evidence): Ruling {
@@ -34,10 +41,12 @@ function commandsOtherTestsPass(evidence: Evidence): Ruling {
   const withFix = seriesOf(evidence, run('fixed')).attempts.map(wholeReadingOf);
   const [after] = withFix;
   if (!before || !after) return { holds: '' };
-  const broken = withFix.flatMap((reading) => {
-    const breakage = findBreakage(before, reading);
-    return [...breakage.broken, ...breakage.unexplained];
-  });
+  const broken = withFix
+    .filter((reading) => !onlyFailsAfterTests(reading))
+    .flatMap((reading) => {
+      const breakage = findBreakage(before, reading);
+      return [...breakage.broken, ...breakage.unexplained];
+    });
   if (broken.length > 0) return breaks(broken, 'passed without the fix');
 
   const [original] = seriesOf(evidence, ORIGINAL_CHECKS).attempts.map(wholeReadingOf);
@@ -59,7 +68,7 @@ function commandsOtherTestsPass(evidence: Evidence): Ruling {
     ...(unseen.length > 0
       ? [`These tests passed without the fix, and were not seen to run with it: ${listSome(unseen)}.`]
       : []),
-    ...(stillFailing.length > 0
+    ...(stillFailing.length > 0 && !evidence.suite
       ? [`These tests fail on both sides, and were not chosen: ${listSome(stillFailing)}.`]
       : []),
   ];

@@ -19,7 +19,9 @@ export function widerTestsPass(evidence: Evidence): Ruling {
   if (question.wider.kind === 'related') {
     if (related === undefined) return { needs: [{ kind: 'find-related' }] };
     if (related === null)
-      return { holds: 'The command leaves out no test that twin can trace to the change.' };
+      return {
+        holds: evidence.suite ? '' : 'The command leaves out no test that twin can trace to the change.',
+      };
     if (related.files.length === 0) {
       const notCovered = [
         'Tests outside the command: twin cannot tell which it leaves out. Name a wider command to run them.',

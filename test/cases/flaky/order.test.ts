@@ -5,7 +5,7 @@ import { go, jest, maven, mocha, python, vitest } from './projects.js';
 test.for([
   ['pytest', () => python(['pytest', '-q'], 'pytest==8.3.4\n'), 'test_till.py::Till::test_tax'],
   ['unittest', () => python(['python', '-m', 'unittest', 'discover']), 'test_till::Till::test_tax'],
-  ['jest', jest, 'till.test.cjs::till::tax'],
+  ['jest', jest, 'till.test.js::till::tax'],
   ['vitest', vitest, 'till.test.mjs::till::tax'],
   ['mocha', mocha, 'till > tax'],
   ['go test', go, 'example.com/till::TestTax'],

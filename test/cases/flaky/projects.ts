@@ -9,7 +9,7 @@ const around = (idle, tax, total) => [idle('a'), idle('b'), tax, idle('c'), tota
 
 function javascript(runner, version, script, header = '') {
   const till = (total) => ({ 'till.cjs': `exports.rate = 0;\nexports.total = (net) => ${total};\n` });
-  const file = runner === 'vitest' ? 'till.test.mjs' : 'till.test.cjs';
+  const file = runner === 'vitest' ? 'till.test.mjs' : 'till.test.js';
   const imports = header || "const assert = require('node:assert');\nconst till = require('./till.cjs');";
   const tests = around(
     (name) => `it('idle ${name}', () => {});`,
@@ -29,7 +29,7 @@ function javascript(runner, version, script, header = '') {
 }
 
 export const jest = (options = '') => javascript('jest', '29.7.0', `jest ${options}`);
-export const mocha = () => javascript('mocha', '10.8.2', 'mocha till.test.cjs');
+export const mocha = () => javascript('mocha', '10.8.2', 'mocha till.test.js');
 export const vitest = (options = '') =>
   javascript(
     'vitest',

@@ -74,7 +74,7 @@ test('a fix that does nothing is FIXED at most 1 time in 100 when sampled, and 1
     expect(shareOf(results, isFixed)).toBeLessThan(1 / 64 + 3 * Math.sqrt(1 / 64 / trials));
 }, 600_000);
 
-test.each([5, 30, 90])('a true fix for a failure in %i%% of runs is FIXED', (percent) => {
+test.each([5, 30, 90])('a true fix for a failure in %i of 100 runs is FIXED', (percent) => {
   const random = randomFrom(percent);
   const rates = { [UNFIXED]: percent / 100, [FIXED]: 0 };
   const results = Array.from({ length: 20 }, () => ask(random, rates, { calls: 4, budget: 200 }));

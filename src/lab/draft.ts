@@ -1,32 +1,35 @@
 import { posix } from 'node:path';
-import { CAPSULE_FORMAT } from '../../capsule/format.js';
-import { isRepositoryPath } from '../../capsule/paths.js';
-import type { Capsule } from '../../capsule/schema.js';
-import { ecosystems } from '../../ecosystems/index.js';
-import { endOfToday } from '../../lab/environment/build.js';
-import { supplyToolchains } from '../../lab/environment/toolchains.js';
-import type { Lab } from '../../lab/lab.js';
-import type { ReconstructOptions } from '../../runs/options.js';
-import type { Tree } from '../../source/tree.js';
-import { usageError } from '../../support/errors.js';
-import { providerOf } from '../../toolchains/index.js';
-
-const RUNTIMES = ['node', 'bun', 'python', 'go', 'rustc', 'java'];
-const TOOLS = ['npm', 'pnpm', 'yarn', 'uv', 'poetry', 'tox', 'maven', 'gradle'];
-const OTHER_NAMES = new Map([
-  ['nodejs', 'node'],
-  ['python3', 'python'],
-  ['golang', 'go'],
-  ['rust', 'rustc'],
-  ['jdk', 'java'],
-]);
+import semver from 'semver';
+import { CAPSULE_FORMAT } from '../capsule/format.js';
+import { isRepositoryPath } from '../capsule/paths.js';
+import type { Capsule } from '../capsule/schema.js';
+import { ecosystems } from '../ecosystems/index.js';
+import type { ReconstructOptions } from '../runs/options.js';
+import type { Tree } from '../source/tree.js';
+import { usageError } from '../support/errors.js';
+import { providerOf } from '../toolchains/index.js';
+import { endOfToday } from './environment/build.js';
+import { supplyToolchains } from './environment/toolchains.js';
+import type { Lab } from './lab.js';
+import { parseRuntime, RUNTIMES, TOOLS } from './runtimes.js';
 
 /** A capsule that holds only what was asked for, to build a machine from. `--env` values stay out of it. */
-export function draftCapsule({ argv, runtimes = [], env = {} }: ReconstructOptions, folder: string): Capsule {
+export function draftCapsule(
+  { argv, runtimes = [], env = {} }: ReconstructOptions,
+  folder: string,
+  variables: Record<string, string> = {},
+): Capsule {
   if (!argv[0]) throw usageError('no command to capture', 'Give one, as in: twin capture -- npm test');
   const cwd = posix.normalize(folder).replace(/(?<=.)\/$/, '');
   if (!isRepositoryPath(cwd)) throw usageError(`${folder} is not a folder inside the repository`);
-  const asked = runtimes.map(parseRuntime);
+  const asked = runtimes.map((text) => parseRuntime(text));
+  const [twice] =
+    asked.find(([name, version]) => asked.some((other) => other[0] === name && other[1] !== version)) ?? [];
+  if (twice)
+    throw usageError(
+      `--runtime names two versions of ${twice}, and a capsule has one`,
+      'Capture once for each, or check a fix on several with twin verify --runtime.',
+    );
   const among = (names: string[]): Record<string, string> =>
     Object.fromEntries(asked.filter(([name]) => names.includes(name)));
   return {
@@ -40,7 +43,12 @@ export function draftCapsule({ argv, runtimes = [], env = {} }: ReconstructOptio
       ...{ distro: null, distroVersion: null, libcVersion: null },
     },
     ...{ runtimes: among(RUNTIMES), tools: among(TOOLS), packageManagers: [], resolved: {}, repo: null },
-    env: { LANG: { state: 'set', value: 'C.UTF-8' } },
+    env: Object.fromEntries(
+      Object.entries({ LANG: 'C.UTF-8', ...variables }).map(([name, value]) => [
+        name,
+        { state: 'set', value },
+      ]),
+    ),
     locale: { timeZone: zoneOf(env.TZ), locale: null },
     redaction: { rulesVersion: 0, valuesIncluded: [], hashedValues: false, scrubbed: {} },
   };
@@ -52,7 +60,7 @@ export async function withVersions(lab: Lab, draft: Capsule, tree: Tree): Promis
   const tools = Object.assign({}, ...declared.map((each) => each?.tools), draft.tools);
   const ranges: Record<string, string> = Object.assign(
     {},
-    ...declared.map((each) => each?.runtimes),
+    ...ecosystems.map(({ runtime }, at) => declared[at] && asOnHost(runtime.name, declared[at].runtimes)),
     draft.runtimes,
   );
   const requests = Object.entries(ranges).flatMap(([name, version]) =>
@@ -63,17 +71,15 @@ export async function withVersions(lab: Lab, draft: Capsule, tree: Tree): Promis
   return { ...draft, os: { ...draft.os, arch: lab.system.arch }, runtimes, tools };
 }
 
-function parseRuntime(text: string): [name: string, version: string] {
-  const [, given = '', version] = /^([a-z\d]+)@v?([\d<>=^~*][\w .<>=^~*|+-]{0,80})$/i.exec(text) ?? [];
-  if (!version)
-    throw usageError(
-      `--runtime takes name@version, not ${JSON.stringify(text)}`,
-      'Write it like node@18.12.',
-    );
-  const name = OTHER_NAMES.get(given.toLowerCase()) ?? given.toLowerCase();
-  const known = [...RUNTIMES, ...TOOLS];
-  if (known.includes(name)) return [name, version];
-  throw usageError(`twin cannot install ${given}`, `--runtime takes ${known.join(', ')}.`);
+/** Of the releases that a project admits, the one that its user has is the likeliest to work, and needs no download. */
+function asOnHost(name: string, declared: Record<string, string>): Record<string, string> {
+  const fits = (version: string): boolean =>
+    semver.validRange(version) !== null && semver.intersects(version, declared[name] ?? '*');
+  const own = semver.validRange(declared[name] ?? '*')
+    ? providerOf(name)?.onHost?.(name).find(fits)
+    : undefined;
+  const isPinned = semver.valid(declared[name]) !== null;
+  return own && !isPinned ? { ...declared, [name]: own } : declared;
 }
 
 /** Programs take a misspelt zone for UTC, and the failure would then just not show. */

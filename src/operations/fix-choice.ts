@@ -3,21 +3,26 @@ import type { Fix } from '../runs/options.js';
 import { usageError } from '../support/errors.js';
 
 interface FixChoice {
-  patch?: string | Uint8Array;
-  ref?: string;
-  worktree?: string;
+  patch?: string | Uint8Array | undefined;
+  ref?: string | undefined;
+  worktree?: string | undefined;
   /** `<name>=<folder or tarball>`. */
   package?: string;
 }
 
-/** Refuses anything but exactly one of the choices, each keyed by what the front end calls it. */
-export function requireOneFix(choices: Record<string, unknown>): void {
-  const given = Object.keys(choices).filter((name) => choices[name] !== undefined);
+/** Refuses anything but exactly one of the choices, by name. */
+export function requireOneFix(
+  choices: Record<string, unknown>,
+  spell: (name: string) => string = String,
+): void {
+  const given = Object.keys(choices)
+    .filter((name) => choices[name] !== undefined)
+    .map(spell);
   if (given.length === 1) return;
   const got = given.length === 0 ? 'none' : given.join(' and ');
   throw usageError(
     `verify takes exactly one fix, and got ${got}`,
-    `Give one of: ${Object.keys(choices).join(', ')}.`,
+    `Give one of: ${Object.keys(choices).map(spell).join(', ')}.`,
   );
 }
 

@@ -1,0 +1,118 @@
+import type { Capsule } from '../../capsule/schema.js';
+import { idOf, readRun } from '../../failure/index.js';
+import type { ChangeOptions } from '../../runs/options.js';
+import type { Snapshot } from '../../source/snapshot.js';
+import { cutShort } from '../../verdict/attempts.js';
+import type { Target } from '../../verdict/change/survey.js';
+import { type Evidence, keyOfRun, run, seriesOf } from '../../verdict/evidence.js';
+import { focused } from '../attempts/attempt.js';
+import { withKnownCompileCache, withKnownDownloads } from '../attempts/caches.js';
+import { recall, remember } from '../attempts/remembered.js';
+import { scenarioFor, scenarioKey, withConditions } from '../attempts/scenario.js';
+import { baselineOf } from '../baseline/baseline.js';
+import { recallOrFindFailure, runWithDownloads } from '../baseline/find.js';
+import { type Experiments, experimentsOn, questionOf } from '../experiments/begin.js';
+import { Experimenter } from '../experiments/experimenter.js';
+import { FixScenarios } from '../experiments/fix-scenarios.js';
+import { BASELINE_SEARCH } from '../experiments/make-steady.js';
+import type { Lab } from '../lab.js';
+import { LabFailure } from '../lab-failure.js';
+
+export interface Change {
+  /** It describes the machine and the command, and records no failure. */
+  capsule: Capsule;
+  base: Snapshot;
+  changed: Snapshot;
+}
+
+/** Runs the project's tests at the base. That run is remembered, and its caches serve every later edit. */
+export async function beginSurvey(
+  lab: Lab,
+  { capsule, base, changed }: Change,
+  options: ChangeOptions,
+): Promise<Experiments> {
+  const plain = await scenarioFor(lab, { capsule, snapshot: base, captured: base, anchor: base });
+  const start = await withKnownDownloads(lab, withConditions(plain, { tests: undefined }));
+  const known = baselineOf(await withKnownCompileCache(lab, start), null, await recall(lab, start));
+  const search = { label: 'tests at the base', count: 1 };
+  const { scenario, attempts } =
+    known.attempts.length > 0 ? known : await runWithDownloads(lab, known, search);
+  const last = attempts.slice(-1);
+  const [attempt] = last;
+  if (!attempt || attempt.report.timedOut) {
+    const { code, message } = cutShort(last, 'the run of the tests at the base');
+    throw new LabFailure(code, message);
+  }
+  const evidence: Evidence = {
+    question: {
+      ...(await questionOf(options)),
+      tests: options.tests,
+      isCommandGiven: options.command !== undefined,
+    },
+    // Nothing is recorded yet, so no run can be taken for the failure.
+    recorded: readRun({ exitCode: 0, output: '' }),
+    start: { isIncomplete: false, fixLacksDiff: false, unusual: [], hasUnusualZone: false },
+    runs: { [keyOfRun(run('unfixed'))]: { attempts: last } },
+  };
+  const scenarios = new FixScenarios(
+    lab,
+    scenario,
+    { reading: attempt.reading, durationMs: attempt.report.durationMs },
+    { isChange: true },
+  );
+  return {
+    evidence,
+    scenarios,
+    experimenter: new Experimenter(lab, options, { kind: 'tree', snapshot: changed }, scenarios),
+  };
+}
+
+/** Takes the run that shows the target for a reporter's, and starts the judge's own experiments from it. */
+export async function beginJudging(
+  lab: Lab,
+  { changed }: Change,
+  options: ChangeOptions,
+  { evidence, scenarios }: Experiments,
+  { shownBy, tests, suite }: Target,
+): Promise<Experiments> {
+  const shown = seriesOf(evidence, shownBy).attempts.slice(-1);
+  const names = tests && [...new Set(tests.map(idOf))];
+  const start = withConditions(await scenarios.scenarioOf(shownBy, evidence), { tests: names });
+  const attempts = shown.map((attempt) => focused(attempt, names));
+  if ((await recall(lab, start)).length === 0) await remember(start, attempts);
+  const recorded = attempts[0]?.reading ?? evidence.recorded;
+  const baseline =
+    lab.options.cache === false
+      ? baselineOf(start, recorded, attempts)
+      : await recallOrFindFailure(lab, start, recorded, BASELINE_SEARCH);
+  const judging = await experimentsOn(
+    lab,
+    options,
+    { kind: 'tree', snapshot: changed },
+    {
+      ...{ baseline, recorded, suiteArgv: scenarios.baseline.conditions.argv },
+      start: { isIncomplete: false, fixLacksDiff: false },
+    },
+  );
+
+  // The fixed tree is built already, and may have had its first attempt.
+  const whole = await scenarios.onTree(run('fixed'));
+  const fixed = { ...whole, conditions: judging.scenarios.baseline.conditions };
+  judging.scenarios.useForFix(fixed);
+  const same = [run('fixed'), { ...shownBy, tree: 'fixed' as const }].find(
+    (each) =>
+      seriesOf(evidence, each).attempts.length > 0 &&
+      (each.command === shownBy.command ||
+        scenarioKey(withConditions(fixed, { tests: undefined })) === scenarioKey(whole)),
+  );
+  const made =
+    same && !judging.evidence.trigger
+      ? seriesOf(evidence, same).attempts.map((each) => focused(each, names))
+      : [];
+  const runs = {
+    ...judging.evidence.runs,
+    ...(made.length > 0 &&
+      made.length < judging.evidence.question.attempts && { [keyOfRun(run('fixed'))]: { attempts: made } }),
+  };
+  return { ...judging, evidence: { ...judging.evidence, suite, runs } };
+}

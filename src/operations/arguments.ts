@@ -1,0 +1,82 @@
+// The arguments of replay, verify and bisect, as data. The command line and MCP each spell them their own way.
+import { MAX_ATTEMPTS, MAX_BUDGET_SECONDS, MAX_TIMEOUT_MINUTES } from '../runs/option-limits.js';
+
+/** `value` is what a usage line calls the value. `flag` is the option's name, where that is not the argument's. */
+export type Argument = { help: string; flag?: string } & (
+  | { kind: 'flag' }
+  | { kind: 'text' | 'list'; value: string }
+  | { kind: 'whole' | 'number'; value: string; max: number }
+);
+
+export type Arguments = Record<string, Argument>;
+
+interface ValueByKind {
+  flag: boolean;
+  text: string;
+  list: string[];
+  whole: number;
+  number: number;
+}
+
+export type Values<All extends Arguments> = {
+  [Name in keyof All]?: ValueByKind[All[Name]['kind']] | undefined;
+};
+
+const flag = (help: string) => ({ kind: 'flag' as const, help });
+const text = (value: string, help: string) => ({ kind: 'text' as const, value, help });
+const list = (value: string, help: string) => ({ kind: 'list' as const, value, help });
+
+export const runArguments = {
+  attempts: { kind: 'whole', value: 'n', max: MAX_ATTEMPTS, help: 'runs of the command (default: 3)' },
+  repo: text('url or path', "holds the commit (default: this clone, then the capsule's remote)"),
+  env: list('NAME=value', 'supply or override a value, as NAME=value'),
+  setup: text('command', 'shell text to run after the install and after a fix: a build, say'),
+  before: text('command', 'shell text to run first in each attempt: start a database, say'),
+  registryAuth: flag("let installs read the user's private registry"),
+  noPin: flag("keep the lockfile's versions, not the capsule's"),
+  clock: text('when', 'auto (the default), now, capture or an ISO time'),
+  timeout: {
+    kind: 'number',
+    value: 'minutes',
+    max: MAX_TIMEOUT_MINUTES,
+    help: 'minutes for each attempt (default: 15)',
+  },
+  budget: {
+    kind: 'number',
+    value: 'seconds',
+    max: MAX_BUDGET_SECONDS,
+    help: 'seconds for runs beyond the attempts (default: 120)',
+  },
+  tests: { ...list('name', 'judge only these failing tests'), flag: 'test' },
+  backend: text('name', 'local, docker, kubernetes or solari (paid: only if the user asks)'),
+  allowHost: list('host', 'a host that the machine may reach; attempts are otherwise offline'),
+  noCache: flag('rebuild every layer and rerun the baseline'),
+} satisfies Arguments;
+
+export const replayArguments = {
+  ref: text('sha', "another commit as the whole tree, without the capsule's diff"),
+  keep: flag('keep a machine to work on, if the failure shows'),
+  ...runArguments,
+} satisfies Arguments;
+
+/** The patch is not here: one front end takes a file, and the other its text. */
+export const verifyArguments = {
+  ref: text('sha', 'the fix is this commit, as the whole tree'),
+  worktree: text('dir', 'the fix is this clone as it stands, new files included'),
+  package: text('name=path', 'the fix is in a dependency: name=folder or name=tarball'),
+  base: text('ref', 'the commit without the fix'),
+  also: text('command', 'wider shell text to run in place of the related tests'),
+  noRelated: flag('leave out the tests that can reach the changed files'),
+  testAtFault: flag("the test was wrong, not the code; no run can check this, so it is the user's to say"),
+  across: flag('also check the oldest and newest runtimes that the project declares'),
+  runtime: list('name@version', 'also check on this runtime, such as node@18'),
+  ...runArguments,
+} satisfies Arguments;
+
+export const bisectArguments = {
+  good: text('capsule', "a passing capsule (default: the project's own defaults)"),
+  since: text('ref', 'a commit that passes: find the first bad one after it'),
+  ref: text('sha', 'another commit for the failing side, as the whole tree'),
+  ...runArguments,
+  attempts: { ...runArguments.attempts, help: 'runs of the command in each trial (default: 1)' },
+} satisfies Arguments;

@@ -1,0 +1,195 @@
+// The project's tests at the base and with a change, and the change's own tests on either code.
+import {
+  type Failure,
+  findBreakage,
+  isChosen,
+  isFromRunner,
+  type NewFailure,
+  onlyFailsAfterTests,
+  type Reading,
+  ranAnyTest,
+  sameSubject,
+} from '../../failure/index.js';
+import { listSome } from '../../support/list-some.js';
+import { type Evidence, type RunExperiment, run } from '../evidence.js';
+import type { FixFacts } from '../fix-facts.js';
+import { reason } from '../reasons.js';
+import { breaks, droppedTests, labelsOf } from '../rules/breakage.js';
+import { NAMED } from '../rules/pass.js';
+import { cannotKnow, isRuling, missing, observe, type Ruling } from '../ruling.js';
+
+export interface Sides {
+  before: Reading;
+  after: Reading;
+}
+
+/** What the test files that the change edits show. Tests that fail at the base as it was are left out. */
+export interface OwnTests {
+  /** Their run on the base's code. */
+  shownBy: RunExperiment;
+  /** They fail on the base's code, and not on the change's. */
+  cured: Failure[];
+  /** They fail on both. */
+  failing: Failure[];
+  /** They fail on the base's code without naming a test, as a build does, and pass on the change's. */
+  isCuredAsWhole: boolean;
+  passesWithoutCode: boolean;
+  hasTests: boolean;
+  /** Their old versions on the change's code. */
+  original?: Reading | undefined;
+  /** The caller named the tests to judge. */
+  hasChoice: boolean;
+  isChosen(test: Failure): boolean;
+}
+
+const NEW_CHECKS = run('new-checks', { command: 'changed' });
+const OLD_CHECKS = run('original-checks', { command: 'changed' });
+
+export function readingOf(evidence: Evidence, experiment: RunExperiment): Reading | Ruling {
+  const side = experiment.tree === 'fixed' ? 'with' : 'without';
+  const attempt = observe(evidence, experiment, `the run of the tests ${side} the change`);
+  return isRuling(attempt) ? attempt : attempt.reading;
+}
+
+export function suiteSides(evidence: Evidence, fix: FixFacts): Sides | Ruling {
+  const needed = missing(
+    evidence,
+    run('fixed'),
+    ...(fix.checks.length > 0 ? [NEW_CHECKS] : []),
+    ...(needsOldChecks(fix) ? [OLD_CHECKS] : []),
+  );
+  if (needed) return needed;
+  const [before, after] = [readingOf(evidence, run('unfixed')), readingOf(evidence, run('fixed'))];
+  return isRuling(before) ? before : isRuling(after) ? after : { before, after };
+}
+
+export function ownTests(evidence: Evidence, fix: FixFacts, whole: Sides): OwnTests | Ruling {
+  const { tests: names = [] } = evidence.question;
+  const none: OwnTests = {
+    ...{
+      shownBy: NEW_CHECKS,
+      cured: [],
+      failing: [],
+      isCuredAsWhole: false,
+      passesWithoutCode: false,
+      hasTests: false,
+    },
+    hasChoice: names.length > 0,
+    isChosen: (test) => names.length === 0 || names.some((name) => isChosen(test, name)),
+  };
+  if (fix.checks.length === 0) return none;
+  const unfixed = readingOf(evidence, NEW_CHECKS);
+  if (isRuling(unfixed)) return unfixed;
+  // A suite that fails may stop before it comes to these files.
+  const before =
+    whole.before.exitCode === 0 ? whole.before : readingOf(evidence, { ...NEW_CHECKS, tree: 'unfixed' });
+  if (isRuling(before)) return before;
+  const after =
+    whole.after.exitCode === 0 ? whole.after : readingOf(evidence, { ...NEW_CHECKS, tree: 'fixed' });
+  if (isRuling(after)) return after;
+  const original = needsOldChecks(fix) ? unlessUnbuilt(readingOf(evidence, OLD_CHECKS)) : undefined;
+  if (original && isRuling(original)) return original;
+
+  const fresh = unfixed.failures
+    .filter(isFromRunner)
+    .filter((test) => !failsIn(before, test) && !failsIn(whole.before, test));
+  const isUnseen = !passes(after) && !after.failures.some(isFromRunner);
+  return {
+    ...none,
+    cured: isUnseen ? [] : fresh.filter((test) => !failsIn(after, test)),
+    failing: fresh.filter((test) => failsIn(after, test) || isUnseen),
+    isCuredAsWhole: !passes(unfixed) && !unfixed.failures.some(isFromRunner) && passes(after),
+    passesWithoutCode: passes(unfixed),
+    hasTests: ranAnyTest(after),
+    original,
+  };
+}
+
+/** What passed at the base passes with the change, also where the change took it away. */
+export function suiteIsIntact(
+  evidence: Evidence,
+  fix: FixFacts,
+  { before, after }: Sides,
+  own: OwnTests,
+): Ruling {
+  const isOwn = ({ failure }: NewFailure): boolean => failure !== undefined && isAmong(own.failing, failure);
+  const newIn = (reading: Reading): NewFailure[][] => {
+    const { broken, unexplained } = findBreakage(before, reading);
+    return [broken, unexplained].map((some) => some.filter((each) => !isOwn(each)));
+  };
+  const [broken = [], unexplained = []] = newIn(after);
+  // A change whose own tests fail sets the command's other stages off too.
+  if (broken.some(({ failure }) => own.failing.length === 0 || (failure && isFromRunner(failure)))) {
+    const again = readingOf(evidence, run('fixed', { count: 2 }));
+    if (isRuling(again)) return again;
+    const [repeated = []] = newIn(again);
+    const both = repeated.filter(({ label }) => labelsOf(broken).includes(label));
+    if (both.length > 0) return breaks(both, 'passed at the base');
+    const summary = `With the change, these failed once and then passed: ${listSome(labelsOf(broken))}.`;
+    return { refuses: { outcome: 'flaky', summary } };
+  }
+  if (unexplained.length > 0 && own.failing.length === 0 && ranAnyTest(after) === ranAnyTest(before))
+    return cannotKnow(reason('unexplained-failure', listSome(labelsOf(unexplained), 2)));
+  const dropped = own.original && !passes(own.original) ? keepsOldTests(evidence, before) : { holds: '' };
+  if (!('holds' in dropped)) return dropped;
+
+  const lasting = after.failures.filter((failure) => isFromRunner(failure) && failsIn(before, failure));
+  const stop = after.exitCode !== 0 && !after.failures.some(isFromRunner) && own.failing.length === 0;
+  return {
+    holds:
+      after.exitCode === 0
+        ? "The project's tests pass with the change."
+        : "The project's tests show no new failure.",
+    notCovered: [
+      ...(dropped.notCovered ?? []),
+      ...(lasting.length > 0
+        ? [`These tests fail on both sides: ${listSome([...new Set(lasting.map(({ name }) => name))])}.`]
+        : []),
+      ...(stop
+        ? [
+            `The command fails on both sides, which may keep tests from running (${after.keyLines[0] ?? `exit ${after.exitCode}`}).`,
+          ]
+        : []),
+      ...(needsOldChecks(fix) && !own.original ? ['The tests as they were: they no longer build.'] : []),
+    ],
+  };
+}
+
+/** Only whole runs, with names, tell a test that was rewritten from one that was taken away. */
+function keepsOldTests(evidence: Evidence, before: Reading): Ruling {
+  const needed = missing(evidence, run('original-checks'), NAMED);
+  if (needed) return needed;
+  const [original, after] = [readingOf(evidence, run('original-checks')), readingOf(evidence, NAMED)];
+  return isRuling(original)
+    ? original
+    : isRuling(after)
+      ? after
+      : droppedTests(evidence, { before, original, after });
+}
+
+function needsOldChecks({ rewritesChecks, code }: FixFacts): boolean {
+  return rewritesChecks && code.length > 0;
+}
+
+/** A build may compile the tests, and then the old ones stop it. */
+function unlessUnbuilt(reading: Reading | Ruling): Reading | Ruling | undefined {
+  return isRuling(reading) && 'refuses' in reading && reading.refuses.reason?.code === 'setup-failed'
+    ? undefined
+    : reading;
+}
+
+/** Part of a suite misses a coverage threshold, which is no fault of the change. */
+function passes(reading: Reading): boolean {
+  return reading.exitCode === 0 || onlyFailsAfterTests(reading);
+}
+
+function failsIn({ failures }: Reading, test: Failure): boolean {
+  return isAmong(failures.filter(isFromRunner), test);
+}
+
+/** A file that does not load stands for all its tests. */
+function isAmong(failures: Failure[], test: Failure): boolean {
+  const isOfFile = (other: Failure): boolean =>
+    (other.kind === 'load' || test.kind === 'load') && other.file !== undefined && other.file === test.file;
+  return failures.some((other) => sameSubject(test, other) || isOfFile(other));
+}
