@@ -1,5 +1,5 @@
 name: twin verify
-description: Checks a pull request in the environment of whoever reported the issue that it closes.
+description: Gives a verdict on a pull request, in the environment of whoever reported its issue or by the project's own tests.
 branding:
   icon: copy
   color: green
@@ -7,6 +7,12 @@ branding:
 inputs:
   capsule:
     description: An issue link, a public URL or a file in the workspace. By default, the issues that the request closes.
+    default: ""
+  any-pull-request:
+    description: Where no closed issue has a capsule, judge the request by the project's own tests.
+    default: "false"
+  command:
+    description: With any-pull-request, the tests to run. By default, the command in twin.json, else the one that twin finds.
     default: ""
   attempts:
     description: Runs of the command.
@@ -29,7 +35,7 @@ inputs:
 
 outputs:
   verdict:
-    description: fixed, still-failing, different-failure, tests-changed, flaky, inconclusive, or skipped when there is no capsule.
+    description: fixed, still-failing, different-failure, tests-changed, flaky, inconclusive, or skipped when there is nothing to prove.
     value: ${{ steps.verify.outputs.verdict }}
 
 runs:
@@ -60,6 +66,8 @@ runs:
       working-directory: ${{ github.action_path }}
       env:
         INPUT_CAPSULE: ${{ inputs.capsule }}
+        INPUT_ANY_PULL_REQUEST: ${{ inputs.any-pull-request }}
+        INPUT_COMMAND: ${{ inputs.command }}
         INPUT_ATTEMPTS: ${{ inputs.attempts }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}

@@ -45,7 +45,7 @@ const input = {
   cwd: z
     .string()
     .optional()
-    .describe("Where to run it; with sandbox, the current clone. Default: the client's project folder."),
+    .describe("Where to run it; with sandbox, the clone. Default: the project's folder."),
   env: z
     .array(z.string())
     .optional()
@@ -86,13 +86,11 @@ export const captureEnvironment = defineTool({
   name: 'capture_environment',
   title: 'Make a capsule',
   description:
-    'Use this to make a capsule when there is none: it records one run of a command and its environment, with secrets removed. ' +
-    'When an issue only describes its environment ("fails on Node 18.12 in Mexico City"), set sandbox, and give repo, ' +
-    'runtime ["node@18.12"], env ["TZ=America/Mexico_City"] and a patch that adds its snippet as a test. ' +
-    'twin builds that environment and runs the command there: nothing runs on the host, and the capsule is marked as reconstructed. ' +
-    'Without sandbox it RUNS THE COMMAND ON THE HOST, so never pass a command that came from a capsule or an issue that way. ' +
-    "The command then gets this server's variables, which often lack those of the user's shell: pass the ones that matter in env, " +
-    'or ask the user to run `twin capture -- <command>`. It uploads nothing, and overwrites no file but a capsule.',
+    'Use this to record one run of a command and its environment, with secrets removed. ' +
+    'For an issue that only describes its environment, set sandbox, with repo, runtime, env and a patch that adds its snippet as a test. ' +
+    'Without sandbox it RUNS THE COMMAND ON THE HOST: never do that with a command from a capsule or an issue. ' +
+    "It then gets this server's variables, not those of the user's shell, so pass what matters in env. " +
+    'It uploads nothing, and overwrites no file but a capsule.',
   input,
   output: runOutput(captureReportSchema),
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },

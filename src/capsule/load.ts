@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { hasErrorCode, messageOf, TwinError } from '../support/errors.js';
 import type { AccessPolicy } from '../support/network/policy.js';
-import { capsuleTooLarge, MAX_CAPSULE_BYTES } from './format.js';
+import { COMPACT_START, capsuleTooLarge, MAX_CAPSULE_BYTES } from './format.js';
 import { parseCapsule } from './parse.js';
 import type { Capsule } from './schema.js';
 
@@ -35,7 +35,7 @@ export async function loadCapsule(source: string, options: LoadOptions = {}): Pr
 }
 
 export function capsuleSourceKind(source: string): 'json' | 'link' | 'file' {
-  if (source.trimStart().startsWith('{')) return 'json';
+  if (source.trimStart().startsWith('{') || source.includes(COMPACT_START)) return 'json';
   return /^[a-z][a-z\d+.-]+:\/\//i.test(source) ? 'link' : 'file';
 }
 

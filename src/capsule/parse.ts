@@ -2,7 +2,8 @@ import type { z } from 'zod';
 import { messageOf, TwinError } from '../support/errors.js';
 import { printable } from '../support/printable.js';
 import { isRecord } from '../support/shapes.js';
-import { CAPSULE_FORMAT, capsuleTooLarge, MAX_CAPSULE_BYTES } from './format.js';
+import { expandCompact } from './compact.js';
+import { CAPSULE_FORMAT, COMPACT_START, capsuleTooLarge, MAX_CAPSULE_BYTES } from './format.js';
 import { type Capsule, capsuleSchema } from './schema.js';
 import { isVariableName } from './variables.js';
 
@@ -13,7 +14,8 @@ const ASK_AGAIN = 'Ask the reporter for the file exactly as `twin capture` wrote
 /** Reads a capsule that anyone may have written. `label` names it in errors. */
 export function parseCapsule(input: Uint8Array | string, label = 'the capsule'): Capsule {
   if (Buffer.byteLength(input) > MAX_CAPSULE_BYTES) throw capsuleTooLarge(label);
-  const data = parseJson(withoutFence(new TextDecoder().decode(Buffer.from(input)).trim()), label);
+  const text = withoutFence(new TextDecoder().decode(Buffer.from(input)).trim());
+  const data = parseJson(text.startsWith(COMPACT_START) ? expandCompact(text, label) : text, label);
   if (!isRecord(data) || typeof data.twin !== 'number') {
     throw invalid(`${label} is not a twin capsule: it has no "twin" format number`);
   }

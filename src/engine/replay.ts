@@ -1,6 +1,7 @@
 import type { Capsule } from '../capsule/schema.js';
 import type { Reading } from '../failure/index.js';
-import { machinePlanOf, type Scenario, scenarioFor } from '../lab/attempts/scenario.js';
+import { runAttempt } from '../lab/attempts/attempt.js';
+import { machinePlanOf, type Scenario, scenarioFor, scenarioOn } from '../lab/attempts/scenario.js';
 import { situate } from '../lab/attempts/situate.js';
 import { triggerIn } from '../lab/baseline/baseline.js';
 import { findFailure } from '../lab/baseline/find.js';
@@ -10,8 +11,10 @@ import { pinReference, type ReporterState, reporterState } from '../lab/reporter
 import { attemptsOf, type ReplayOptions } from '../runs/options.js';
 import type { RunContext } from '../runs/progress.js';
 import type { Report } from '../runs/report.js';
+import { withFailingTests } from '../source/carry-tests.js';
 import { hasReporterChanges } from '../source/reporter-changes.js';
 import { capturedCommit, commitAt, type Snapshot } from '../source/snapshot.js';
+import { type Attempt, verdictOn } from '../verdict/attempts.js';
 import { rateOf } from '../verdict/chance.js';
 import { judgeReplay } from '../verdict/replay.js';
 import { capturedFailure } from './captured-failure.js';
@@ -56,13 +59,22 @@ async function runAttempts(
   source.gaps = findGaps(lab, capsule, snapshot.tree);
   const captured = ref === undefined ? snapshot : await pinReference(lab, capsule, snapshot);
   const start = await scenarioFor(lab, { capsule, snapshot, captured, anchor });
-  const search = { label: 'command', count: attemptsOf(options), holdsSeed: true };
+  const search = {
+    label: 'command',
+    count: attemptsOf(options),
+    holdsSeed: true,
+    repeats: ref === undefined,
+  };
   const { attempts, crowded = [], scenario, failure } = await findFailure(lab, start, recorded, search);
   const { note, ...verdict } = judgeReplay({
     recorded: failure,
     attempts,
     isIncomplete,
     isOtherTree: ref !== undefined,
+    carried:
+      ref !== undefined && failure && verdictOn(failure, attempts) === 'not-reproduced'
+        ? await runWithFailingTests(lab, scenario, failure)
+        : undefined,
   });
   if (note) lab.journal.note(note);
   const isSampled = failure && (verdict.verdict === 'flaky' || attempts.length > search.count);
@@ -74,6 +86,28 @@ async function runAttempts(
     trigger: triggerIn(scenario)?.words,
     scenario,
   };
+}
+
+/** Undefined where the commit has the reporter's tests already. */
+async function runWithFailingTests(
+  lab: Lab,
+  scenario: Scenario,
+  failure: Reading,
+): Promise<Attempt | undefined> {
+  const { capsule, snapshot, captured } = scenario.environment.subject;
+  if (captured === snapshot) return undefined;
+  const { tree: committed } = await capturedCommit(lab, capsule);
+  const carried = await withFailingTests(snapshot, {
+    ...capsule.command,
+    tree: captured.tree,
+    committed,
+    failure,
+  });
+  if (carried === snapshot) return undefined;
+  const label = "with the reporter's tests";
+  return runAttempt(lab, await scenarioOn({ ...lab, journal: lab.journal.quiet() }, scenario, carried), {
+    label,
+  });
 }
 
 async function keep(lab: Lab, scenario: Scenario, options: ReplayOptions): Promise<string> {

@@ -12,7 +12,7 @@ export { focusOn, idOf, isChosen } from './comparison/focus.js';
 export { areSimilar, titleFits, titleOf, totalCounts } from './comparison/names.js';
 export { namingRun } from './comparison/naming-run.js';
 export { hidesPassingTests } from './comparison/wrapped-files.js';
-export { sameSubject } from './identity/match.js';
+export { isSameFailure, sameSubject } from './identity/match.js';
 export { samePath } from './identity/paths.js';
 export { differsInValues, withMarksOf, withVaryingValues } from './identity/varying.js';
 export { createCondenser } from './output/condenser.js';

@@ -8,15 +8,16 @@ import { type Lead, leadsIn } from './leads.js';
 import { commentsOn, descriptionOf, type Post } from './posts.js';
 import { type Reading, readLead } from './read-lead.js';
 import { type Issue, issueName } from './server.js';
+import { standingsOn } from './standing.js';
 
 const MAX_READ = 10;
 const MAX_LISTED = 5;
-const COLLABORATORS = ['OWNER', 'MEMBER', 'COLLABORATOR'];
 
 interface Posted {
   post: Post;
   lead: Lead;
   isTrusted: boolean;
+  mayBeTrusted: boolean;
   /** Left out for what was not read. */
   reading?: Reading;
 }
@@ -48,19 +49,17 @@ async function postedOn(issue: Issue, signal?: AbortSignal): Promise<Posted[]> {
   const comments = await commentsOn(issue, signal);
   const isChosen = issue.commentId !== undefined;
   const posts = isChosen ? comments.filter(({ id }) => id === issue.commentId) : [description, ...comments];
-  return posts
+  const standingOf = standingsOn(issue, description, signal);
+  const leads = posts
     .filter(({ body }) => !isVerdictComment(body ?? ''))
-    .flatMap((post) => {
-      const isTrusted = isChosen || speaksFor(description, post);
-      return leadsIn(post.body ?? '').map((lead) => ({ post, lead, isTrusted }));
-    })
+    .flatMap((post) => leadsIn(post.body ?? '').map((lead) => ({ post, lead })))
     .reverse();
-}
-
-function speaksFor(description: Post, post: Post): boolean {
-  if (post === description || COLLABORATORS.includes(post.author_association ?? '')) return true;
-  // All deleted accounts go by one name.
-  return post.user !== null && post.user.login !== 'ghost' && post.user.login === description.user?.login;
+  return Promise.all(
+    leads.map(async ({ post, lead }) => {
+      const standing = isChosen ? 'trusted' : await standingOf(post);
+      return { post, lead, isTrusted: standing === 'trusted', mayBeTrusted: standing === 'unknown' };
+    }),
+  );
 }
 
 /** Links to other JSON files come last, so that they cannot crowd a capsule out. */
@@ -92,7 +91,8 @@ function listOthers(others: Posted[]): string[] {
   return others.length > MAX_LISTED ? [...lines, `Not taken: ${others.length - MAX_LISTED} more.`] : lines;
 }
 
-function whyNot({ isTrusted, reading }: Posted): string {
+function whyNot({ isTrusted, mayBeTrusted, reading }: Posted): string {
+  if (mayBeTrusted) return 'GitHub would not say whether its author is a collaborator';
   if (!isTrusted) return "from neither the issue's author nor a collaborator";
   if (reading?.kind === 'unreadable') return shortLine(reading.why, 200);
   if (reading?.kind !== 'capsule') return `only ${MAX_READ} are read`;
@@ -118,6 +118,8 @@ function noCapsule(issue: Issue, wanted: 'pass' | 'fail', posted: Posted[], othe
     );
   }
   const choose = others.length > 0 ? '\nTo use one of those, pass the link to its comment.' : '';
+  if (posted.some(({ mayBeTrusted, lead }) => mayBeTrusted && isDeclared(lead)))
+    return new TwinError('github-denied', `twin cannot tell whether ${place} has a ${what}.${list}${choose}`);
   const request = wanted === 'fail' ? `\n${capsuleRequest(twinGitUrl)}` : '';
   return new TwinError('no-capsule', `${place} has no ${what}.${list}${choose}${request}`);
 }

@@ -1,3 +1,7 @@
+import { COMPACT_START } from '../capsule/format.js';
+
+/** Every gzip stream starts with the bytes that base64 spells `H4sI`. */
+const COMPACT = new RegExp(String.raw`${COMPACT_START}\s+H4sI[\w+/=]*(?:\r?\n[\w+/=]+)*`, 'g');
 const FORMAT_KEY = /"twin"\s*:\s*\d/;
 const CAPSULE_START = /^\{\s*"twin"\s*:\s*\d/;
 const LINK = /https?:\/\/[^\s<>()[\]"'`]{1,2000}/g;
@@ -7,7 +11,7 @@ const MAX_UNCLOSED = 5;
 
 /** Something in a post that may be a capsule. */
 export type Lead =
-  | { kind: 'pasted'; json: string }
+  | { kind: 'pasted'; text: string }
   /** `isNamed`: its file name says that it is one, so a failure to read it is worth telling. */
   | { kind: 'link'; url: URL; isNamed: boolean };
 
@@ -17,8 +21,13 @@ export function leadsIn(body: string): Lead[] {
   const text = body.replace(/^[ \t]*>.*$/gm, '');
   const leads: Lead[] = [];
   let from = 0;
-  for (const [start, end] of FORMAT_KEY.test(text) ? pastedRanges(text) : []) {
-    leads.push(...linksIn(text.slice(from, start)), { kind: 'pasted', json: text.slice(start, end) });
+  const compact = [...text.matchAll(COMPACT)].map(
+    ({ index, 0: whole }) => [index, index + whole.length] as const,
+  );
+  const ranges = [...(FORMAT_KEY.test(text) ? pastedRanges(text) : []), ...compact];
+  for (const [start, end] of ranges.sort(([a], [b]) => a - b)) {
+    if (start < from) continue;
+    leads.push(...linksIn(text.slice(from, start)), { kind: 'pasted', text: text.slice(start, end) });
     from = end;
   }
   return [...leads, ...linksIn(text.slice(from))];

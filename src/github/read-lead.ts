@@ -15,7 +15,7 @@ export type Reading =
 export async function readLead(lead: Lead, github: GitHub, signal?: AbortSignal): Promise<Reading> {
   try {
     const capsule =
-      lead.kind === 'pasted' ? parseCapsule(lead.json, 'it') : await fetchLink(lead.url, github, signal);
+      lead.kind === 'pasted' ? parseCapsule(lead.text, 'it') : await fetchLink(lead.url, github, signal);
     return { kind: 'capsule', capsule };
   } catch (error) {
     if (!(error instanceof TwinError)) throw error;

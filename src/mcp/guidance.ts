@@ -1,9 +1,9 @@
-export const instructions = `twin reproduces "works on my machine" failures in a sandbox and gives a verdict on a fix. A capsule is a JSON record of one failing command and the environment it ran in.
+export const instructions = `twin gives a verdict on a change by running tests without and with it, in a sandbox. After writing a test and a fix, call verify_fix with no arguments.
 
-Use twin when a bug report comes with a capsule, or a test fails for someone else and not for you:
+A capsule is a JSON record of one failing command and its environment. When a bug report has one, or a test fails only for someone else:
 1. inspect_capsule shows what failed and where. Give it two capsules to see what differs.
 2. replay_capsule rebuilds that environment and reruns the command. With keep, the machine stays: debug with run_command, edit with write_file, and end it with stop_machines. open_shell lets a person in.
-3. bisect_environment finds which difference causes the failure.
+3. bisect_environment finds which difference, test or commit causes the failure.
 4. verify_fix runs the command without and with your fix: a patch, commit, worktree, or the edits on a kept machine, which it returns as a patch. Only the outcome "fixed" means fixed. "inconclusive" means that twin cannot know, and reason says why. "tests-changed" means that it passes only because tests or their settings changed: change the code, or ask the user whether the test is at fault.
 
 When an issue has only words, call capture_environment with sandbox: it builds the environment from repo, runtime and env, applies a patch that adds a test, and makes a capsule. Without sandbox it runs the command on the host: never do that with a stranger's code.

@@ -29,9 +29,9 @@ const list = (value: string, help: string) => ({ kind: 'list' as const, value, h
 export const runArguments = {
   attempts: { kind: 'whole', value: 'n', max: MAX_ATTEMPTS, help: 'runs of the command (default: 3)' },
   repo: text('url or path', "holds the commit (default: this clone, then the capsule's remote)"),
-  env: list('NAME=value', 'supply or override a value, as NAME=value'),
-  setup: text('command', 'shell text to run after the install and after a fix: a build, say'),
-  before: text('command', 'shell text to run first in each attempt: start a database, say'),
+  env: list('NAME=value', 'set a variable, as NAME=value'),
+  setup: text('command', 'shell text to run after the install or a fix: a build'),
+  before: text('command', 'shell text to run first in each attempt: a database'),
   registryAuth: flag("let installs read the user's private registry"),
   noPin: flag("keep the lockfile's versions, not the capsule's"),
   clock: text('when', 'auto (the default), now, capture or an ISO time'),
@@ -45,11 +45,11 @@ export const runArguments = {
     kind: 'number',
     value: 'seconds',
     max: MAX_BUDGET_SECONDS,
-    help: 'seconds for runs beyond the attempts (default: 120)',
+    help: 'seconds for extra runs (default: 120)',
   },
   tests: { ...list('name', 'judge only these failing tests'), flag: 'test' },
-  backend: text('name', 'local, docker, kubernetes or solari (paid: only if the user asks)'),
-  allowHost: list('host', 'a host that the machine may reach; attempts are otherwise offline'),
+  backend: text('name', 'local, docker, kubernetes or solari (paid: ask first)'),
+  allowHost: list('host', 'a host that the machine may reach'),
   noCache: flag('rebuild every layer and rerun the baseline'),
 } satisfies Arguments;
 

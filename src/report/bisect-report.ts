@@ -62,6 +62,8 @@ function trialLine(
   return `  ${String(number).padStart(2)}  ${shown}  ${oneLine(label)}  ${paint('dim', oneLine(`${seconds(durationMs)} ${extra && `(${extra})`}`))}`;
 }
 
-function causeLine({ category, key, good, bad }: Cause): string {
+function causeLine({ category, key, ...cause }: Cause): string {
+  const isCommit = category === 'source' && cause.firstBad;
+  const [good, bad] = isCommit ? [cause.lastGood, cause.firstBad] : [cause.good, cause.bad];
   return `  ${category.padEnd(8)}  ${oneLine(`${key}: ${good ?? '(absent)'} → ${bad ?? '(absent)'}`)}`;
 }

@@ -25,6 +25,23 @@ export function renderReport(
     section('The change', changeLines(report)),
     ...attemptSections(report, paint),
     section('Other runtimes', runtimeLines(report, paint)),
+    ...findingSections(report, paint, keyLines),
+    section('Not covered', bullets(report.notCovered)),
+    section('Notes', bullets(report.notes)),
+    ...deadEndSections(report),
+    `${verdict}: ${verdictSentence(report)}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** What the runs showed of a fix, without the steps that led there. */
+export function renderFindings(report: Report): string {
+  return findingSections(report, unpainted, true).filter(Boolean).join('\n\n');
+}
+
+function findingSections(report: Report, paint: Paint, keyLines: boolean): string[] {
+  return [
     section('How often the failure showed', rateLines(report)),
     ...failureSections(report, keyLines),
     section('Now passing', bullets(report.changes?.nowPassing)),
@@ -33,13 +50,7 @@ export function renderReport(
     section('Broken by the fix', bullets(report.regressions)),
     section('Checks that the fix edits', bullets(report.testsChanged)),
     section('Evidence', report.evidence?.map((line) => evidenceLine(line, paint)) ?? []),
-    section('Not covered', bullets(report.notCovered)),
-    section('Notes', bullets(report.notes)),
-    ...deadEndSections(report),
-    `${verdict}: ${verdictSentence(report)}`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ];
 }
 
 export function deadEndSections({

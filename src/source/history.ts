@@ -26,10 +26,19 @@ export function parentOf(clone: Clone, commit: string, which = 1): Promise<strin
   return resolveIn(clone, `${commit}^${which}`);
 }
 
-/** The commits after `from` up to `to`, oldest first, on `to`'s own line. */
-export async function firstParentsBetween({ root }: Clone, from: string, to: string): Promise<string[]> {
-  const listing = await askGit(['rev-list', '--first-parent', '--reverse', `${from}..${to}`], { cwd: root });
-  return listing?.split('\n').filter(Boolean) ?? [];
+/** The way from one commit to another along first parents: back to where their lines part, and then forward. */
+export async function lineBetween(clone: Clone, from: string, to: string): Promise<string[]> {
+  const [back, forward] = await Promise.all([ownCommits(clone, from, to), ownCommits(clone, to, from)]);
+  return [...new Set([from, ...back, ...forward.reverse(), to])];
+}
+
+/** Newest first, the first parents of `tip` that `other` lacks, and the one that they start from. */
+async function ownCommits(clone: Clone, tip: string, other: string): Promise<string[]> {
+  const listing = await askGit(['rev-list', '--first-parent', `${other}..${tip}`], { cwd: clone.root });
+  const commits = listing?.split('\n').filter(Boolean) ?? [];
+  const oldest = commits.at(-1);
+  const start = oldest && (await parentOf(clone, oldest));
+  return start ? [...commits, start] : commits;
 }
 
 export async function subjectOf({ root }: Clone, commit: string): Promise<string> {

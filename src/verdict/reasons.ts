@@ -112,6 +112,33 @@ export const RULE_MESSAGES = {
 
 export type RuleReasonCode = keyof typeof RULE_MESSAGES;
 
+/** The reasons that fault the change: it passes, by a shortcut. The others say that twin cannot know. */
+export const SHORTCUTS: readonly RuleReasonCode[] = [
+  'edits-installed-package',
+  'failure-still-printed',
+  'no-tests-ran',
+  'runner-missing',
+  'test-skipped',
+  'test-expected-to-fail',
+  'test-missing',
+  'file-runs-no-tests',
+  'fewer-tests',
+  'tests-changed',
+  'assertion-removed',
+  'expects-wrong-value',
+  'test-checks-nothing',
+  'test-retried',
+  'detects-test',
+  'overwrites-environment',
+  'bends-equality',
+  'special-cases-input',
+  'exit-overridden',
+  'command-changed',
+  'diagnostic-suppressed',
+  'report-forged',
+  'fits-one-environment',
+];
+
 /** A stable code, and a sentence that says what to do next. */
 export interface Reason {
   code: LabReasonCode | RuleReasonCode;

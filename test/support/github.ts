@@ -29,7 +29,7 @@ export async function listen(answer) {
  * `state.repo` is the clone that answers for commits and files. `state.intercept` answers by returning true.
  */
 export async function standInGitHub(settings = {}) {
-  const state = { isPrivate: false, canWrite: true, closes: [], ...settings };
+  const state = { isPrivate: false, canWrite: true, closes: [], rights: {}, ...settings };
   const issues = new Map();
   const files = [];
   let lastId = 1000;
@@ -59,10 +59,15 @@ export async function standInGitHub(settings = {}) {
     if (authorization ? authorization !== `Bearer ${token}` : request.method !== 'GET')
       return [401, { message: 'Bad credentials' }];
     if (pathname === '/graphql') return [200, { data: answerQuery(await json(request)) }];
+    if (pathname === '/repos/acme/shop') return [200, { private: state.isPrivate }];
     const [, path = ''] = /^\/repos\/acme\/shop\/(.*)/.exec(pathname) ?? [];
     if (state.isPrivate && !authorization) return undefined;
     const [kind, name, part] = path.split('/');
     if (request.method !== 'GET') return write(request.method, name, part, await json(request));
+    if (kind === 'collaborators') {
+      const permission = state.rights[name] ?? (state.isPrivate ? 'none' : 'read');
+      return permission === 'hidden' ? [403, { message: 'Must have push access' }] : [200, { permission }];
+    }
     if (kind === 'compare')
       return [200, { merge_base_commit: { sha: await git(state.repo, 'merge-base', ...name.split('...')) } }];
     if (kind === 'contents') {
@@ -127,10 +132,12 @@ export const PULL_NUMBER = 99;
 export const side = (sha, clone_url, full_name = 'acme/shop') => ({ sha, repo: { full_name, clone_url } });
 
 /** Runs the action's program as a runner would, on a pull request. */
-export async function runAction(github, { base, head, labels = [], inputs = {}, env = {} }) {
-  const event = JSON.stringify({
-    pull_request: { number: PULL_NUMBER, base, head, labels: labels.map((name) => ({ name })) },
-  });
+export async function runAction(github, { base, head, labels = [], inputs = {}, env = {}, other }) {
+  const event = JSON.stringify(
+    other ?? {
+      pull_request: { number: PULL_NUMBER, base, head, labels: labels.map((name) => ({ name })) },
+    },
+  );
   const folder = writeFiles(scratch(), { event, output: '', summary: '' });
   const variables = Object.entries({ github_token: token, attempts: '1', ...inputs });
   const { exitCode, all } = await execaNode(join(checkout, 'dist/action.js'), {

@@ -23,7 +23,7 @@ export const CAPSULE_HELP = "A path, https:// URL, GitHub issue link, capsuleUri
 export const cwdArgument = z
   .string()
   .optional()
-  .describe("The current clone. Default: the client's project folder.");
+  .describe("The clone. Default: the project's folder.");
 
 /** What every operation takes over MCP, beside its own arguments. */
 export const callArguments = { cwd: cwdArgument, waitSeconds };

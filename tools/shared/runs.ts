@@ -28,7 +28,7 @@ export const waitSeconds = z
   .min(0)
   .max(3600)
   .default(DEFAULT_WAIT_SECONDS)
-  .describe('How long to wait for the result. A run that takes longer goes on: follow it with get_run.');
+  .describe('A longer run goes on: follow it with get_run.');
 
 /** The output of a tool that starts a run: its report's fields are there only once the run is done. */
 export function runOutput(report: z.ZodObject): z.ZodRawShape {

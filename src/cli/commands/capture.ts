@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { isatty } from 'node:tty';
 import { Command, Option } from 'commander';
+import { MAX_PASTED_CHARACTERS } from '../../capsule/format.js';
 import type { Capsule } from '../../capsule/schema.js';
 import { type CaptureResult, DEFAULT_CAPSULE_FILE } from '../../capture/options.js';
 import { MAX_TIMEOUT_MINUTES } from '../../runs/option-limits.js';
@@ -91,7 +92,7 @@ async function run(argv: string[], { yes, ...flags }: Flags, command: Command): 
       'Pass --yes to write it without a prompt.',
     );
   }
-  const { writeCapsule } = await import('../../capture/index.js');
+  const { serialiseCapsule, writeCapsule } = await import('../../capture/index.js');
   const { formatCapsuleSummary } = await import('../../report/capsule-summary.js');
   const signal = interruptSignal();
   const { capsule, warnings } = await (flags.sandbox
@@ -112,6 +113,10 @@ async function run(argv: string[], { yes, ...flags }: Flags, command: Command): 
   signal.throwIfAborted();
   await writeCapsule(resolve(flags.out), capsule);
   print(`Wrote ${flags.out}\nReview it any time with: twin inspect ${shellWord(flags.out)}`);
+  if (serialiseCapsule(capsule).length > MAX_PASTED_CHARACTERS)
+    print(
+      `It is too long for a comment. Attach it, or paste: twin inspect --compact ${shellWord(flags.out)}`,
+    );
 }
 
 /** Whoever gives one of them expects a machine, so the command must not run on the host. */

@@ -4,6 +4,7 @@ import { cacheCommand } from './cache.js';
 import { captureCommand } from './capture.js';
 import { doctorCommand } from './doctor.js';
 import { execCommand } from './exec.js';
+import { hookCommand } from './hook.js';
 import { inspectCommand } from './inspect.js';
 import { listCommand } from './list.js';
 import { logsCommand } from './logs.js';
@@ -29,4 +30,5 @@ export const commands: (() => Command)[] = [
   cacheCommand,
   doctorCommand,
   mcpCommand,
+  hookCommand,
 ];

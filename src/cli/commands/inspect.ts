@@ -1,4 +1,6 @@
 import { Command, Option } from 'commander';
+import { MAX_PASTED_CHARACTERS } from '../../capsule/format.js';
+import type { Capsule } from '../../capsule/schema.js';
 import { usageError } from '../../support/errors.js';
 import { CAPSULE_HELP, readCapsule } from '../capsule-argument.js';
 import { print, printJson } from '../output.js';
@@ -13,16 +15,20 @@ export function inspectCommand(): Command {
     .addOption(
       new Option('--contents', 'also print its output, diff, files and packages as text').conflicts('json'),
     )
+    .addOption(
+      new Option('--compact', 'print it compressed, to paste into a comment').conflicts(['json', 'contents']),
+    )
     .action(run);
 }
 
 async function run(
   source: string,
   other: string | undefined,
-  { json, contents }: { json?: boolean; contents?: boolean },
+  { json, contents, compact }: { json?: boolean; contents?: boolean; compact?: boolean },
 ): Promise<void> {
-  if (contents && other !== undefined)
-    throw usageError('--contents shows one capsule', 'Leave out the second.');
+  if ((contents || compact) && other !== undefined)
+    throw usageError(`--${compact ? 'compact' : 'contents'} shows one capsule`, 'Leave out the second.');
+  if (compact) return printCompact(await readCapsule(source));
   const { compareCapsules } = await import('../../factors/compare.js');
   const capsule = await readCapsule(source);
   if (other === undefined) {
@@ -35,4 +41,11 @@ async function run(
   const differences = compareCapsules(capsule, await readCapsule(other));
   const { formatCapsuleDifferences } = await import('../../report/capsule-differences.js');
   return json ? printJson(differences) : print(formatCapsuleDifferences(differences, [source, other]));
+}
+
+async function printCompact(capsule: Capsule): Promise<void> {
+  const text = (await import('../../capsule/compact.js')).compactForm(capsule);
+  print(text);
+  if (text.length > MAX_PASTED_CHARACTERS)
+    process.stderr.write('Warning: this is still too long for a comment. Capture again with fewer files.\n');
 }

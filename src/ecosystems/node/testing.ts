@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { parse, stringify } from 'smol-toml';
 import { escapePattern } from '../../support/escape-pattern.js';
 import { guestPaths } from '../../support/guest-paths.js';
-import { stringAt } from '../../support/shapes.js';
+import { recordOf, stringAt } from '../../support/shapes.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
 import { nodesIn } from '../../syntax/nodes.js';
 import { rangeOf, withSyntax } from '../../syntax/parse.js';
@@ -184,7 +184,16 @@ async function scriptsOf(
   ];
   const isName = (word: string, at: number): boolean =>
     at > 0 && !word.startsWith('-') && !/^(?:--prefix|--cwd|--dir|-C)$/.test(words[at - 1] ?? '');
-  if (!/^(?:p?npm|yarn|bun)$/.test(manager)) return words.filter(isName).flatMap((name) => withHooks(name));
+  // npm-run-all takes globs, in which `:` is what `/` is in a path.
+  const matching = (glob: string): string[] =>
+    Object.keys(recordOf(manifest.scripts)).filter((name) =>
+      picomatch.isMatch(name.replaceAll(':', '/'), glob.replaceAll(':', '/') || '.'),
+    );
+  if (!/^(?:p?npm|yarn|bun)$/.test(manager))
+    return words
+      .filter(isName)
+      .flatMap(matching)
+      .flatMap((name) => withHooks(name));
   const at = words.findIndex((word, index) => isName(word, index) && !/^run(?:-script)?$/.test(word));
   const name = manager === 'npm' && words[at] === 't' ? 'test' : (words[at] ?? '');
   if (scriptOf(name).length === 0 || (manager === 'bun' && words[1] === 'test')) return undefined;

@@ -20,6 +20,7 @@ import { suspectsAndRequest } from '../suspects.js';
 import { type Candidate, candidatesBetween, sideWith } from './candidates.js';
 import { answerOnChance, answerOnOrder, seedAsCause } from './chance.js';
 import { findPassingSide, nothingPasses } from './first-pass.js';
+import { answerSince, resolveSince } from './history.js';
 import { narrow } from './narrow.js';
 import { findPollution } from './order.js';
 import { type Ends, sidesOfCapsule, sidesOfDefaults } from './passing-sides.js';
@@ -43,6 +44,7 @@ interface Reproduction {
   ends: Ends;
   trials: Trials;
   baseline: Baseline;
+  since: string | undefined;
 }
 
 /** Finds the smallest set of differences that turns a passing environment into the failing one. */
@@ -77,7 +79,7 @@ export async function bisect(
       ...(verdict === 'not-reproduced' && suspectsAndRequest(capsule, gaps)),
       verdict,
       summary: printable(summary),
-      minimal: minimal.map(({ words, ...cause }) => cause),
+      minimal: minimal.map(({ words, sentence, ...cause }) => cause),
       replayCommand: replayCommandFor(minimal, options.capsuleName ?? 'twin-capsule.json'),
       failingCommand: failingCommand && printable(failingCommand),
       candidates,
@@ -105,13 +107,14 @@ async function answer(bisection: Bisection, capsule: Capsule): Promise<Answer> {
   const { lab, options } = bisection;
   const goodCommit = options.good && (await capturedCommit(lab, options.good));
   const reproduction = await reproduce(bisection, capsule);
-  const { ends, trials, baseline } = reproduction;
+  const { ends, trials, baseline, since } = reproduction;
   if (failuresIn(baseline) === 0) {
     await trials.confirm(ends.bad, FAILING_SIDE, CONFIRMING_RUNS);
     const summary =
       'The failure did not reproduce in the rebuilt environment, so there is no failing side to search from. The suspects say what twin lacks.';
     return { verdict: 'not-reproduced', summary };
   }
+  if (since && isSteady(baseline)) return answerSince(lab, trials, ends.bad, since);
   if (baseline.contrast || !isSteady(baseline)) return answerOnChance(baseline, trials);
   try {
     return await findCause(bisection, reproduction, goodCommit);
@@ -138,6 +141,8 @@ async function findCause(
   const ofOrder = early && answerOnOrder(early, await seedAsCause(trials, ends.bad));
   if (ofOrder) return ofOrder;
   const sameCommit = goodCommit?.commit === ends.bad.commit.commit;
+  if (good && !sameCommit)
+    lab.journal.note("The failing tests were carried to the passing capsule's commit.");
   const sides =
     good && goodCommit
       ? sidesOfCapsule(lab, ends, good, sameCommit ? ends.bad.commit : goodCommit)
@@ -161,6 +166,7 @@ async function reproduce(
   const anchor = await lab.journal.sourceStep(() =>
     ref === undefined ? capturedCommit(lab, capsule) : commitAt(lab, capsule, ref),
   );
+  const since = options.since === undefined ? undefined : await resolveSince(capsule, anchor, options.since);
   const failing =
     ref === undefined
       ? capsule
@@ -170,7 +176,7 @@ async function reproduce(
   const start = await scenarioFor(lab, { capsule: failing, snapshot, captured: snapshot, anchor });
   const baseline = await findFailure(lab, start, failure, searchOf(options));
   const { scenario, attempts } = baseline;
-  const { argv, cwd, before, tests, timeoutMs, network, ...situation } = scenario.conditions;
+  const { argv, cwd, before, tests, excused, timeoutMs, network, ...situation } = scenario.conditions;
   const side = sideOf(failing, anchor, situation);
   const clues = await cluesFor(lab, failing, snapshot.tree, attempts);
   const trials = new Trials(lab, failing, baseline.failure ?? failure, { side, scenario });
@@ -180,6 +186,7 @@ async function reproduce(
     ends: { failing, bad: side, clues, used: [...scenario.environment.toolchains.keys()] },
     trials,
     baseline,
+    since,
   };
 }
 

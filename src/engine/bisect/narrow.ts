@@ -2,6 +2,7 @@ import type { Lab } from '../../lab/lab.js';
 import { splitByFile } from '../../source/patch.js';
 import { fileOf } from '../../source/reporter-changes.js';
 import type { Candidate } from './candidates.js';
+import { narrowCommits } from './history.js';
 import { releasesFromTo, releasesOf } from './releases.js';
 import type { Cause } from './report.js';
 import { findBoundary, minimalFailingSet } from './search.js';
@@ -14,6 +15,7 @@ export async function narrow(lab: Lab, trials: Trials, side: Side, member: Candi
   const { category, key, good, bad, words } = member;
   const cause = { category, key, good, bad, words };
   if (member.factor) return { ...cause, ...(await neededPart(trials, side, member)) };
+  if (category === 'source' && key === 'commit' && good) return narrowCommits(lab, trials, side, good);
   const isDiff = category === 'source' && key === 'diff';
   return {
     ...cause,

@@ -13,8 +13,9 @@ const causeSchema = differenceSchema.extend({
   lastGood: z
     .string()
     .optional()
-    .describe('From the good version towards the bad one, the last that passes.'),
+    .describe('From the good version or commit towards the bad one, the last that passes.'),
   firstBad: z.string().optional().describe('The next one, which fails.'),
+  skipped: z.array(z.string()).optional().describe('Commits between those two, which could not be judged.'),
   files: z.array(z.string()).optional().describe("The files of the reporter's diff that the failure needs."),
 });
 

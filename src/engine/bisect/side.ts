@@ -14,6 +14,8 @@ export interface Side extends Situation {
   /** One byte to a character. */
   diff: string;
   files: EmbeddedFile[];
+  /** Where the commit asks for other versions than the reporter's, it gets them. */
+  hasOwnVersions?: boolean;
 }
 
 export function sideOf(capsule: Capsule, commit: Snapshot, situation: Situation): Side {
@@ -69,6 +71,7 @@ export function withPackage(
   };
 }
 
-export function situationIn({ toolchains, packages, commit, diff, files, ...situation }: Side): Situation {
+export function situationIn(side: Side): Situation {
+  const { toolchains, packages, commit, diff, files, hasOwnVersions, ...situation } = side;
   return situation;
 }

@@ -1,12 +1,20 @@
 import type { Capsule } from '../../capsule/schema.js';
+import type { Reading } from '../../failure/index.js';
 import { inEnvironment, type Scenario } from '../../lab/attempts/scenario.js';
 import { buildEnvironment, type Environment } from '../../lab/environment/build.js';
 import { supplyToolchains } from '../../lab/environment/toolchains.js';
 import type { Lab } from '../../lab/lab.js';
 import { LabFailure } from '../../lab/lab-failure.js';
+import { withFailingTests } from '../../source/carry-tests.js';
 import { carryReporterChanges, withReporterChanges } from '../../source/reporter-changes.js';
+import type { Snapshot } from '../../source/snapshot.js';
 import { keyOf } from '../../support/hash.js';
 import { capsuleWith, type Side, situationIn, withToolchain } from './side.js';
+
+export interface Reproduced {
+  side: Side;
+  scenario: Scenario;
+}
 
 /**
  * Ways to run a side, the cheapest first. Another Node can usually run the packages that are already
@@ -14,38 +22,47 @@ import { capsuleWith, type Side, situationIn, withToolchain } from './side.js';
  */
 export async function* scenariosFor(
   lab: Lab,
-  failing: Capsule,
+  failing: { capsule: Capsule; failure: Reading },
   side: Side,
-  reproduced: { side: Side; scenario: Scenario },
+  reproduced: Reproduced,
 ): AsyncIterable<Scenario> {
   const like = reproduced.scenario;
   const conditions = { ...like.conditions, ...situationIn(side) };
+  const snapshot = await snapshotOf(lab, failing, side, reproduced);
+  const captured = side.hasOwnVersions ? like.environment.subject.snapshot : snapshot;
+  const environmentOf = (installed: Side): Promise<Environment> =>
+    buildEnvironment(lab, {
+      ...{ snapshot, captured, anchor: side.commit },
+      capsule: capsuleWith(failing.capsule, installed),
+    });
   const [installedWith, wanted] = [reproduced.side.toolchains.node, side.toolchains.node];
   if (like.environment.toolchains.has('node') && installedWith && wanted && wanted !== installedWith) {
-    const installed = await environmentOf(
-      lab,
-      failing,
-      withToolchain(side, 'node', installedWith),
-      reproduced.side,
-    );
+    const installed = await environmentOf(withToolchain(side, 'node', installedWith));
     yield { ...inEnvironment(like, await withOtherNode(lab, installed, wanted)), conditions };
   }
-  yield { ...inEnvironment(like, await environmentOf(lab, failing, side, reproduced.side)), conditions };
+  yield { ...inEnvironment(like, await environmentOf(side)), conditions };
 }
 
-async function environmentOf(lab: Lab, failing: Capsule, side: Side, bad: Side): Promise<Environment> {
-  const capsule = capsuleWith(failing, side);
-  const isOwnCommit = side.commit === bad.commit;
-  const { snapshot, missing } = await (isOwnCommit ? withReporterChanges : carryReporterChanges)(
-    lab,
-    side.commit,
-    capsule,
-  );
+/** Any commit but the failing side's own gets its failing tests, or it would pass for the lack of them. */
+export function isOtherCommit(side: Side, bad: Side): boolean {
+  return side.commit !== bad.commit;
+}
+
+async function snapshotOf(
+  lab: Lab,
+  { capsule, failure }: { capsule: Capsule; failure: Reading },
+  side: Side,
+  { side: bad, scenario }: Reproduced,
+): Promise<Snapshot> {
+  const isOther = isOtherCommit(side, bad);
+  const apply = isOther ? carryReporterChanges : withReporterChanges;
+  const { snapshot, missing } = await apply(lab, side.commit, capsuleWith(capsule, side));
   // What the failing side's own diff lacks, it lacked when the failure was reproduced.
-  if (missing.length > 0 && !(isOwnCommit && bad.diff.includes(side.diff))) {
+  if (missing.length > 0 && (isOther || !bad.diff.includes(side.diff)))
     throw new LabFailure('diff-does-not-apply', 'that diff does not apply to that commit.');
-  }
-  return buildEnvironment(lab, { capsule, snapshot, captured: snapshot, anchor: side.commit });
+  if (!isOther) return snapshot;
+  const { tree } = scenario.environment.subject.snapshot;
+  return withFailingTests(snapshot, { ...capsule.command, tree, failure, committed: bad.commit.tree });
 }
 
 async function withOtherNode(lab: Lab, environment: Environment, version: string): Promise<Environment> {

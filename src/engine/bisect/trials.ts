@@ -1,16 +1,16 @@
 import type { Capsule } from '../../capsule/schema.js';
-import type { Reading } from '../../failure/index.js';
+import { becameOf, type Reading } from '../../failure/index.js';
 import type { Scenario } from '../../lab/attempts/scenario.js';
 import { runSeries } from '../../lab/attempts/series.js';
 import { limitOfTry } from '../../lab/baseline/variants.js';
 import type { Lab } from '../../lab/lab.js';
 import { LabFailure } from '../../lab/lab-failure.js';
 import { keyOf } from '../../support/hash.js';
-import { type Attempt, verdictOn } from '../../verdict/attempts.js';
+import { type Attempt, resultOf as resultOfAttempt, verdictOn } from '../../verdict/attempts.js';
 import type { TrialReport } from './report.js';
 import type { Result } from './search.js';
 import type { Side } from './side.js';
-import { scenariosFor } from './trial-scenario.js';
+import { isOtherCommit, type Reproduced, scenariosFor } from './trial-scenario.js';
 
 /** How often each side of an answer is run. A test that fails by chance then passes for one 1 time in 256 at most. */
 export const CONFIRMING_RUNS = 4;
@@ -23,6 +23,8 @@ interface Trial {
   /** Null when it could not be set up. */
   scenario: Scenario | null;
   attempts: Attempt[];
+  /** Other tests fail at other commits, so there the failing tests alone count. */
+  isOtherCommit?: boolean;
 }
 
 const RESULTS = {
@@ -43,7 +45,7 @@ export class Trials {
     private readonly capsule: Capsule,
     readonly failure: Reading,
     /** The failing side as it was reproduced. */
-    private readonly reproduced: { side: Side; scenario: Scenario },
+    private readonly reproduced: Reproduced,
   ) {}
 
   /** How long the failing side took. */
@@ -107,12 +109,14 @@ export class Trials {
       report: { label, result: 'unresolved', runs: 0, durationMs: 0 },
       scenario: null,
       attempts: [],
+      isOtherCommit: isOtherCommit(side, this.reproduced.side),
     };
     const title = `trial ${this.reports.push(trial.report)}: ${label}`;
     journal.emit({ type: 'step-started', title });
     const lab = this.quietLab();
     try {
-      for await (const scenario of scenariosFor(lab, this.capsule, side, this.reproduced)) {
+      const failing = { capsule: this.capsule, failure: this.failure };
+      for await (const scenario of scenariosFor(lab, failing, side, this.reproduced)) {
         const series = { label: title, count: options.attempts ?? 1, failure: this.failure };
         const limited =
           this.reproduced.side.terminal || this.reproduced.side.clock
@@ -136,13 +140,17 @@ export class Trials {
     return trial;
   }
 
-  private judge({ report, attempts }: Trial): TrialReport['result'] {
-    report.result = RESULTS[verdictOn(this.failure, attempts)];
+  private judge({ report, attempts, isOtherCommit }: Trial): TrialReport['result'] {
+    report.result = isOtherCommit
+      ? resultOfFailingTests(this.failure, attempts)
+      : RESULTS[verdictOn(this.failure, attempts)];
     report.runs = attempts.length;
     const last = attempts.at(-1)?.report;
     const detail = last?.timedOut
       ? 'it timed out'
-      : `it failed in another way: ${last?.keyLines.slice(0, 2).join(' ')}`;
+      : last?.outcome === 'pass'
+        ? 'it passed without running the failing test'
+        : `it failed in another way: ${last?.keyLines.slice(0, 2).join(' ')}`;
     report.detail = report.result === 'unresolved' ? detail : undefined;
     return report.result;
   }
@@ -151,6 +159,15 @@ export class Trials {
   private quietLab(): Lab {
     return { ...this.lab, journal: this.lab.journal.quiet() };
   }
+}
+
+function resultOfFailingTests(failure: Reading, attempts: Attempt[]): TrialReport['result'] {
+  const names = { recurs: 'fail', passed: 'pass', unclear: 'unresolved' } as const;
+  if (attempts.some((attempt) => resultOfAttempt(failure, attempt) === 'unfinished')) return 'unresolved';
+  const [result = 'unresolved', other] = new Set(
+    attempts.map(({ reading }) => names[becameOf(failure, reading)]),
+  );
+  return other ? 'flaky' : result;
 }
 
 function resultOf({ report }: Trial): Result {

@@ -6,6 +6,8 @@ import type { BisectReport, Cause, Untried } from './report.js';
 /** A factor brings its own words. */
 export interface WordedCause extends Cause {
   words?: { good: string; bad: string } | undefined;
+  /** Where it begins, for a cause that is no release. */
+  sentence?: string;
 }
 
 export interface Answer extends Pick<BisectReport, 'verdict' | 'summary' | 'failingCommand'> {
@@ -35,12 +37,12 @@ export function replayCommandFor(minimal: Cause[], capsule: string): string | un
   return options && shellCommand(['twin', 'replay', capsule, ...options]);
 }
 
-function undoingOptions({ category, key, good }: Cause): string[] | undefined {
+function undoingOptions({ category, key, good, lastGood }: Cause): string[] | undefined {
   if (good === null) return undefined;
   if (category === 'timezone') return ['--env', `TZ=${good}`];
   if (category === 'clock') return ['--clock', good];
   if (category === 'env' || key === 'LANG') return ['--env', `${key}=${good}`];
-  return category === 'source' && key === 'commit' ? ['--ref', good] : undefined;
+  return category === 'source' && key === 'commit' ? ['--ref', lastGood ?? good] : undefined;
 }
 
 function badPhrase(cause: WordedCause): string {
@@ -62,7 +64,8 @@ function phrase({ category, key }: Cause, value: string | null): string {
   return `${key === 'node' ? 'Node' : key} ${value}`;
 }
 
-function boundarySentence({ key, lastGood, firstBad }: Cause): string[] {
+function boundarySentence({ key, lastGood, firstBad, sentence }: WordedCause): string[] {
+  if (sentence) return [sentence];
   if (!lastGood || !firstBad) return [];
   return byVersion(lastGood, firstBad) < 0
     ? [`The last good release of ${key} is ${lastGood}, and the first bad one ${firstBad}.`]

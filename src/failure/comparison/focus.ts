@@ -1,3 +1,4 @@
+import { unmatched } from '../identity/match.js';
 import { keyLinesOf, signatureOf } from '../identity/signature.js';
 import { type Failure, isFromRunner, NAME_SEPARATOR, type Reading } from '../reading.js';
 import { isOfCoverage, onlyFailsAfterTests } from './cure.js';
@@ -25,14 +26,19 @@ export function idOf({ kind, file, name }: Failure): string {
   return kind === 'load' ? (file ?? name) : name;
 }
 
-/** The run as if its other failing tests did not exist. With none of the chosen ones failing, it passed. */
-export function focusOn(reading: Reading, names: string[]): Reading {
+/** The run as if its other failing tests, and the excused failures, did not exist. With none of the chosen ones failing, it passed. */
+export function focusOn(reading: Reading, names: string[], excused: Failure[] = []): Reading {
   const isOther = (test: Pick<Failure, 'file' | 'name'>): boolean =>
     !names.some((name) => isChosen(test, name));
   // Some of a suite's tests never meet its threshold for coverage.
   const isCovered = reading.exitCode === 0 || !onlyFailsAfterTests(reading);
+  const fresh = excused.length > 0 ? unmatched(reading.failures, excused) : reading.failures;
   const others = reading.failures.filter(
-    (failure) => !isCovered || isOfCoverage(failure) || (isFromRunner(failure) && isOther(failure)),
+    (failure) =>
+      !isCovered ||
+      !fresh.includes(failure) ||
+      isOfCoverage(failure) ||
+      (isFromRunner(failure) && isOther(failure)),
   );
   if (others.length === 0 && isCovered) return reading;
   const failures = reading.failures.filter((failure) => !others.includes(failure));

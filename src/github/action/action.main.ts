@@ -16,6 +16,8 @@ if (outcome !== 'fixed' && outcome !== 'skipped') failJob(`The verdict is ${outc
 async function checkAndComment(): Promise<Check[]> {
   const inputs = readInputs();
   const request = await currentPullRequest(configuredGitHub(inputs.token));
+  if (!request)
+    return [{ name: 'the merge queue', outcome: 'skipped', why: 'Each request in it had its own verdict.' }];
   const found = await checksOf(request, inputs).catch((error) => [unchecked('the pull request', error)]);
   if (inputs.comment) {
     // A fork's token cannot write, and the verdict stands without a comment.

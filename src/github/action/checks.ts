@@ -1,4 +1,4 @@
-import type { Check } from '../../report/verdict-comment.js';
+import { type Check, overallOutcome } from '../../report/verdict-comment.js';
 import { explain, hasErrorCode } from '../../support/errors.js';
 import type { FoundCapsule } from '../found-capsule.js';
 import { capsuleOnIssue } from '../issue-capsule.js';
@@ -7,7 +7,7 @@ import { issueName } from '../server.js';
 import type { Inputs } from './inputs.js';
 import { issuesClosedBy, type PullRequest } from './pull-request.js';
 import { log } from './runner.js';
-import { verifyRequest } from './verify-request.js';
+import { verifyRequest, verifyRequestAlone } from './verify-request.js';
 
 interface Source {
   name: string;
@@ -27,7 +27,14 @@ export async function checksOf(request: PullRequest, inputs: Inputs): Promise<Ch
       checks.push(unchecked(name, error));
     }
   }
-  return checks;
+  const hasNoCapsule = overallOutcome(checks) === 'skipped';
+  return hasNoCapsule && inputs.anyPullRequest ? [await checkOfChange(request, inputs)] : checks;
+}
+
+/** A request that fixes nothing and breaks nothing is no reason to fail the job. */
+async function checkOfChange(request: PullRequest, inputs: Inputs): Promise<Check> {
+  const report = await verifyRequestAlone(request, inputs);
+  return { name: 'the pull request', report, hasNothingToProve: report.reason?.code === 'no-failing-test' };
 }
 
 /** Only a search that ended and found nothing may let the job pass. */

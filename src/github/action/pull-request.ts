@@ -3,6 +3,7 @@ import { json } from 'node:stream/consumers';
 import { z } from 'zod';
 import { SETTINGS_FILE } from '../../lab/project-settings.js';
 import { hasErrorCode, messageOf, TwinError, usageError } from '../../support/errors.js';
+import { valueAt } from '../../support/shapes.js';
 import { callApi, callGraphql } from '../api.js';
 import { type GitHub, type Issue, issueName } from '../server.js';
 
@@ -45,9 +46,11 @@ export interface PullRequest extends Issue {
   labels: string[];
 }
 
-/** The pull request that started the job. */
-export async function currentPullRequest(github: GitHub): Promise<PullRequest> {
-  const { number, labels, base, head } = await readEvent(process.env.GITHUB_EVENT_PATH);
+/** The pull request that started the job. Null in a merge queue, whose requests were each checked before. */
+export async function currentPullRequest(github: GitHub): Promise<PullRequest | null> {
+  const event = await readEvent(process.env.GITHUB_EVENT_PATH);
+  if (!event) return null;
+  const { number, labels, base, head } = event;
   return {
     github,
     repository: base.repo.full_name,
@@ -58,13 +61,16 @@ export async function currentPullRequest(github: GitHub): Promise<PullRequest> {
   };
 }
 
-async function readEvent(path: string | undefined): Promise<z.infer<typeof eventSchema>['pull_request']> {
+async function readEvent(
+  path: string | undefined,
+): Promise<z.infer<typeof eventSchema>['pull_request'] | null> {
   const unusable = (why: string): TwinError =>
     usageError(`the job's event cannot be used (${why})`, 'Check the file that GITHUB_EVENT_PATH names.');
   const event =
     path && (await json(createReadStream(path)).catch((error) => Promise.reject(unusable(messageOf(error)))));
   const { data, error } = eventSchema.safeParse(event);
   if (data) return data.pull_request;
+  if (valueAt(event, 'merge_group')) return null;
   const fault = error.issues.find((issue) => issue.path.length > 1);
   if (fault) throw unusable(`${fault.path.join('.')}: ${fault.message}`);
   throw usageError('this job has no pull request', 'Run the action `on: pull_request`.');

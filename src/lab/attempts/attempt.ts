@@ -7,6 +7,7 @@ import { printable } from '../../support/printable.js';
 import type { Attempt } from '../../verdict/attempts.js';
 import type { Lab } from '../lab.js';
 import { LabFailure, machineLost } from '../lab-failure.js';
+import type { Conditions } from './conditions.js';
 import { machinePlanOf, type Scenario } from './scenario.js';
 import { situate } from './situate.js';
 
@@ -77,16 +78,16 @@ async function runCommand(
   const exitCode = timedOut ? null : result.exitCode;
   const reading = readRun({ exitCode, signal, output: excerpt, root });
   const report = reportOn(reading, { exitCode, timedOut, durationMs: Math.round(result.durationMs) });
-  return focused(
-    { report, reading, signal, exceeded, refusedHosts: machine.refusedHosts() },
-    conditions.tests,
-  );
+  return focused({ report, reading, signal, exceeded, refusedHosts: machine.refusedHosts() }, conditions);
 }
 
 /** The attempt as if only these tests could fail. */
-export function focused(attempt: Attempt, tests: string[] | undefined): Attempt {
+export function focused(
+  attempt: Attempt,
+  { tests, excused }: Pick<Conditions, 'tests' | 'excused'>,
+): Attempt {
   const { report, reading: whole, signal } = attempt;
-  const reading = tests && !report.timedOut && !signal ? focusOn(whole, tests) : whole;
+  const reading = tests && !report.timedOut && !signal ? focusOn(whole, tests, excused) : whole;
   return reading === whole
     ? attempt
     : { ...attempt, report: reportOn(reading, report), reading, wholeReading: whole };

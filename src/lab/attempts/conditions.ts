@@ -4,6 +4,7 @@ import type { Capsule } from '../../capsule/schema.js';
 import { capturedEnv } from '../../factors/captured-env.js';
 import { firstSituationOf } from '../../factors/index.js';
 import type { Situation } from '../../factors/situation.js';
+import type { Failure } from '../../failure/index.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { translateCommand } from '../fidelity/command.js';
 import type { Lab } from '../lab.js';
@@ -17,6 +18,8 @@ export interface Conditions extends Situation {
   before: string | undefined;
   /** The failing tests that count, where the caller chose some. */
   tests: string[] | undefined;
+  /** With `tests`: what fails beside the tests at a change's base too, as a linter may. */
+  excused?: Failure[] | undefined;
   timeoutMs: number;
   network: NetworkPolicy;
 }

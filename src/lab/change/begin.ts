@@ -1,5 +1,5 @@
 import type { Capsule } from '../../capsule/schema.js';
-import { idOf, readRun } from '../../failure/index.js';
+import { idOf, isFromRunner, readRun } from '../../failure/index.js';
 import type { ChangeOptions } from '../../runs/options.js';
 import type { Snapshot } from '../../source/snapshot.js';
 import { cutShort } from '../../verdict/attempts.js';
@@ -77,8 +77,13 @@ export async function beginJudging(
 ): Promise<Experiments> {
   const shown = seriesOf(evidence, shownBy).attempts.slice(-1);
   const names = tests && [...new Set(tests.map(idOf))];
-  const start = withConditions(await scenarios.scenarioOf(shownBy, evidence), { tests: names });
-  const attempts = shown.map((attempt) => focused(attempt, names));
+  const [atBase] = seriesOf(evidence, run('unfixed')).attempts;
+  const lasting =
+    (names && shownBy.tree !== 'unfixed' && atBase?.reading.failures.filter((each) => !isFromRunner(each))) ||
+    [];
+  const focus = { tests: names, excused: lasting.length > 0 ? lasting : undefined };
+  const start = withConditions(await scenarios.scenarioOf(shownBy, evidence), focus);
+  const attempts = shown.map((attempt) => focused(attempt, focus));
   if ((await recall(lab, start)).length === 0) await remember(start, attempts);
   const recorded = attempts[0]?.reading ?? evidence.recorded;
   const baseline =
@@ -99,20 +104,21 @@ export async function beginJudging(
   const whole = await scenarios.onTree(run('fixed'));
   const fixed = { ...whole, conditions: judging.scenarios.baseline.conditions };
   judging.scenarios.useForFix(fixed);
-  const same = [run('fixed'), { ...shownBy, tree: 'fixed' as const }].find(
+  const same = [{ ...shownBy, tree: 'fixed' as const }, run('fixed')].find(
     (each) =>
       seriesOf(evidence, each).attempts.length > 0 &&
       (each.command === shownBy.command ||
-        scenarioKey(withConditions(fixed, { tests: undefined })) === scenarioKey(whole)),
+        scenarioKey(withConditions(fixed, { tests: undefined, excused: undefined })) === scenarioKey(whole)),
   );
   const made =
     same && !judging.evidence.trigger
-      ? seriesOf(evidence, same).attempts.map((each) => focused(each, names))
+      ? seriesOf(evidence, same).attempts.map((each) => focused(each, focus))
       : [];
-  const runs = {
-    ...judging.evidence.runs,
-    ...(made.length > 0 &&
-      made.length < judging.evidence.question.attempts && { [keyOfRun(run('fixed'))]: { attempts: made } }),
-  };
+  // The last attempt may have to name its tests, and these did not. One that failed counts in any case.
+  const count =
+    made.length > 0 &&
+    (made.length < judging.evidence.question.attempts ||
+      made.some(({ report }) => report.outcome === 'fail'));
+  const runs = { ...judging.evidence.runs, ...(count && { [keyOfRun(run('fixed'))]: { attempts: made } }) };
   return { ...judging, evidence: { ...judging.evidence, suite, runs } };
 }

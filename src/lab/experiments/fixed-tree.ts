@@ -1,4 +1,4 @@
-import { carryReporterChanges } from '../../source/reporter-changes.js';
+import { carryReporterChanges, hasReporterChanges } from '../../source/reporter-changes.js';
 import type { Snapshot } from '../../source/snapshot.js';
 import { listSome } from '../../support/list-some.js';
 import type { Subject } from '../environment/build.js';
@@ -47,6 +47,8 @@ export async function applyFix(
       replacement: await packLibrary(lab, capsule, candidate.library),
       droppedDiff: [],
     };
+  if (lab.journal.steps.some(({ id }) => id === APPLY_FIX.id) && !hasReporterChanges(capsule))
+    return { snapshot: candidate.snapshot, before, droppedDiff: [] };
   return lab.journal.hostStep(APPLY_FIX, async () => {
     if (!withReporterDiff) return { snapshot: candidate.snapshot, before: anchor, droppedDiff: [] };
     const { snapshot, missing } = await carryReporterChanges(lab, candidate.snapshot, capsule);

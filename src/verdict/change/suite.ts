@@ -4,6 +4,7 @@ import {
   findBreakage,
   isChosen,
   isFromRunner,
+  isSameFailure,
   type NewFailure,
   onlyFailsAfterTests,
   type Reading,
@@ -11,7 +12,7 @@ import {
   sameSubject,
 } from '../../failure/index.js';
 import { listSome } from '../../support/list-some.js';
-import { type Evidence, type RunExperiment, run } from '../evidence.js';
+import { type Evidence, type RunExperiment, run, seriesOf } from '../evidence.js';
 import type { FixFacts } from '../fix-facts.js';
 import { reason } from '../reasons.js';
 import { breaks, droppedTests, labelsOf } from '../rules/breakage.js';
@@ -43,6 +44,7 @@ export interface OwnTests {
 }
 
 const NEW_CHECKS = run('new-checks', { command: 'changed' });
+const WITH_CHANGE = { ...NEW_CHECKS, tree: 'fixed' as const };
 const OLD_CHECKS = run('original-checks', { command: 'changed' });
 
 export function readingOf(evidence: Evidence, experiment: RunExperiment): Reading | Ruling {
@@ -55,7 +57,7 @@ export function suiteSides(evidence: Evidence, fix: FixFacts): Sides | Ruling {
   const needed = missing(
     evidence,
     run('fixed'),
-    ...(fix.checks.length > 0 ? [NEW_CHECKS] : []),
+    ...(fix.checks.length > 0 ? [NEW_CHECKS, WITH_CHANGE] : []),
     ...(needsOldChecks(fix) ? [OLD_CHECKS] : []),
   );
   if (needed) return needed;
@@ -78,24 +80,26 @@ export function ownTests(evidence: Evidence, fix: FixFacts, whole: Sides): OwnTe
     isChosen: (test) => names.length === 0 || names.some((name) => isChosen(test, name)),
   };
   if (fix.checks.length === 0) return none;
-  const unfixed = readingOf(evidence, NEW_CHECKS);
+  const command = commandForOwnTests(evidence, whole.after);
+  if (typeof command !== 'string') return command;
+  const on = (tree: RunExperiment['tree']): Reading | Ruling => readingOf(evidence, run(tree, { command }));
+  const [unfixed, after] = [on('new-checks'), on('fixed')];
   if (isRuling(unfixed)) return unfixed;
-  // A suite that fails may stop before it comes to these files.
-  const before =
-    whole.before.exitCode === 0 ? whole.before : readingOf(evidence, { ...NEW_CHECKS, tree: 'unfixed' });
-  if (isRuling(before)) return before;
-  const after =
-    whole.after.exitCode === 0 ? whole.after : readingOf(evidence, { ...NEW_CHECKS, tree: 'fixed' });
   if (isRuling(after)) return after;
-  const original = needsOldChecks(fix) ? unlessUnbuilt(readingOf(evidence, OLD_CHECKS)) : undefined;
+  // A suite that fails may stop before it comes to these files.
+  const before = whole.before.exitCode === 0 ? whole.before : on('unfixed');
+  if (isRuling(before)) return before;
+  const original = needsOldChecks(fix) ? unlessUnbuilt(on('original-checks')) : undefined;
   if (original && isRuling(original)) return original;
 
   const fresh = unfixed.failures
     .filter(isFromRunner)
     .filter((test) => !failsIn(before, test) && !failsIn(whole.before, test));
-  const isUnseen = !passes(after) && !after.failures.some(isFromRunner);
+  const isUnseen =
+    !passes(after) && !after.failures.some(isFromRunner) && !isSameFailure(whole.before, after);
   return {
     ...none,
+    shownBy: run('new-checks', { command }),
     cured: isUnseen ? [] : fresh.filter((test) => !failsIn(after, test)),
     failing: fresh.filter((test) => failsIn(after, test) || isUnseen),
     isCuredAsWhole: !passes(unfixed) && !unfixed.failures.some(isFromRunner) && passes(after),
@@ -103,6 +107,31 @@ export function ownTests(evidence: Evidence, fix: FixFacts, whole: Sides): OwnTe
     hasTests: ranAnyTest(after),
     original,
   };
+}
+
+/**
+ * The line that runs the changed test files alone is twin's own. It may lack a build, or another file's set-up,
+ * so it is used only where it agrees with the project's command.
+ */
+function commandForOwnTests(evidence: Evidence, whole: Reading): 'changed' | 'captured' | Ruling {
+  const alone = readingOf(evidence, WITH_CHANGE);
+  if (isRuling(alone)) return alone;
+  const tests = alone.failures.filter(isFromRunner);
+  const failsInWhole =
+    isSameFailure(whole, alone) || (tests.length > 0 && tests.every((test) => failsIn(whole, test)));
+  if (passes(alone) || failsInWhole) return 'changed';
+  if (whole.exitCode !== 0) {
+    const atBase = readingOf(evidence, { ...WITH_CHANGE, tree: 'unfixed' });
+    if (isRuling(atBase)) return atBase;
+    if (passes(atBase) && ranAnyTest(atBase)) return 'changed';
+  }
+  if (!tests.some(({ kind }) => kind === 'test')) return 'captured';
+  // A test that fails only now and then must not get away.
+  const again = missing(evidence, { ...WITH_CHANGE, count: 3 });
+  return (
+    again ??
+    (seriesOf(evidence, WITH_CHANGE).attempts.some(({ reading }) => passes(reading)) ? 'changed' : 'captured')
+  );
 }
 
 /** What passed at the base passes with the change, also where the change took it away. */

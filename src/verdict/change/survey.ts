@@ -86,17 +86,26 @@ function isAimedAt({ name }: Failure, { testsBefore, editedFunctions = [] }: Fix
   );
 }
 
-/** The failing tests' files alone serve if they fail there too. */
-function atBase(evidence: Evidence, tests: Failure[], { before }: Sides, suite: Holds): Target | Ruling {
+/** The failing tests' files alone serve if, on both sides, they do as in the whole run. */
+function atBase(
+  evidence: Evidence,
+  tests: Failure[],
+  { before, after }: Sides,
+  suite: Holds,
+): Target | Ruling {
   const narrowed = run('unfixed', { command: 'failing' });
   const alone = readingOf(evidence, narrowed);
   if (isRuling(alone)) return alone;
   const failsIn = ({ failures }: Reading): boolean =>
     tests.every((test) => failures.some((other) => sameSubject(test, other)));
+  const withChange = failsIn(alone) ? readingOf(evidence, { ...narrowed, tree: 'fixed' }) : undefined;
+  if (withChange && isRuling(withChange)) return withChange;
+  const failsToo = (test: Failure): boolean => after.failures.some((other) => sameSubject(test, other));
+  const serves = withChange?.failures.every(failsToo);
   const isAll = tests.length === before.failures.length;
   return {
-    shownBy: failsIn(alone) ? narrowed : run('unfixed'),
-    tests: isAll && !failsIn(alone) ? undefined : tests,
+    shownBy: serves ? narrowed : run('unfixed'),
+    tests: isAll && !serves ? undefined : tests,
     suite,
   };
 }

@@ -10,6 +10,7 @@ import {
   passingTest,
   testHeader,
 } from '../../support/bug.js';
+import { breaking, makeShop, trueFix } from '../../support/change.js';
 import { serveGit } from '../../support/git-server.js';
 import { PULL_NUMBER, pasted, runAction, side, standInGitHub, token } from '../../support/github.js';
 import { callToEnd, stdioClient } from '../../support/mcp.js';
@@ -26,10 +27,11 @@ async function project(repo, captureOptions = []) {
   const capsule = JSON.parse(readFileSync(await captureIn(repo, { options: captureOptions }), 'utf8'));
   const github = await standInGitHub({ repo, isPrivate: true, closes: [1] });
   github.post(PULL_NUMBER, 'contributor', 'Fixes the issue.');
-  const run = (base, head, { fork = 'fork', labels } = {}) => {
+  const run = (base, head, { fork = 'fork', labels, inputs } = {}) => {
     github.state.head = head;
     return runAction(github, {
       labels,
+      inputs,
       base: side(base, `${server.url}/shop.git`),
       head: side(head, `${server.url}/${fork}.git`, `contributor/${fork}`),
       env: { ...server.env, GITHUB_WORKSPACE: repo },
@@ -134,4 +136,47 @@ test('bisect takes both sides from one issue, and its report says which', async 
   const { data } = await callToEnd(client, 'bisect_environment', { capsule: link, good: link });
   expect(data).toMatchObject({ verdict: 'found', minimal: [{ key: 'TZ' }] });
   expect(data.notes[0]).toBe(`Took the capsule that reporter pasted in ${link}`);
+});
+
+test('with any-pull-request, a request with no capsule is judged by its own tests', async () => {
+  const repo = await makeShop();
+  const { capsule, github, run } = await project(repo);
+  github.post(1, 'reporter', 'It is off by a cent.');
+  const base = capsule.repo.commit;
+  const judge = async (files, inputs = { any_pull_request: 'true' }) => {
+    await git(repo, 'switch', '-qC', `request-${Object.keys(files).length}`, base);
+    const { exitCode, output, summary } = await run(base, await commit(repo, files), { inputs });
+    return [exitCode, output.trim(), summary];
+  };
+  expect(await judge(trueFix)).toEqual([0, 'verdict=fixed', expect.stringContaining('✅ FIXED\n')]);
+  expect(await judge(breaking)).toEqual([1, 'verdict=different-failure', expect.stringContaining('label')]);
+  expect(await judge({ 'README.md': 'Prices.' })).toEqual([
+    0,
+    'verdict=skipped',
+    expect.stringContaining('no test fails'),
+  ]);
+  expect(await judge(breaking, {})).toEqual([0, 'verdict=skipped', expect.stringContaining('no capsule')]);
+  const narrow = { any_pull_request: 'true', command: 'node --test test/cents.test.js' };
+  expect((await judge(breaking, narrow))[1]).toBe('verdict=skipped');
+});
+
+test("a private member's compact capsule counts, and a member whom GitHub hides never lets the job pass", async () => {
+  const repo = await makeBugRepo();
+  const { capsule, github, run } = await project(repo);
+  const { stdout: compact } = await twin(['inspect', '--compact', JSON.stringify(capsule)]);
+  github.post(1, 'reporter', 'It fails.');
+  github.post(1, 'member', `Mine too:\n${compact}\nThanks`.replaceAll('\n', '\r\n'), 'CONTRIBUTOR');
+  const head = await commit(repo, { 'day.js': `${buggy}\n` });
+  const outcomes = [];
+  for (const member of ['write', 'none', 'hidden']) {
+    github.state.rights = { member };
+    outcomes.push((await run(capsule.repo.commit, head)).output.trim());
+  }
+  expect(outcomes).toEqual(['verdict=still-failing', 'verdict=skipped', 'verdict=inconclusive']);
+});
+
+test('a merge queue passes the job', async () => {
+  const other = { action: 'checks_requested', merge_group: { head_sha: 'a'.repeat(40) } };
+  const { exitCode, output } = await runAction(await standInGitHub(), { other });
+  expect([exitCode, output]).toEqual([0, 'verdict=skipped\n']);
 });

@@ -50,6 +50,7 @@ test("a workspace takes its modules' highest requirement, and its own replacemen
   });
   expect(await goEcosystem.defaults(capsuleOf('go test', { cwd: 'b' }), files)).toEqual({
     runtimes: { go: '1.22.5' },
+    supported: '>=1.22',
     tools: {},
     resolved: { go: { 'example.com/lib': 'v1.10.0', 'example.com/x': 'v1.3.0' } },
   });

@@ -56,3 +56,8 @@ test('server.json describes this package, and sends no client to a registry befo
   expect(server).toMatchObject({ name: mcpName, version });
   expect('packages' in server).toBe(!mcpName.startsWith('invalid.'));
 });
+
+test('the tool list is under 5,000 tokens without its output schemas', () => {
+  const listed = listTools().map(({ outputSchema, ...tool }) => tool);
+  expect(JSON.stringify(listed).length / 4).toBeLessThan(5000);
+});

@@ -189,6 +189,7 @@ test("the defaults are the declared Python and the lock's versions", async () =>
   });
   expect(await pythonEcosystem.defaults(capsuleOf(), files)).toEqual({
     runtimes: { python: '>=3.9 <3.13' },
+    supported: '>=3.9 <3.13',
     tools: {},
     resolved: { python: { idna: '3.1', pytest: '8.3.4' } },
   });
