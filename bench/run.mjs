@@ -3,10 +3,12 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { bisect } from './rows/bisect.mjs';
 import { capture, output } from './rows/capture.mjs';
+import { change } from './rows/change.mjs';
 import { growth } from './rows/growth.mjs';
 import { machines } from './rows/machines.mjs';
 import { redaction } from './rows/redaction.mjs';
 import { scale } from './rows/scale.mjs';
+import { commits, order } from './rows/searches.mjs';
 import { start } from './rows/start.mjs';
 import { coldVerifies, warmVerifies } from './rows/verify.mjs';
 import { why } from './rows/why.mjs';
@@ -22,7 +24,7 @@ const verifies = Object.entries(projects).flatMap(([name, project]) => [
 const parts = {
   'plain-warm': () => warmVerifies(plainBug),
   ...Object.fromEntries(verifies),
-  ...{ capture, why, start, scale, growth, bisect, machines, output, redaction },
+  ...{ change, order, commits, capture, why, start, scale, growth, bisect, machines, output, redaction },
 };
 
 const asked = process.argv.slice(2);

@@ -20,10 +20,7 @@ export const capsuleArgument = z.preprocess(
 
 export const CAPSULE_HELP = "A path, https:// URL, GitHub issue link, capsuleUri, or the capsule's JSON.";
 
-export const cwdArgument = z
-  .string()
-  .optional()
-  .describe("The clone. Default: the project's folder.");
+export const cwdArgument = z.string().optional().describe("The clone. Default: the project's folder.");
 
 /** What every operation takes over MCP, beside its own arguments. */
 export const callArguments = { cwd: cwdArgument, waitSeconds };

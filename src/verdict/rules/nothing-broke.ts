@@ -1,4 +1,4 @@
-import { findBreakage, onlyFailsAfterTests, type Reading } from '../../failure/index.js';
+import { findBreakage, isFromRunner, onlyFailsAfterTests, type Reading } from '../../failure/index.js';
 import { listSome } from '../../support/list-some.js';
 import { wholeReadingOf } from '../attempts.js';
 import { type Evidence, run, seriesOf } from '../evidence.js';
@@ -46,7 +46,9 @@ function commandsOtherTestsPass(evidence: Evidence): Ruling {
     .flatMap((reading) => {
       const breakage = findBreakage(before, reading);
       return [...breakage.broken, ...breakage.unexplained];
-    });
+    })
+    // A stage that the failing tests kept from running was compared with the change's base.
+    .filter(({ failure }) => !evidence.suite || (failure && isFromRunner(failure)));
   if (broken.length > 0) return breaks(broken, 'passed without the fix');
 
   const [original] = seriesOf(evidence, ORIGINAL_CHECKS).attempts.map(wholeReadingOf);

@@ -150,8 +150,8 @@ test('capture --sandbox refuses two versions of one runtime', async () => {
 test("verify_fix needs no argument, and takes Gemini CLI's own", async () => {
   const client = await stdioClient({ cwd: writeFiles(await makeShop(), trueFix) });
   const result = await callToEnd(client, 'verify_fix', { wait_for_previous: true });
-  expect(result.structuredContent.outcome).toBe('fixed');
-  expect(Object.keys(result.structuredContent).slice(0, 2)).toContain('outcome');
+  expect(result.data.outcome).toBe('fixed');
+  expect(Object.keys(result.data).slice(0, 2)).toContain('outcome');
   const misspelt = await client.callTool({ name: 'verify_fix', arguments: { comand: ['true'] } });
   expect(misspelt.isError).toBe(true);
 });

@@ -167,7 +167,7 @@ test('a pasted capsule is found whole, whatever it holds and however it is wrapp
   fc.assert(
     fc.property(fc.array(pieces), fc.constantFrom(...wraps), fc.nat(2), (parts, [before, after], indent) => {
       const json = JSON.stringify(failing(parts.join('')), null, indent).replaceAll('\n', '\r\n');
-      expect(leadsIn(before + json + after)).toEqual([{ kind: 'pasted', json }]);
+      expect(leadsIn(before + json + after)).toEqual([{ kind: 'pasted', text: json }]);
     }),
     { seed: 1 },
   );

@@ -1,0 +1,40 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { inTurns, timed } from '../support/measure.mjs';
+import { plainBug, stage } from '../support/projects.mjs';
+import { verifyFix, withServer } from '../support/server.mjs';
+import { compare } from '../support/table.mjs';
+import { bareNode, OFFLINE, settle, twin } from '../support/workspace.mjs';
+
+const NEW_TEST =
+  "test('is due in March', () => expect(summarise({ ...invoice, issued: '2024-02-10' }).due).toBe('2024-03-11'));\n";
+
+/** An agent's loop: it has written a test, and edits the code again and again. The base's own tests pass. */
+export async function change() {
+  const { clone } = await stage({ ...plainBug });
+  const { cwd } = clone;
+  await clone.shell(
+    "sed -i '/is due 30 days/,$d' test/invoice.test.js; git commit -qam 'Only passing tests'",
+  );
+  appendFileSync(join(cwd, 'test/invoice.test.js'), NEW_TEST);
+  const times = await withServer(async (client) => {
+    const verify = (args) => {
+      clone.edit({ fixed: true });
+      return timed(() => verifyFix(client, { cwd, ...args }));
+    };
+    await verify();
+    await settle();
+    return inTurns(5, {
+      bare: () => clone.bareRun({ fixed: true }),
+      three: verify,
+      one: () => verify({ attempts: 1 }),
+    });
+  });
+  compare('No capsule: warm check of a new edit', times.three, '1 bare run', times.bare, { atMost: 2 });
+  compare('The same with 1 attempt', times.one, '1 bare run', times.bare);
+
+  const stop = () => twin(['hook'], { input: JSON.stringify({ cwd, session_id: 'bench' }), env: OFFLINE });
+  await stop();
+  const { node, hook } = await inTurns(15, { node: () => timed(bareNode), hook: () => timed(stop) });
+  compare('The hook on an unchanged tree', hook, '`node -e 0`', node, { atMost: 5 });
+}
