@@ -55,9 +55,13 @@ runs:
       working-directory: ${{ github.action_path }}
       run: |
         sudo apt-get update -qq
-        sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends bubblewrap locales libfaketime tzdata
+        sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends bubblewrap locales libatomic1 libfaketime tzdata
         if [[ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]]; then
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+        fi
+        # From Ubuntu 25.10 this profile takes every capability from a sandbox, whatever that sysctl says.
+        if sudo grep -qs '^unpriv_bwrap ' /sys/kernel/security/apparmor/profiles; then
+          sudo apparmor_parser -R /etc/apparmor.d/bwrap-userns-restrict
         fi
 
     - name: Verify the pull request
@@ -74,5 +78,4 @@ runs:
         INPUT_BACKEND: ${{ inputs.backend }}
         INPUT_SETUP: ${{ inputs.setup }}
         SOLARI_API_KEY: ${{ inputs.solari-api-key }}
-      # Python, Go, Rust and Java come through conda, which a hosted runner keeps in $CONDA.
-      run: PATH="$PATH${CONDA:+:$CONDA/condabin}" exec node dist/action.js 2>&1
+      run: exec node dist/action.js 2>&1

@@ -36,8 +36,9 @@ const leaveOut = (filter, applies = () => true) => ({
   },
 });
 // Single files only probe, so they need nothing else that an ecosystem loads on use.
-const probesOnly = leaveOut(/\/(plan|defaults|testing|library|download|python-index)\.js$/, ({ importer }) =>
-  /ecosystems.\w+.index\.ts$/.test(importer),
+const probesOnly = leaveOut(
+  /\/(plan|defaults|testing|library|download|index-pages|(toolchains|registry)(\/index)?)\.js$/,
+  ({ importer }) => /ecosystems.\w+.index\.ts$/.test(importer),
 );
 
 // zod's messages in other languages, which are half of its size.
@@ -89,7 +90,7 @@ const results = await Promise.all([
 ]);
 // Of that package's many grammars, twin ships those of its own languages.
 const grammars = 'node_modules/@vscode/tree-sitter-wasm';
-for (const name of ['bash', 'go', 'java', 'javascript', 'python', 'rust', 'tsx', 'typescript'])
+for (const name of ['bash', 'cpp', 'go', 'java', 'javascript', 'python', 'rust', 'tsx', 'typescript'])
   await cp(join(root, grammars, `wasm/tree-sitter-${name}.wasm`), join(root, `dist/grammars/${name}.wasm`));
 precompile(join(root, 'dist/host-capture.cjs'));
 await writeFile(

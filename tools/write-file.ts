@@ -9,7 +9,7 @@ export const writeFile = defineTool({
   description:
     "Use this to create or replace a whole file in a kept machine's checkout. It changes nothing on the host. " +
     'For a small change to a long file, use run_command with sed or git apply. ' +
-    'Ignored files and installed packages (node_modules, .venv) can be changed to try something, but are never part of a fix.',
+    'Ignored files and installed packages can be changed to try something, but are never part of a fix.',
   input: {
     machine: machineArgument,
     path: z.string().min(1).max(4096).describe('From the repository root. Missing folders are made.'),

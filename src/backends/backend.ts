@@ -38,6 +38,9 @@ export interface Backend {
   stop(machineId: string): Promise<void>;
 }
 
+/** Why `doctor` starts no machine on a backend, if it does not. `unchecked` is set up, but would cost money to try. */
+export type Readiness = { state: 'not-set-up' | 'unchecked'; detail: string } | undefined;
+
 export interface GuestSystem {
   /** Changes whenever layers built here would no longer be valid: backend, base system and CPU. */
   id: string;

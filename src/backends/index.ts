@@ -1,5 +1,5 @@
 import { usageError } from '../support/errors.js';
-import type { Backend } from './backend.js';
+import type { Backend, Readiness } from './backend.js';
 
 // Loaded on use, so that nobody pays for a client library that they do not need.
 const loaders: Record<string, () => Promise<Backend>> = {
@@ -7,6 +7,13 @@ const loaders: Record<string, () => Promise<Backend>> = {
   docker: async () => (await import('./docker/index.js')).createDockerBackend(),
   kubernetes: async () => (await import('./kubernetes/index.js')).createKubernetesBackend(),
   solari: async () => (await import('./solari/index.js')).createSolariBackend(),
+};
+
+const readinesses: Record<string, () => Promise<{ readiness(isChosen: boolean): Readiness }>> = {
+  local: () => import('./local/readiness.js'),
+  docker: () => import('./docker/readiness.js'),
+  kubernetes: () => import('./kubernetes/readiness.js'),
+  solari: () => import('./solari/readiness.js'),
 };
 
 export const backendNames = Object.keys(loaders);
@@ -20,4 +27,8 @@ export async function openBackend(name: string = defaultBackendName()): Promise<
   if (!load)
     throw usageError(`there is no backend named "${name}"`, `Use one of: ${backendNames.join(', ')}.`);
   return load();
+}
+
+export async function readinessOf(name: string, isChosen: boolean): Promise<Readiness> {
+  return (await readinesses[name]?.())?.readiness(isChosen);
 }

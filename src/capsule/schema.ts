@@ -94,6 +94,17 @@ const resolvedSchema = z.object({
     .describe('The versions of each crate in Cargo.lock, or git:<commit>.'),
 });
 
+const buildSchema = z.object({
+  tool: line,
+  source: folderPath,
+  folder: line
+    .regex(/^[^/-]/)
+    .describe("Where it builds, from the repository's root. It may lie beside the repository."),
+  options: z
+    .record(z.string().regex(/^\w[\w:.+-]{0,200}$/), text)
+    .describe("Those that are not the project's defaults."),
+});
+
 const embeddedFileSchema = z.object({
   path: filePath,
   encoding: z.enum(['utf8', 'base64']),
@@ -156,6 +167,7 @@ export const capsuleSchema = z.object({
   tools: versionsByName,
   packageManagers: z.array(packageManagerSchema),
   resolved: resolvedSchema,
+  builds: z.array(buildSchema).max(16).optional().describe('How each ignored build folder was configured.'),
   repo: repoSchema.nullable(),
   files: z.array(embeddedFileSchema).optional().describe('Files written over the commit and the diff.'),
   bundle: z.array(embeddedFileSchema).optional().describe('The whole project, in place of a commit.'),
@@ -179,6 +191,7 @@ export const capsuleSchema = z.object({
 });
 
 export type Capsule = z.infer<typeof capsuleSchema>;
+export type Build = z.infer<typeof buildSchema>;
 export type EmbeddedFile = z.infer<typeof embeddedFileSchema>;
 export type GitTag = z.infer<typeof tagSchema>;
 export type PackageManager = z.infer<typeof packageManagerSchema>;

@@ -28,7 +28,13 @@ interface CapsuleFacts extends Pick<Capsule, 'origin' | 'os' | 'env'> {
 
 export function assembleCapsule(facts: CapsuleFacts, redactor: Redactor): Capsule {
   const { source, env, probed } = facts;
-  const installed = withCleanLinks(facts.installed, redactor);
+  const installed = withCleanLinks({ ...facts.installed, builds: undefined }, redactor);
+  const builds = facts.installed.builds?.map((build) => ({
+    ...build,
+    options: Object.fromEntries(
+      Object.entries(build.options).map(([name, value]) => [name, redactor.variable(name, value)]),
+    ),
+  }));
   const argv = redactor.argv(facts.run.argv);
   // Counted here, so that twin's own note of the project's path is not reported as a find.
   const scrubbed = { ...redactor.counts() };
@@ -46,6 +52,7 @@ export function assembleCapsule(facts: CapsuleFacts, redactor: Redactor): Capsul
     tools: installed.tools,
     packageManagers: installed.packageManagers,
     resolved: installed.resolved,
+    ...(builds && { builds }),
     repo: source.repo && { ...source.repo, ...probed.repo },
     ...(source.files && { files: source.files }),
     ...(source.bundle && { bundle: source.bundle }),
@@ -63,7 +70,7 @@ export function assembleCapsule(facts: CapsuleFacts, redactor: Redactor): Capsul
 /** A package's version, or the manager that a project declares, can be a link or a path. */
 function withCleanLinks(installed: CapsuleFacts['installed'], redactor: Redactor): CapsuleFacts['installed'] {
   return JSON.parse(JSON.stringify(installed), (_name, value) =>
-    typeof value === 'string' && /:[/\\]/.test(value) ? redactor.text(value, 'package.json') : value,
+    typeof value === 'string' && /:[/\\]/.test(value) ? redactor.text(value, 'versions.lock') : value,
   );
 }
 

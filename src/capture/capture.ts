@@ -2,6 +2,7 @@ import { realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { isRepositoryPath } from '../capsule/paths.js';
+import { isInstalledProgram } from '../ecosystems/files.js';
 import { probeFactors } from '../factors/index.js';
 import { createRedactor } from '../redaction/index.js';
 import { usageError } from '../support/errors.js';
@@ -89,7 +90,7 @@ export async function capture(options: CaptureOptions): Promise<HostCapture> {
 /** `npx` and package scripts put the project's programs on the `PATH`, which a capsule does not hold. */
 function installedProgram(root: string, program: string, [name = '']: string[]): string | undefined {
   const path = pathInProject(root, program);
-  const isInstalled = isRepositoryPath(path) && /(^|\/)node_modules\/\.bin\//.test(path);
+  const isInstalled = isRepositoryPath(path) && isInstalledProgram(path);
   return isInstalled && !/[/\\]/.test(name) ? path : undefined;
 }
 

@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import type { Capsule } from '../capsule/schema.js';
-import { isVariableName, recordedVariables } from '../capsule/variables.js';
+import { isVariableName } from '../capsule/variables.js';
+import { isScriptVariable, recordedVariables } from '../ecosystems/variables.js';
 import type { Redactor } from '../redaction/index.js';
 import { usageError } from '../support/errors.js';
 import type { Environment } from './options.js';
@@ -11,7 +12,7 @@ interface EnvOptions {
 }
 
 const loginNoise =
-  /^((SSH|XDG|DBUS|GPG|GNOME|KDE|XPC|WT|ITERM|VSCODE|npm)_\w*|__CF\w*|HOME(DRIVE|PATH)?|USER(NAME|PROFILE|DOMAIN\w*)?|LOGNAME|LOGONSERVER|COMPUTERNAME|(OLD)?PWD|INIT_CWD|SHLVL|MAIL|XAUTHORITY|WINDOWID|TMUX(_PANE)?|_)$/i;
+  /^((SSH|XDG|DBUS|GPG|GNOME|KDE|XPC|WT|ITERM|VSCODE)_\w*|__CF\w*|HOME(DRIVE|PATH)?|USER(NAME|PROFILE|DOMAIN\w*)?|LOGNAME|LOGONSERVER|COMPUTERNAME|(OLD)?PWD|SHLVL|MAIL|XAUTHORITY|WINDOWID|TMUX(_PANE)?|_)$/i;
 
 export function checkEnvOptions({ includeEnv = [], salt }: EnvOptions): void {
   if (salt === '') throw usageError('the salt is empty', 'Give --salt a private text that both sides know.');
@@ -33,7 +34,8 @@ export function recordEnv(
   const values = new Map(Object.entries(env));
   const chosen = new Set([...recordedVariables, ...includeEnv.map((name) => spell(name, platform))]);
   const present = Object.keys(env).filter(
-    (name) => env[name] !== undefined && isVariableName(name) && !loginNoise.test(name),
+    (name) =>
+      env[name] !== undefined && isVariableName(name) && !loginNoise.test(name) && !isScriptVariable(name),
   );
   const describe = (name: string): Capsule['env'][string] => {
     const value = values.get(name);

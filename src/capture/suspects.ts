@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Capsule } from '../capsule/schema.js';
-import { nameOnlyVariables } from '../capsule/variables.js';
+import { remadeNames } from '../ecosystems/files.js';
+import { nameOnlyVariables } from '../ecosystems/variables.js';
 import { isPrivateDotenv } from '../redaction/file-kinds.js';
 import { isSecretVariable } from '../redaction/names.js';
 import { isRemade } from './source/ignored.js';
@@ -16,7 +17,7 @@ const notSource = [
   '*-lock.*',
   '*.min.js',
   '.github',
-  '.yarn',
+  '.*/releases/*',
   'twin-capsule*.json',
 ];
 
@@ -63,7 +64,7 @@ export function hintsOn({ variables, files }: Suspects): string[] {
 export async function findMentions(project: Project, names: string[]): Promise<Set<string>> {
   if (names.length === 0) return new Set();
   const scope = project.isRepository ? ['--untracked'] : ['--no-index', '--exclude-standard'];
-  const paths = [...notSource, '*node_modules/*', '*site-packages/*'].map((path) => `:(exclude)${path}`);
+  const paths = [...notSource, ...remadeNames.map((name) => `*${name}/*`)].map((path) => `:(exclude)${path}`);
   const search = (pattern: string[]): ReturnType<Project['git']> =>
     project.git(
       ['grep', ...scope, '-Iho', '--no-color', '--no-line-number', '--no-column', ...pattern, '--', ...paths],

@@ -1,35 +1,99 @@
-import type { Capsule, PackageManager, Resolved } from '../capsule/schema.js';
+import type { Build, Capsule, PackageManager, Resolved } from '../capsule/schema.js';
+import type { Output } from '../output/reader.js';
 import type { Registries } from '../support/network/registries.js';
+import type { ToolchainProvider } from '../toolchains/toolchain.js';
+import type { RegistrySettings } from './registry.js';
+import type { Seeding } from './seeding.js';
 import type { Testing } from './testing.js';
 
-/** All that twin knows about one language's packages. */
+/** All that twin knows about one language. What is not needed at once loads on use, for a quick capture. */
 export interface Ecosystem {
   /** Also the key of its packages in a capsule's `resolved`. */
   name: string;
-  runtime: {
+  /** As people write it. */
+  title: string;
+  /** Its tools, as commands name them. No code outside its folder may. */
+  programs: string[];
+  /** Those that only start the program whose name follows. */
+  launchers?: string[];
+  extensions: string[];
+  runtime?: {
     /** As capsules name it. */
     name: string;
     /** Each name that people and workflows have for it. */
     spelling: RegExp;
     /** How many numbers name one of its release lines. */
     lineParts: 1 | 2;
+    /** Whether projects are likely to support a line. By default, all are. */
+    isLasting?(line: string): boolean;
+    /** Another release can usually run the packages that are installed already. */
+    sharesInstall?: boolean;
   };
+  /** What else `--runtime` may name, by a capsule's field. */
+  choices?: { runtimes?: string[]; tools?: string[] };
+  variables?: Variables;
+  files?: Files;
+  output?: Output;
+  seeds?: Seeding[];
+  /** A command of another system, or one that names a tool by its path, as a machine runs it. */
+  translate?(argv: string[], isReporterPath: (path: string) => boolean): string[] | undefined;
   /** What the reporter has installed. Null when neither the project nor the command uses this language. */
-  probe(host: HostProject): Promise<Probe | null>;
+  probe?(host: HostProject): Promise<Partial<Probe> | null>;
   /** How to rebuild that. Null when unused. A pure function of its input; bad input is a `TwinError`. */
-  plan(input: PlanInput): Promise<InstallPlan | null>;
+  plan?(input: PlanInput): Promise<InstallPlan | null>;
   /** What the project itself asks for, with no reporter's drift. Null when unused. */
-  defaults(capsule: Capsule, files: ProjectFiles): Promise<ProjectDefaults | null>;
+  defaults?(capsule: Capsule, files: ProjectFiles): Promise<ProjectDefaults | null>;
   /** Its syntax, test files and runners. */
-  testing(): Promise<Testing>;
+  testing?(): Promise<Testing>;
+  toolchains?(): Promise<ToolchainProvider[]>;
+  registry?(): Promise<RegistrySettings>;
   /** A package's published releases, oldest first. */
   publishedVersions?(name: string, registries: Registries): Promise<string[]>;
   /** For `verify --package`. */
   libraries?(): Promise<Libraries>;
 }
 
+export interface Variables {
+  /** Every capsule has their values, or their absence. */
+  recorded?: string[];
+  /** Those of them that change no result. */
+  harmless?: string[];
+  /** They say where its tools are on one computer. A machine has its own. */
+  locations?: string[];
+  /** Matches those that its version managers set, whose presence explains nothing. */
+  noise?: RegExp;
+  /** Matches those that its package managers set for a script. No capsule lists them. */
+  ofScripts?: RegExp;
+  /** What keeps its version managers from downloading or writing while twin probes. */
+  offline?: Record<string, string>;
+}
+
+export interface Files {
+  /**
+   * What a machine may hold of a private project and still reach public addresses. Each matches the end of a
+   * path, from the start of a name.
+   */
+  install?: RegExp[];
+  /** The names of the folders that installs fill. An edit there does not last. */
+  installed?: string[];
+  /** The names of other things that its tools make again, `*` allowed. */
+  generated?: string[];
+  /** A folder with such an entry is an install or a build. */
+  markers?: string[];
+  /** Matches the path of a tool's own code, which projects commit and nobody writes by hand. */
+  vendored?: RegExp;
+  /** Matches the path of a program that an install puts on a script's `PATH`. */
+  installedProgram?: RegExp;
+  /** The manifest that names a project, and the name in it. */
+  projectName?: [file: string, pattern: RegExp];
+  /** Settings by name, and their lines that hold a token. */
+  logins?: { file: RegExp; line: RegExp };
+}
+
 /** How a library of one language is recognised and packed. */
 export interface Libraries {
+  /** The manifests that make a folder such a package. */
+  manifests: string[];
   /** The same for every spelling of a package's name. */
   normalise(name: string): string;
   /** Null when there is no such package. Its name is undefined where only a build would tell. */
@@ -57,6 +121,8 @@ export interface HostProject {
   /** The command's environment, which is not always twin's own. */
   env: Record<string, string | undefined>;
   platform: NodeJS.Platform;
+  /** The real path of a program on the command's `PATH`. */
+  locate(name: string): string | null;
   /** Runs a program from the command's `PATH` with a time limit: both streams, or null if it failed. */
   run(argv: string[], options?: { cwd?: string; env?: Record<string, string> }): Promise<string | null>;
 }
@@ -66,6 +132,7 @@ export interface Probe {
   tools: Record<string, string>;
   packageManagers: PackageManager[];
   resolved: Resolved;
+  builds?: Build[] | undefined;
   /** Why the capsule may not replay, such as dependencies that are not installed. */
   warnings: string[];
 }
@@ -120,6 +187,8 @@ export interface InstallPlan {
   compileCaches: string[];
   /** Absolute paths where the command itself keeps downloads, as `npx` and Maven do. */
   downloadCaches: string[];
+  /** Shell text that runs before the command, in its process, and may end it. */
+  prelude?: string | undefined;
   notes: string[];
 }
 
@@ -134,6 +203,8 @@ export interface Step {
   beforeInputs?: boolean;
   /** It reads `replacement`, so the packed file is put in place before it. */
   usesReplacement?: true;
+  /** For a project step: after edits to files with these extensions, it updates its own work to what a first run would give. */
+  updatesAfter?: string[];
   /** Written first, by absolute path. */
   files?: Record<string, string>;
   /** Runs with `sh -ec`, never under the captured variables. */
@@ -151,4 +222,6 @@ export interface ProjectDefaults {
   supported?: string | undefined;
   /** The lockfile's versions. Empty without one. */
   resolved: Resolved;
+  /** The build folders as they are with no options. */
+  builds?: Build[];
 }

@@ -1,10 +1,12 @@
 // What the probes share: the reporter's command and files.
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, posix, relative, sep } from 'node:path';
 import { sha256 } from '../support/hash.js';
+import { allWords } from '../support/shell-words.js';
 import type { CommandLine } from './builds/usage.js';
-import type { HostProject, ProjectFiles } from './ecosystem.js';
+import type { HostProject, Probe, ProjectFiles } from './ecosystem.js';
+import { programName } from './paths.js';
 
 const LISTED_DEPTH = 3;
 
@@ -58,4 +60,29 @@ function listFiles(root: string, folder: string, depth: number): string[] {
   } catch {
     return [];
   }
+}
+
+interface Versioned {
+  name: string;
+  kind: 'runtimes' | 'tools';
+  /** Programs in the command, or files in the project, that show that it is used. */
+  programs: string[];
+  files: string[];
+}
+
+/** What `<name> --version` says, where the project or the command uses that program. */
+export async function probeVersion(
+  host: HostProject,
+  { name, kind, programs, files }: Versioned,
+): Promise<Partial<Probe> | null> {
+  const isUsed =
+    host.argv.flatMap((word) => allWords(word)).some((word) => programs.includes(programName(word))) ||
+    files.some((file) => [host.root, host.cwd].some((folder) => existsSync(join(folder, file))));
+  const version = isUsed && versionIn(await host.run([name, '--version']));
+  return version ? { [kind]: { [name]: version } } : null;
+}
+
+/** A packager's own version may come first, in brackets. */
+export function versionIn(output: string | null): string | undefined {
+  return /\d+(\.\d+)+/.exec((output ?? '').slice(0, 200).replace(/\([^)]*\)/g, ''))?.[0];
 }

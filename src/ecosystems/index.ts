@@ -1,8 +1,11 @@
+import { cEcosystem } from './c/index.js';
 import type { Ecosystem } from './ecosystem.js';
 import { goEcosystem } from './go/index.js';
 import { javaEcosystem } from './java/index.js';
 import { nodeEcosystem } from './node/index.js';
+import { otherEcosystems } from './others.js';
 import { pythonEcosystem } from './python/index.js';
+import { rubyEcosystem } from './ruby/index.js';
 import { rustEcosystem } from './rust/index.js';
 
 export const ecosystems: Ecosystem[] = [
@@ -11,4 +14,7 @@ export const ecosystems: Ecosystem[] = [
   goEcosystem,
   rustEcosystem,
   javaEcosystem,
+  cEcosystem,
+  rubyEcosystem,
+  ...otherEcosystems,
 ];

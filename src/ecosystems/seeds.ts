@@ -1,8 +1,4 @@
-import { seeds as go } from './go/seeds.js';
-import { seeds as java } from './java/seeds.js';
-import { seeds as node } from './node/seeds.js';
-import { seeds as python } from './python/seeds.js';
-import { seeds as ruby } from './ruby/seeds.js';
+import { ecosystems } from './index.js';
 import type { Seeding } from './seeding.js';
 
-export const seedings: Seeding[] = [...node, ...python, ...go, ...java, ...ruby];
+export const seedings: Seeding[] = ecosystems.flatMap(({ seeds = [] }) => seeds);

@@ -20,8 +20,34 @@ export interface Testing {
   commandIn(folder: string, files: ReadableFiles): Promise<string[] | undefined>;
   /** Every setting, in any file, that makes a runner try a failed test again. */
   retry: RegExp;
+  /** Whether a source file may declare tests, or choose which run, whatever its name. */
+  mayHoldTests?(path: string): boolean;
+  /** Patterns for programs' names. */
+  programs?: {
+    linter?: RegExp;
+    /** It does the work of the file that it is given. */
+    interpreter?: RegExp;
+    /** It does none of a build's own work. */
+    chore?: RegExp;
+    /** A committed script that only starts a runner. */
+    runnerScript?: RegExp;
+  };
+  suppressions?: Suppressions;
   /** The project's own scripts that a command starts, in order. */
   scriptsOf?(words: string[], cwd: string, files: ReadableFiles): Promise<ProjectScript[] | undefined>;
+}
+
+/** How its compilers' and linters' errors are turned off. */
+export interface Suppressions {
+  inSource: RegExp;
+  /** Text that is still well-formed where that mark stood. By default, a plain word. */
+  harmless?(mark: string): string | undefined;
+  /** File names. */
+  linterSettings?: RegExp;
+  buildSettings?: RegExp;
+  /** Lines of those settings. */
+  relaxes?: RegExp;
+  tightens?: RegExp;
 }
 
 export interface ReadableFiles {
@@ -64,6 +90,8 @@ export interface TestRunner {
   takesValue?: RegExp;
   /** Those of the test files that an argument selects. Paths are from the command's folder. */
   selectedBy(argument: string, files: string[]): string[];
+  /** An argument that selects part of a file, where the usual `::` or `:line` does not say so. */
+  selectsPart?: RegExp;
   /** What it runs when no argument selects anything. The default is every test. */
   defaultArgument?: string;
   /** The arguments that run at least these files, and go on after a failure. */

@@ -1,6 +1,11 @@
 import { type Backend, offline } from '../backends/backend.js';
-import { hasEngineSettings } from '../backends/docker/endpoint.js';
-import { backendNames, defaultBackendName, openBackend } from '../backends/index.js';
+import { backendNames, defaultBackendName, openBackend, readinessOf } from '../backends/index.js';
+import { ecosystems } from '../ecosystems/index.js';
+import { configuredRegistries } from '../ecosystems/registries.js';
+import { askSystem } from '../lab/environment/ask-system.js';
+import { Layers } from '../lab/environment/stack.js';
+import { Journal } from '../lab/journal.js';
+import { Collector } from '../support/collector.js';
 import { explain, TwinError } from '../support/errors.js';
 import { systemPath } from '../support/guest-paths.js';
 
@@ -11,6 +16,7 @@ const PROBE_TIMEOUT_MS = 30_000;
 
 export interface BackendCheck {
   name: string;
+  kind?: 'language';
   isDefault: boolean;
   /** `unchecked` is set up, but would cost money to try. */
   state: 'ready' | 'broken' | 'not-set-up' | 'unchecked';
@@ -20,23 +26,6 @@ export interface BackendCheck {
 
 type Finding = Pick<BackendCheck, 'state' | 'detail'> & { caveats?: string[] };
 
-/**
- * Why a backend is to be left alone, if it is. `chosen` says that the user made it the default or named
- * it: a cluster in `~/.kube/config` alone is no invitation to start pods there.
- */
-const reasonsToSkip: Record<string, (chosen: boolean) => Finding | false> = {
-  local: (chosen) => !chosen && process.platform !== 'linux' && notSetUp('It needs Linux. Use docker here.'),
-  docker: (chosen) =>
-    !(chosen || hasEngineSettings()) && notSetUp('Start Docker or Podman, or set DOCKER_HOST.'),
-  kubernetes: (chosen) =>
-    !(chosen || process.env.KUBECONFIG) &&
-    notSetUp('Set KUBECONFIG, or run `twin doctor --backend kubernetes`.'),
-  solari: () =>
-    process.env.SOLARI_API_KEY
-      ? { state: 'unchecked', detail: 'SOLARI_API_KEY is set. Its machines are billed, so none was started.' }
-      : notSetUp('Set SOLARI_API_KEY.'),
-};
-
 /** Starts a real machine on each backend that is set up, or on `only`. */
 export async function checkBackends(only: string | undefined, signal: AbortSignal): Promise<BackendCheck[]> {
   const chosen = only ?? defaultBackendName();
@@ -45,11 +34,48 @@ export async function checkBackends(only: string | undefined, signal: AbortSigna
   const checks = await Promise.all(
     (only ? [only] : backendNames).map(async (name) => {
       const isDefault = name === chosen;
-      const finding = reasonsToSkip[name]?.(isDefault) || (await tryBackend(name, signal));
+      const finding = (await readinessOf(name, isDefault)) || (await tryBackend(name, signal));
       return { name, isDefault, caveats: [], ...finding };
     }),
   );
   signal.throwIfAborted();
+  return checks;
+}
+
+/** Where each language's toolchains would come from, for machines of this backend. Nothing is downloaded. */
+export async function checkLanguages(backendName: string, signal: AbortSignal): Promise<BackendCheck[]> {
+  const backend = await openBackend(backendName);
+  const [system, registries] = await Promise.all([backend.system(), configuredRegistries()]);
+  const run = { runId: 'doctor', signal };
+  const layers = new Layers(backend, new Journal({ ...run, emit() {} }), { ...run, useCache: true });
+  const context = {
+    system,
+    registries,
+    signal,
+    askSystem: (script: string) => askSystem(layers, system, script),
+  };
+  const checks: BackendCheck[] = [];
+  for (const { title, runtime, choices, toolchains } of ecosystems.filter((each) => each.toolchains)) {
+    const shown = [runtime?.name, ...(choices?.runtimes ?? []), ...(choices?.tools ?? [])];
+    const found: [name: string, sources: string[]][] = [];
+    for (const { names, sources } of (await toolchains?.()) ?? [])
+      for (const name of names.filter((each) => shown.includes(each)))
+        found.push([name, await sources(name, context)]);
+    const lines = found.map(([name, sources]) =>
+      sources.length > 0
+        ? `${name}: from ${sources.join(', then ')}`
+        : `${name}: none. Install it, or micromamba.`,
+    );
+    const state = found[0]?.[1].length ? 'ready' : 'not-set-up';
+    checks.push({
+      name: title,
+      kind: 'language',
+      isDefault: false,
+      state,
+      detail: lines.join('\n'),
+      caveats: [],
+    });
+  }
   return checks;
 }
 
@@ -79,27 +105,19 @@ async function probeMachine(backend: Backend, signal: AbortSignal): Promise<void
     signal,
   });
   try {
-    const output: Buffer[] = [];
+    const output = new Collector(2000);
     const { exitCode } = await machine.run({
       argv: ['sh', '-c', ': > /tmp/probe && git --version'],
       cwd: '/tmp',
       env: { PATH: systemPath.join(':') },
       timeoutMs: PROBE_TIMEOUT_MS,
-      onOutput: (chunk) => output.push(chunk),
+      onOutput: output.add,
     });
     if (exitCode === 0) return;
-    throw new TwinError(
-      'backend',
-      `A machine started but could not run git: ${Buffer.concat(output).toString().trim()}`,
-      {
-        hint: 'Install git in the system that machines are made from.',
-      },
-    );
+    throw new TwinError('backend', `A machine started but could not run git: ${output.text().trim()}`, {
+      hint: 'Install git in the system that machines are made from.',
+    });
   } finally {
     await machine.stop();
   }
-}
-
-function notSetUp(detail: string): Finding {
-  return { state: 'not-set-up', detail };
 }

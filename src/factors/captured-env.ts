@@ -1,12 +1,10 @@
 import type { Capsule } from '../capsule/schema.js';
+import { isLocation } from '../ecosystems/variables.js';
 import { listSome } from '../support/list-some.js';
 import { isReporterPath, mapPaths } from './reporter-paths.js';
 
 type Env = Record<string, string>;
 
-// These say where things are on one computer, so the machine has its own.
-export const machinesOwn =
-  /^(PATH|HOME|PWD|TMP|TEMP|TMPDIR|LOCPATH|LD_PRELOAD|VIRTUAL_ENV|CONDA_PREFIX|PYTHONHOME|GOROOT|GOPATH|(JAVA|CARGO|RUSTUP)_HOME|(HTTPS?|ALL|NO)_PROXY)$/i;
 const preload = /(?<=^|\s)(?:--require|-r|--import|--(?:experimental-)?loader)[= ]("[^"]*"|\S+)/g;
 
 /** The variables of an attempt: the values that the capsule holds, then the user's own. */
@@ -17,7 +15,7 @@ export function capturedEnv(capsule: Capsule, overrides: Env = {}): { env: Env; 
   const redacted: string[] = [];
   for (const [name, { state, value }] of Object.entries(capsule.env)) {
     if (Object.hasOwn(overrides, name) || state === 'absent') continue;
-    if (machinesOwn.test(name)) {
+    if (isLocation(name)) {
       if (value !== undefined) replaced.push(name);
     } else if (state === 'empty') env[name] = '';
     else if (value !== undefined) {

@@ -37,6 +37,7 @@ function factsOf(capsule: Capsule, other: Capsule): Partial<Record<DifferenceCat
       runtime: capsule.runtimes,
       tool: { ...Object.fromEntries(managers), ...capsule.tools },
       package: packageFacts(capsule),
+      build: Object.assign({}, ...(capsule.builds ?? []).map(({ options }) => options)),
       source: sourceFacts(capsule),
       system: { platform, arch, release, distro, distroVersion, libc, libcVersion },
     },

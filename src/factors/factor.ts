@@ -10,6 +10,7 @@ export const differenceCategories = [
   'runtime',
   'tool',
   'package',
+  'build',
   'source',
   'file',
   'clock',

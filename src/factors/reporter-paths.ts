@@ -1,4 +1,5 @@
 import type { Capsule } from '../capsule/schema.js';
+import { installedFolderOf } from '../ecosystems/files.js';
 import { escapePattern } from '../support/escape-pattern.js';
 import { guestPaths } from '../support/guest-paths.js';
 
@@ -35,9 +36,9 @@ function projectRoot({ command, repo }: Capsule): string | undefined {
   for (const path of paths.filter((word) => word.length <= 1024 && isReporterPath(word))) {
     const named = name ? path.lastIndexOf(`/${name}/`) : -1;
     if (name && named >= 0) return path.slice(0, named + name.length + 1);
-    const installed = path.search(/\/(node_modules\/\.bin|\.venv)\//);
-    if (installed < 0) continue;
-    const folder = path.slice(0, installed);
+    const installed = installedFolderOf(path);
+    if (!installed || !/\/\.?bin\/|\/Scripts\//.test(path.slice(installed.length - 1))) continue;
+    const folder = installed.replace(/\/[^/]+\/$/, '');
     return folder.endsWith(`/${command.cwd}`) ? folder.slice(0, -command.cwd.length - 1) : folder;
   }
   return undefined;

@@ -1,3 +1,4 @@
+export { type Failure, type Hollow, isFromRunner, NAME_SEPARATOR, type Reading } from '../output/reading.js';
 export { findBreakage, type NewFailure } from './comparison/breakage.js';
 export { compareReadings, compareRuns, failingTestsAbsent, labelOf } from './comparison/compare.js';
 export {
@@ -17,4 +18,3 @@ export { samePath } from './identity/paths.js';
 export { differsInValues, withMarksOf, withVaryingValues } from './identity/varying.js';
 export { createCondenser } from './output/condenser.js';
 export { readCaptured, readRun } from './read-run.js';
-export { type Failure, type Hollow, isFromRunner, NAME_SEPARATOR, type Reading } from './reading.js';

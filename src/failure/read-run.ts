@@ -1,16 +1,17 @@
+import { GAPS } from '../output/gaps.js';
+import { withForwardSlashes } from '../output/path-text.js';
+import type { Finding, Findings } from '../output/reader.js';
+import { type Failure, isFromRunner, type Reading, type Run } from '../output/reading.js';
 import { uniqueBy } from '../support/collections.js';
 import { maskLine, maskName, normalise } from './identity/normalise.js';
-import { pathMask, withForwardSlashes } from './identity/paths.js';
+import { pathMask } from './identity/paths.js';
 import { fatalSignal, keyLinesOf, signatureOf } from './identity/signature.js';
 import { createCondenser, TAIL_LENGTH, TAIL_LINES } from './output/condenser.js';
-import { GAPS } from './output/gaps.js';
 import { untangled } from './output/tasks.js';
 import { announcedScripts } from './output/wrappers.js';
 import { readCrashes } from './readers/crashes.js';
 import { meaningfulLines, readUnknownTool } from './readers/general.js';
 import { readers } from './readers/index.js';
-import type { Finding } from './readers/reader.js';
-import { type Failure, isFromRunner, type Reading, type Run } from './reading.js';
 
 /** Far above any excerpt's limit, so that reading an excerpt drops nothing more. */
 const READING_LIMIT = 32_000_000;
@@ -28,12 +29,12 @@ export function readRun({ exitCode, signal = null, output, partial = false, root
   const lines = linesOf(output);
   const status = { exitCode, signal };
   const maskPaths = pathMask(lines, root);
-  const found = readers.flatMap((reader) => reader.read(lines) ?? []);
+  const { found, rest } = readTools(lines);
   const named = found.flatMap(({ failures, runner }) =>
-    failures.map((failure) => ({ ...failure, tool: runner?.tool })),
+    failures.map((failure) => ({ ...withPrinted(failure), tool: runner?.tool })),
   );
   const lostFailures = lines.includes(GAPS.failures);
-  const findings = [...named, ...readUnnamed(lines, named, fatalSignal(status) !== undefined)];
+  const findings = [...named, ...readUnnamed(rest, named, fatalSignal(status) !== undefined)];
   const failures = uniqueBy(
     findings
       .map((finding) => normalise(finding, maskPaths))
@@ -84,6 +85,28 @@ export function readCaptured({ exitCode, signal, root, failure }: CapturedComman
     output: failure?.excerpt ?? tail,
     partial: failure?.excerpt === undefined && isFull,
   });
+}
+
+function readTools(lines: string[]): { found: Findings[]; rest: string[] } {
+  const found: Findings[] = [];
+  let rest = lines;
+  for (const reader of readers) {
+    const findings = reader.read(rest);
+    if (findings) found.push(findings);
+    rest = findings?.rest ?? rest;
+  }
+  return { found, rest };
+}
+
+/** Such a program prints nothing once it passes, so its own tests are details of the one that its runner names. */
+function withPrinted({ printed, ...finding }: Finding): Finding {
+  if (!printed) return finding;
+  const named = readTools(printed).found.flatMap(({ failures }) => failures);
+  const inner = [...named, ...readUnnamed(printed, named, true)];
+  const details = inner.map(({ kind, name, detail }) => (kind === 'test' ? [name, ...detail] : detail));
+  // A shuffled program fails its tests in another order.
+  const ordered = named.length > 0 ? details.toSorted() : details;
+  return { ...finding, detail: [...ordered.flat(), ...finding.detail], trace: printed };
 }
 
 function linesOf(output: string): string[] {

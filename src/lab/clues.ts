@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Capsule } from '../capsule/schema.js';
-import { nameOnlyVariables } from '../capsule/variables.js';
+import { nameOnlyVariables } from '../ecosystems/variables.js';
 import type { Clues } from '../factors/factor.js';
 import { namesMentionedIn } from '../source/mentions.js';
 import type { Tree } from '../source/tree.js';

@@ -4,10 +4,10 @@ import { CAPSULE_FORMAT } from '../capsule/format.js';
 import { isRepositoryPath } from '../capsule/paths.js';
 import type { Capsule } from '../capsule/schema.js';
 import { ecosystems } from '../ecosystems/index.js';
+import { installableNames, providerOf } from '../ecosystems/toolchains.js';
 import type { ReconstructOptions } from '../runs/options.js';
 import type { Tree } from '../source/tree.js';
 import { usageError } from '../support/errors.js';
-import { providerOf } from '../toolchains/index.js';
 import { endOfToday } from './environment/build.js';
 import { supplyToolchains } from './environment/toolchains.js';
 import type { Lab } from './lab.js';
@@ -56,15 +56,15 @@ export function draftCapsule(
 
 /** What was not asked for is as the project declares it. Ranges become releases, since a plan reads them. */
 export async function withVersions(lab: Lab, draft: Capsule, tree: Tree): Promise<Capsule> {
-  const declared = await Promise.all(ecosystems.map((ecosystem) => ecosystem.defaults(draft, tree)));
+  const declared = await Promise.all(ecosystems.map((ecosystem) => ecosystem.defaults?.(draft, tree)));
   const tools = Object.assign({}, ...declared.map((each) => each?.tools), draft.tools);
-  const ranges: Record<string, string> = Object.assign(
-    {},
-    ...ecosystems.map(({ runtime }, at) => declared[at] && asOnHost(runtime.name, declared[at].runtimes)),
-    draft.runtimes,
+  const own = ecosystems.map(
+    ({ runtime }, at) => runtime && declared[at] && asOnHost(runtime.name, declared[at].runtimes),
   );
+  const ranges: Record<string, string> = Object.assign({}, ...(await Promise.all(own)), draft.runtimes);
+  const installable = await installableNames();
   const requests = Object.entries(ranges).flatMap(([name, version]) =>
-    providerOf(name) ? { name, version } : [],
+    installable.includes(name) ? { name, version } : [],
   );
   const supplied = await supplyToolchains(lab, requests);
   const runtimes = Object.fromEntries([...supplied].map(([name, { version }]) => [name, version]));
@@ -72,11 +72,11 @@ export async function withVersions(lab: Lab, draft: Capsule, tree: Tree): Promis
 }
 
 /** Of the releases that a project admits, the one that its user has is the likeliest to work, and needs no download. */
-function asOnHost(name: string, declared: Record<string, string>): Record<string, string> {
+async function asOnHost(name: string, declared: Record<string, string>): Promise<Record<string, string>> {
   const fits = (version: string): boolean =>
     semver.validRange(version) !== null && semver.intersects(version, declared[name] ?? '*');
   const own = semver.validRange(declared[name] ?? '*')
-    ? providerOf(name)?.onHost?.(name).find(fits)
+    ? (await (await providerOf(name))?.onHost?.(name))?.find(fits)
     : undefined;
   const isPinned = semver.valid(declared[name]) !== null;
   return own && !isPinned ? { ...declared, [name]: own } : declared;

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Command, Machine } from '../backends/backend.js';
 import { MAX_CAPSULE_BYTES } from '../capsule/format.js';
+import { Collector } from '../support/collector.js';
 import { guestPaths } from '../support/guest-paths.js';
 import { guestProgram } from '../support/package.js';
 
@@ -16,19 +17,15 @@ export async function guestAnswer<Answer>(
 ): Promise<Answer | null> {
   const path = `${guestPaths.root}/${program}.cjs`;
   await machine.upload({ files: [{ path, content: guestProgram(program) }] });
-  const chunks: Buffer[] = [];
-  let bytes = 0;
+  const output = new Collector(maxBytes);
   await machine.run({
     argv: [guestPaths.node, path, ...argv],
     ...{ cwd, env, timeoutMs: TIMEOUT_MS },
-    onOutput(chunk) {
-      bytes += chunk.length;
-      if (bytes <= maxBytes) chunks.push(chunk);
-    },
+    onOutput: output.add,
     onStderr() {},
   });
   try {
-    return schema.parse(JSON.parse(Buffer.concat(chunks).toString()));
+    return schema.parse(JSON.parse(output.text()));
   } catch {
     return null;
   }

@@ -11,6 +11,7 @@ import type { Registries } from '../support/network/registries.js';
 import { Spares } from './attempts/spares.js';
 import { Budget } from './budget.js';
 import { cacheLimitBytes, shrinkCache } from './cache/prune.js';
+import { askSystem } from './environment/ask-system.js';
 import { Layers } from './environment/stack.js';
 import { Journal } from './journal.js';
 import { networkPolicy } from './network-policy.js';
@@ -28,6 +29,7 @@ export interface Lab extends Readonly<SourceContext> {
   readonly spares: Spares;
   readonly journal: Journal;
   readonly budget: Budget;
+  askSystem(script: string): Promise<string>;
 }
 
 /** `work` gets the options with the project's own settings filled in. */
@@ -55,6 +57,7 @@ export async function withLab<Options extends AnyOptions, T>(
     policy: { ...networkPolicy({ options, registries }, true), publicAddresses: true },
     store: await ObjectStore.temporary(signal),
     layers: new Layers(backend, journal, { runId, signal, useCache: options.cache !== false }),
+    askSystem: (script) => askSystem(lab.layers, system, script),
     budget: new Budget(budgetMsOf(options)),
     spares: new Spares(backend, system, { runId, signal }),
   };

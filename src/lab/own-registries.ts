@@ -1,11 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Capsule } from '../capsule/schema.js';
+import {
+  configuredRegistries,
+  loginsOf,
+  registryLogins,
+  registrySettings,
+  withToolRegistries,
+} from '../ecosystems/registries.js';
 import type { AnyOptions } from '../runs/options.js';
 import { readOwnFile } from '../source/own-file.js';
-import { configuredRegistries } from '../support/network/configured-registries.js';
 import type { Registries } from '../support/network/registries.js';
-import { registryLogins } from '../support/network/registry-logins.js';
-import { withToolRegistries } from '../support/network/tool-registries.js';
 
 /** The user's registries and, with `--registry-auth`, which of them are read with a login. */
 export async function ownRegistries(
@@ -28,14 +32,16 @@ export async function ownRegistries(
     ...(!isDeepStrictEqual(logins, general) && { settingsFolder: folder }),
   };
   const note = `Read with your login: ${auth.registries.join(', ')}. Machines therefore reach only your registries and --allow-host.`;
-  return { registries: { ...registries, auth }, notes: [note] };
+  return { registries: { ...registries, auth, logins: () => loginsOf(auth) }, notes: [note] };
 }
 
-/** A registry is reachable even at a private address, so a fix's own `.npmrc` may name none, nor a login. */
+/** A registry is reachable even at a private address, so a fix's own settings may name none, nor a login. */
 async function settingsFolder(capsule: Capsule, options: AnyOptions): Promise<string | undefined> {
   const { cwd, fix, registryAuth } = options;
   if (!fix) return cwd;
   const [own, general] = await Promise.all([configuredRegistries(cwd), configuredRegistries()]);
   if (!registryAuth && isDeepStrictEqual(own, general)) return undefined;
-  return (await readOwnFile('.npmrc', capsule, options)).isChangedByFix ? undefined : cwd;
+  const files = (await registrySettings()).flatMap(({ projectFile }) => projectFile ?? []);
+  const read = await Promise.all(files.map((file) => readOwnFile(file, capsule, options)));
+  return read.some(({ isChangedByFix }) => isChangedByFix) ? undefined : cwd;
 }

@@ -17,6 +17,7 @@ export const projectSettingsSchema = z.strictObject({
   setup: z.string().optional().describe('Runs after the install, and again after a fix.'),
   before: z.string().optional().describe("Runs in each attempt's fork, before the command."),
   also: z.string().optional().describe('A wider command that verify runs without and with the fix.'),
+  conda: z.array(z.string()).optional().describe('conda-forge packages to put on every machine.'),
   allowHost: z
     .union([z.array(z.string()), z.string()])
     .optional()
@@ -40,14 +41,14 @@ export async function withProjectSettings<T extends AnyOptions>(
   return applied;
 }
 
-/** An option that was given wins, even an empty one. Hosts add up. */
+/** An option that was given wins, even an empty one. Hosts and packages add up. */
 export function applyProjectSettings<T extends AnyOptions>(
   capsule: { command: Pick<Capsule['command'], 'cwd'> },
   options: T,
   text: string | null,
 ): { options: T; notes: string[] } {
   if (text === null) return { options, notes: [] };
-  const { command: tests, setup, before, also, allowHost = [] } = parse(text);
+  const { command: tests, setup, before, also, allowHost = [], conda = [] } = parse(text);
   const projectCommand =
     options.isChange && !options.command && (typeof tests === 'string' ? ['sh', '-c', tests] : tests);
   // The file speaks for the whole project, wherever the captured command ran.
@@ -66,12 +67,14 @@ export function applyProjectSettings<T extends AnyOptions>(
   const names = [
     ...taken.map(([name]) => (name === 'projectCommand' ? 'command' : name)),
     ...(hosts.length > 0 ? ['allowHost'] : []),
+    ...(conda.length > 0 ? ['conda'] : []),
   ];
   return {
     options: {
       ...options,
       ...Object.fromEntries(taken),
       allowHost: [...new Set([...(options.allowHost ?? []), ...hosts])],
+      ...(conda.length > 0 && { conda: [...new Set([...(options.conda ?? []), ...conda])] }),
     },
     notes: names.length > 0 ? [`Taken from ${SETTINGS_FILE}: ${names.join(', ')}.`] : [],
   };
@@ -93,6 +96,6 @@ function parse(text: string): z.infer<typeof projectSettingsSchema> {
 
 function invalid(why: string): TwinError {
   return new TwinError('invalid-settings', `${SETTINGS_FILE} cannot be used: ${why}`, {
-    hint: 'It is a JSON object with command, setup, before, also and allowHost.',
+    hint: 'It is a JSON object with command, setup, before, also, conda and allowHost.',
   });
 }

@@ -2,14 +2,16 @@
 import semver from 'semver';
 import type { Capsule } from '../capsule/schema.js';
 import { ecosystems } from '../ecosystems/index.js';
+import { providerOf } from '../ecosystems/toolchains.js';
 import { versionsInWorkflows } from '../source/ci-runtimes.js';
 import type { Tree } from '../source/tree.js';
 import { usageError } from '../support/errors.js';
-import { providerOf } from '../toolchains/index.js';
 import type { Lab } from './lab.js';
 
-export const RUNTIMES = [...ecosystems.map(({ runtime }) => runtime.name), 'bun'];
-export const TOOLS = ['npm', 'pnpm', 'yarn', 'uv', 'poetry', 'tox', 'maven', 'gradle'];
+export const RUNTIMES = ecosystems.flatMap(({ runtime, choices }) =>
+  [runtime?.name ?? [], choices?.runtimes ?? []].flat(),
+);
+export const TOOLS = ecosystems.flatMap(({ choices }) => choices?.tools ?? []);
 
 export function parseRuntime(text: string, known = [...RUNTIMES, ...TOOLS]): [name: string, version: string] {
   const [, given = '', version] = /^([a-z\d]+)@v?([\d<>=^~*][\w .<>=^~*|+-]{0,80})$/i.exec(text) ?? [];
@@ -19,7 +21,7 @@ export function parseRuntime(text: string, known = [...RUNTIMES, ...TOOLS]): [na
       'Write it like node@18.12.',
     );
   const lower = given.toLowerCase();
-  const name = ecosystems.find(({ runtime }) => runtime.spelling.test(lower))?.runtime.name ?? lower;
+  const name = ecosystems.find(({ runtime }) => runtime?.spelling.test(lower))?.runtime?.name ?? lower;
   if (known.includes(name)) return [name, version];
   throw usageError(`twin cannot install ${given}`, `--runtime takes ${known.join(', ')}.`);
 }
@@ -33,9 +35,11 @@ export async function supportedRuntimes(
 ): Promise<[string, string][]> {
   const found = await Promise.all(
     ecosystems
-      .filter(({ runtime }) => used.includes(runtime.name))
+      .flatMap(({ runtime, defaults }) =>
+        runtime && used.includes(runtime.name) ? { runtime, defaults } : [],
+      )
       .map(async ({ runtime: { name, spelling, lineParts }, defaults }): Promise<[string, string][]> => {
-        const range = (await defaults(capsule, tree))?.supported;
+        const range = (await defaults?.(capsule, tree))?.supported;
         const key = new RegExp(`${spelling.source.replace(/\$$/, '')}(?:[-_]?versions?)?$`, 'i');
         const tested = await versionsInWorkflows(tree, key);
         const lowest = range && semver.validRange(range) ? semver.minVersion(range) : null;
@@ -45,7 +49,7 @@ export async function supportedRuntimes(
             : [];
         const newest =
           range && tested.length === 0
-            ? semver.maxSatisfying((await providerOf(name)?.versions(name, lab)) ?? [], range)
+            ? semver.maxSatisfying((await (await providerOf(name))?.versions(name, lab)) ?? [], range)
             : null;
         const versions = [floor, tested, newest ?? []]
           .flat()

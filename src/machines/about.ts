@@ -1,6 +1,7 @@
 // What a browser terminal says of its machine. It is kept on the machine, since any computer may share that.
 import type { Upload } from '../backends/backend.js';
 import type { Capsule } from '../capsule/schema.js';
+import { Collector } from '../support/collector.js';
 import { guestPaths } from '../support/guest-paths.js';
 import { printable } from '../support/printable.js';
 import { shellCommand } from '../support/shell.js';
@@ -27,16 +28,16 @@ export function aboutFile(subject: Subject, idleSeconds: number): Upload {
 }
 
 export async function readAbout({ connection, record }: OpenMachine): Promise<About> {
-  const chunks: Buffer[] = [];
+  const output = new Collector(8 * maxLength);
   await connection.run({
     argv: ['head', '-c', String(8 * maxLength), aboutPath],
     cwd: '/',
     env: plainEnv,
     timeoutMs: 60_000,
-    onOutput: (chunk) => chunks.length < 100 && chunks.push(chunk),
+    onOutput: output.add,
     onStderr: () => {},
   });
-  const [idleSeconds, ...names] = Buffer.concat(chunks).toString().split('\n');
+  const [idleSeconds, ...names] = output.text().split('\n');
   const [project, command = ''] = record ? namesOf(record) : names.map(oneLine);
   return { project: project || 'Project', command, idleSeconds: Number(idleSeconds) || defaultIdleSeconds };
 }

@@ -2,6 +2,8 @@ import { Readable } from 'node:stream';
 import picomatch from 'picomatch';
 import { z } from 'zod';
 import type { AttachedMachine } from '../backends/backend.js';
+import { remadeNames } from '../ecosystems/files.js';
+import { Collector } from '../support/collector.js';
 import { TwinError } from '../support/errors.js';
 import { guestPaths, systemPath } from '../support/guest-paths.js';
 import { guestProgram } from '../support/package.js';
@@ -30,7 +32,7 @@ const namedFiles = 5;
 // Apart from the checkout's own .git, so that commits, stashes and resets made there hide no edit.
 const gitFolder = `${guestPaths.root}/edits.git`;
 /** What installs and builds leave, unless the source has a folder of that name there. */
-const byProducts = ['node_modules', '__pycache__/', '.venv/', '*.egg-info/', '.gradle/', '/target/'];
+const byProducts = [...remadeNames, '/target/'];
 const editorFiles = ['.*.sw[a-p]', '.sw[a-p]', '.*.un~', '*~', '.#*', '\\#*#', '.*.kate-swp'];
 const unsavedFiles = z.array(z.object({ path: z.string(), why: z.enum(['unreadable', 'too-large']) }));
 
@@ -98,10 +100,9 @@ function patternOf(path: string): string {
 }
 
 async function withGit(machine: Workbench, argv: string[], input?: Buffer): Promise<Buffer> {
-  const chunks: Buffer[] = [];
+  const output = new Collector(maxPatchBytes);
+  const complaint = new Collector(300, 'end');
   const tooLarge = new AbortController();
-  let bytes = 0;
-  let complaint = '';
   const { exitCode, timedOut, exceeded } = await machine.run({
     argv,
     cwd: guestPaths.repo,
@@ -116,17 +117,15 @@ async function withGit(machine: Workbench, argv: string[], input?: Buffer): Prom
     input: input && Readable.from([input]),
     signal: tooLarge.signal,
     onOutput(chunk) {
-      bytes += chunk.length;
-      if (bytes <= maxPatchBytes) chunks.push(chunk);
-      else tooLarge.abort(unreadable(machine.id, `they come to over ${maxPatchBytes / 2 ** 20} MB`));
+      output.add(chunk);
+      if (output.isCut)
+        tooLarge.abort(unreadable(machine.id, `they come to over ${maxPatchBytes / 2 ** 20} MB`));
     },
-    onStderr(chunk) {
-      complaint = (complaint + chunk).slice(-300);
-    },
+    onStderr: complaint.add,
   });
-  if (exitCode === 0) return Buffer.concat(chunks);
+  if (exitCode === 0) return output.bytes();
   if (exitCode === notStartedCode) throw new TwinError('edits-not-tracked', `${gitFolder} is missing`);
-  const said = printable(complaint).trim().replaceAll('\n', ' ');
+  const said = printable(complaint.text()).trim().replaceAll('\n', ' ');
   throw unreadable(
     machine.id,
     timedOut ? 'it took too long' : said || (exceeded ? `it is over its limit on ${exceeded}` : 'git failed'),

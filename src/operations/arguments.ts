@@ -32,6 +32,7 @@ export const runArguments = {
   env: list('NAME=value', 'set a variable, as NAME=value'),
   setup: text('command', 'shell text to run after the install or a fix: a build'),
   before: text('command', 'shell text to run first in each attempt: a database'),
+  conda: list('package', 'a conda-forge package to add: ruby=3.3'),
   registryAuth: flag("let installs read the user's private registry"),
   noPin: flag("keep the lockfile's versions, not the capsule's"),
   clock: text('when', 'auto (the default), now, capture or an ISO time'),

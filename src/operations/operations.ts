@@ -34,9 +34,9 @@ export type VerifyValues = Values<typeof verifyArguments> & {
 };
 
 export function runOptionsOf(values: Values<typeof runArguments>, cwd: string | undefined): RunOptions {
-  const { repo, attempts, setup, before, registryAuth, clock, tests, backend, allowHost } = values;
+  const { repo, attempts, setup, before, registryAuth, clock, tests, backend, allowHost, conda } = values;
   return {
-    ...{ cwd, repo, attempts, setup, before, registryAuth, clock, tests, backend, allowHost },
+    ...{ cwd, repo, attempts, setup, before, registryAuth, clock, tests, backend, allowHost, conda },
     env: values.env && parseAssignments(values.env),
     timeoutMinutes: values.timeout,
     budgetSeconds: values.budget,

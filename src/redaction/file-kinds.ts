@@ -1,7 +1,7 @@
+import { isSourceFile } from '../ecosystems/files.js';
 // What a file's name and folder say about its content. Paths start at the project's root.
 import { strengthOf } from './names.js';
 
-const SOURCE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kts?|rb|php|cs|swift|scala|c|cc|cpp|h|hpp|vue|svelte)$/;
 const SETTINGS = /\.(?:properties|ini|cfg|co?nf|toml|ya?ml|tfvars)$|^\.\w+rc$/;
 const TRANSLATION = /(?:^|[/_.-])(?:i18n|l10n|locales?|langs?|translations?|messages|strings)(?![a-z])/i;
 const EXAMPLE = /(?:^|[._-])(?:example|sample|template|dist)(?![a-z])/i;
@@ -15,10 +15,6 @@ const LOGIN_FILE =
   /^(?:[._]netrc|\.(?:pypirc|git-credentials|pgpass|my\.cnf|s3cfg|boto)|\.?htpasswd|kubeconfig|id_(?:rsa|dsa|ecdsa|ed25519)\w*|client_secret.*\.json|service[_-]?account.*\.json)$/i;
 const LOGIN_FOLDER = /(?:^|\/)\.(?:ssh|aws|gnupg|kube)\/|(?:^|\/)\.docker\/(?:config\.json|.*\.pem)$/;
 const PRIVATE_FOLDER = /(?:^|\/)(?:[._]?(?:secrets?|credentials|creds)|\.keys)\//i;
-
-export function isSourceFile(path: string): boolean {
-  return SOURCE.test(path);
-}
 
 /** Lines of `name=value` or `name: value`, other than a program's own texts. */
 export function isSettingsFile(path: string): boolean {

@@ -1,9 +1,9 @@
+import { isSourceFile } from '../ecosystems/files.js';
 import { findArguments, isSecretSetting } from './arguments.js';
 import { findAssignments, ruleFor } from './assignments.js';
 import { throughColours } from './colours.js';
 import { findCredentials } from './credentials.js';
 import { findInFile } from './file-contents.js';
-import { isSourceFile } from './file-kinds.js';
 import { createHomeSearch, createProjectSearch, PROJECT_RULE } from './folders.js';
 import { knownValues, type Variables } from './known-values.js';
 import { findKeyFileLines, findPrivateKeys } from './private-keys.js';

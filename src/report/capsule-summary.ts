@@ -81,7 +81,10 @@ function systemRows(capsule: Capsule): Row[] {
   ];
 }
 
-function toolchainRows({ runtimes, tools, packageManagers, resolved }: Capsule, full: boolean): Row[] {
+function toolchainRows(
+  { runtimes, tools, packageManagers, resolved, builds = [] }: Capsule,
+  full: boolean,
+): Row[] {
   const versions = (found: Record<string, string>): string =>
     Object.entries(found)
       .map((entry) => entry.join(' '))
@@ -93,6 +96,13 @@ function toolchainRows({ runtimes, tools, packageManagers, resolved }: Capsule, 
   return [
     ['runtimes', versions(runtimes)],
     ['tools', versions(tools)],
+    [
+      'builds',
+      builds.flatMap(({ tool, folder, options }) => [
+        `${tool} in ${folder}`,
+        ...Object.entries(options).map((entry) => `  ${entry.join('=')}`),
+      ]),
+    ],
     ['managers', managers.slice(0, full ? undefined : 10)],
     [
       'installed',

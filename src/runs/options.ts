@@ -10,6 +10,8 @@ export interface RunOptions {
   env?: Record<string, string>;
   setup?: string;
   before?: string;
+  /** conda-forge packages to put on every machine, such as `libpng` or `ruby=3.3`. */
+  conda?: string[];
   registryAuth?: boolean;
   pin?: boolean;
   /** `auto`, `now`, `capture` or an ISO time. */

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import type { EmbeddedFile } from '../capsule/schema.js';
-import { isInstallFile } from '../ecosystems/install-files.js';
+import { isInstallFile } from '../ecosystems/files.js';
 import { type GitOptions, unlessGitRefuses } from './git.js';
 import type { ObjectStore } from './object-store.js';
 import { Tree } from './tree.js';

@@ -1,24 +1,20 @@
 import { posix } from 'node:path';
+import { isInstallFile, projectNames } from '../ecosystems/files.js';
 import type { Tree } from './tree.js';
 
-const DECLARED_NAMES: [string, RegExp][] = [
-  ['go.mod', /^module\s+(\S+?)(?:\/v\d+)?\s*$/m],
-  ['Cargo.toml', /^name\s*=\s*["']([^"'\n]+)/m],
-  ['pyproject.toml', /^name\s*=\s*["']([^"'\n]+)/m],
-  ['package.json', /^(?:\{|\t| {1,4})"name"\s*:\s*"([^"\n]+)"/m],
-];
-const IN_ANY_PROJECT =
-  /^(\.|readme|licen[cs]e|changelog|contributing|package(-lock)?\.json|yarn\.lock|pnpm-|tsconfig|go\.(mod|sum)|cargo\.|pyproject|setup\.|requirements|pom\.xml|makefile)/i;
+const IN_ANY_PROJECT = /^(\.|readme|licen[cs]e|changelog|contributing|makefile|\w+config\.json)/i;
 
 /** Whether two trees with no known common history are of one project: by name, and by shared files. */
 export async function looksLikeSameProject(one: Tree, other: Tree): Promise<boolean> {
-  const ownFiles = one.paths.filter((path) => !IN_ANY_PROJECT.test(posix.basename(path)));
+  const ownFiles = one.paths.filter(
+    (path) => !IN_ANY_PROJECT.test(posix.basename(path)) && !isInstallFile(path),
+  );
   const share = (test: (path: string) => boolean): number =>
     ownFiles.filter(test).length / (ownFiles.length || 1);
   const contents = new Set([...other.entries.values()].map((entry) => entry.id));
   if (share((path) => contents.has(one.entries.get(path)?.id ?? '')) >= 0.5) return true;
   const samePaths = share((path) => other.has(path));
-  for (const [file, pattern] of DECLARED_NAMES) {
+  for (const [file, pattern] of projectNames) {
     const [mine, theirs] = await Promise.all(
       [one, other].map(async (tree) => pattern.exec((await tree.read(file)) ?? '')?.[1]),
     );

@@ -5,9 +5,9 @@ import { commitTree, EMPTY_TREE, writeEmbedded } from './edit-tree.js';
 import { unlessGitRefuses } from './git.js';
 import { findClone, readWorkTree, resolveIn } from './local-clone.js';
 import { type Located, locate, type Place, type SourceContext } from './locate.js';
-import { withoutNpmLogins } from './npm-logins.js';
 import { fillSubmodules, type Parent } from './submodules.js';
 import { Tree } from './tree.js';
+import { withoutLogins } from './without-logins.js';
 
 /** A state of the project that can be put on a machine. */
 export interface Snapshot {
@@ -87,7 +87,7 @@ export async function workTreeAt(context: SourceContext, folder: string): Promis
     throw usageError(`--worktree ${folder} is not a git clone`, 'Name the clone that holds the fix.');
   const { store } = context;
   const [whole, head] = await Promise.all([readWorkTree(store, clone), resolveIn(clone, 'HEAD')]);
-  const tree = await withoutNpmLogins(
+  const tree = await withoutLogins(
     whole,
     async (path) =>
       (head && (await unlessGitRefuses(store.text(['cat-file', 'blob', `${head}:${path}`])))) ?? undefined,

@@ -1,5 +1,6 @@
 // Finds the command by which a project runs its tests.
 import { posix } from 'node:path';
+import { MAKEFILES, rulesIn } from '../ecosystems/builds/makefile.js';
 import { ancestorsOf } from '../ecosystems/paths.js';
 import { uniqueBy } from '../support/collections.js';
 import { isDocumentation } from './fix/check-paths.js';
@@ -45,7 +46,10 @@ async function nearest(languages: Languages, tree: Tree, folder: string): Promis
 
 async function makeTarget(tree: Tree, folder: string): Promise<TestCommand[]> {
   for (const cwd of ancestorsOf(folder)) {
-    const target = /^(test|check) *:(?!=)/m.exec((await tree.read(posix.join(cwd, 'Makefile'))) ?? '')?.[1];
+    const texts = await Promise.all(MAKEFILES.map((name) => tree.read(posix.join(cwd, name))));
+    const target = rulesIn(texts.find(Boolean) ?? '')
+      .flatMap(({ targets }) => targets)
+      .find((name) => /^(?:tests?|check)$/.test(name));
     if (target) return [{ argv: ['make', target], cwd }];
   }
   return [];

@@ -5,6 +5,8 @@ export const guestPaths = {
   home: '/tmp/twin/home',
   /** Holds one file: the packed library of `verify --package`. */
   library: '/tmp/twin/library',
+  /** Toolchains that are put together on the machine. */
+  toolchains: '/tmp/twin/toolchains',
   /** Read-only folders that the host supplies, such as toolchains. */
   supplies: '/opt/twin',
   /** The Node that runs twin's own programs. It is not on the `PATH`. */

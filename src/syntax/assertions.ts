@@ -23,11 +23,11 @@ export interface AssertionNode {
 
 /** The usual libraries, and helpers that are named as assertions are. */
 const ASSERTS =
-  /^(?:(?:self|this|chai|Assert(?:ions)?|pytest|Mockito)\.)?(?:(?:debug_)?assert|expect\b|require\.|verify|raises$|warns$|fail$|(?:check|must|should|ensure)(?:[A-Z_]|$))|^t\.(?!(?:test|plan|end|log|skip|todo|pass|comment|teardown|mock|before\w*|after\w*|[A-Z]\w*)\b)\w|\.(?:should\b|assert_)/;
+  /^(?:(?:self|this|Assert(?:ions)?)\.)?(?:(?:debug_)?assert|expect\b|require\.|verify|raises$|warns$|fail$|(?:check|must|should|ensure)(?:[A-Z_]|$))|^t\.(?!(?:test|plan|end|log|skip|todo|pass|comment|teardown|mock|before\w*|after\w*|[A-Z]\w*)\b)\w|\.(?:should\b|assert_)/;
 const PRESENCE =
   /\b(?:toBeDefined|toBeTruthy|toBeInstanceOf|toBeTypeOf|not\.to(?:Be(?:Null|Undefined)|Throw)|exists?|isinstance|typeof|instanceof|isArray|is_(?:ok|some)|(?:assert|is)(?:Is)?(?:Not(?:None|Null|Empty)|Instance\w*)|assertDoesNotThrow|doesNotThrow|NotNil|NoError)\b|\bis not None\b|!==? ?(?:null|undefined)\b|\bto\.be\.an?\(|\bexpect\.any/;
 const PARTIAL =
-  /\b(?:toMatch(?:Object)?|toContain\w*|to(?:HaveLength|BeCloseTo|Be(?:Greater|Less)\w+)|approx|not|assert_not_called|assert_ne|never|\w*[nN]ot(?:Strict|Deep)*Equals?|assert(?:Almost|Greater|Less|Regex|In\b|NotIn\b)\w*|InDelta|(?:isClose|close)To|is(?:Greater|Less|Between)\w*|[cC]ontains|includes?|match(?:es)?|starts_?[wW]ith|ends_?[wW]ith|abs|in|or)\b|[^-=]\s[<>]=?\s|!=|\|\|/;
+  /\b(?:toMatch(?:Object)?|toContain\w*|to(?:HaveLength|BeCloseTo|Be(?:Greater|Less)\w+)|approx|not|assert_not_called|assert_ne|never|\w*[nN]ot(?:Strict|Deep)*Equals?|assert(?:Almost|Greater|Less|Regex|In\b|NotIn\b)\w*|InDelta|[A-Z_]+_(?:NE|[GL][TE]|NEAR|WITHIN)|(?:isClose|close)To|is(?:Greater|Less|Between)\w*|[cC]ontains|includes?|match(?:es)?|starts_?[wW]ith|ends_?[wW]ith|abs|in|or)\b|[^-=]\s[<>]=?\s|!=|\|\|/;
 const CATCHES = ['catch_clause', 'except_clause'];
 
 /** The assertions in a test. One that is caught, or comes after a `return`, has no strength. */
@@ -60,8 +60,8 @@ function assertionAt(node: Node, dialect: Dialect): AssertionNode | undefined {
         : strengthOf(shapeOf(condition), compactText(condition).split(' == '));
     return { node, strength, literals: nodesIn(condition, LITERALS) };
   }
-  const callee = calleeOf(node);
-  if (!ASSERTS.test(callee)) return undefined;
+  const callee = calleeOf(node).replace(dialect.assertionLibrary ?? /^$/, '');
+  if (!ASSERTS.test(callee) && !dialect.assertion?.test(callee)) return undefined;
   const isIdle =
     /^expect$/.test(callee) && node.parent?.type === 'expression_statement' && argumentsOf(node).length === 1;
   const subject = /^(?:expect|assertThat)\((.*)\)\.(?:to|is)[\w.]*$/s.exec(callee)?.[1];

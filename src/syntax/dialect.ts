@@ -9,6 +9,10 @@ export interface Dialect {
   titleOfTest(node: Node): string | undefined;
   /** For a language that asserts with more than calls and `assert`: the condition that must not hold. */
   failingCondition?(statement: Node): Node | undefined;
+  /** What may stand before an assertion's usual name. */
+  assertionLibrary?: RegExp;
+  /** The names of its assertions that are none of the usual ones. */
+  assertion?: RegExp;
   /** A call that puts a double in place of real code. */
   mock: RegExp;
 

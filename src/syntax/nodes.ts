@@ -24,7 +24,7 @@ const STRINGS = [
 ];
 const CHARACTERS = ['char_literal', 'character_literal', 'rune_literal'];
 const NUMBERS = [
-  ...['number', 'integer', 'float', 'int_literal', 'float_literal', 'integer_literal'],
+  ...['number', 'number_literal', 'integer', 'float', 'int_literal', 'float_literal', 'integer_literal'],
   ...['decimal_integer_literal', 'decimal_floating_point_literal', 'hex_integer_literal'],
 ];
 const BOOLEANS = ['true', 'false', 'boolean_literal'];
@@ -104,7 +104,18 @@ export function nameOfFunction(definition: Node): string | undefined {
   const target = isValue
     ? ['name', 'left', 'key', 'property'].map((field) => parent?.childForFieldName(field)).find(Boolean)
     : null;
-  return (target ?? definition.childForFieldName('name'))?.text.split('.').at(-1);
+  return (
+    target ??
+    definition.childForFieldName('name') ??
+    signatureOf(definition)?.childForFieldName('declarator')
+  )?.text
+    .split(/\.|::/)
+    .at(-1);
+}
+
+/** The part of a C function that has its name and its parameters. */
+export function signatureOf(definition: Node): Node | undefined {
+  return definition.childForFieldName('declarator')?.descendantsOfType('function_declarator')[0] ?? undefined;
 }
 
 export function enclosingFunction(node: Node): Node | undefined {

@@ -3,8 +3,8 @@ import { builtFile } from '../support/package.js';
 
 export type { Node };
 
-/** The build copies these from `@vscode/tree-sitter-wasm`. */
-export type Grammar = 'bash' | 'go' | 'java' | 'javascript' | 'python' | 'rust' | 'tsx' | 'typescript';
+/** The name of one that the build copies from `@vscode/tree-sitter-wasm`. */
+export type Grammar = string;
 
 export interface Range {
   start: number;

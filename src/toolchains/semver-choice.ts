@@ -34,7 +34,7 @@ export async function chooseVersion(request: Request): Promise<{ version: string
   }
   if (!version) {
     throw new TwinError('toolchain', `no version of ${name} is to be had`, {
-      hint: 'Check the npm registry that you have configured.',
+      hint: 'Check the registry or mirror that you have configured.',
     });
   }
   const note = `${name} ${wanted} is not to be had, so the nearest version, ${version}, is used.`;

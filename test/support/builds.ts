@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { hostToolchains, readCase, reportOn, stageCase } from './cases.js';
 import { checkout, patchFor, scratch, sharedHome, writeFiles } from './twin.js';
 
-export const buildCases = join(checkout, 'test/sandbox/builds/fixtures');
+export const buildCases = join(checkout, 'test/system/conda/builds/fixtures');
 
 export const caseFile = (name, path) => readFileSync(join(buildCases, name, 'repo', path), 'utf8');
 

@@ -3,8 +3,8 @@ import { join, relative } from 'node:path';
 import { execa } from 'execa';
 import semver from 'semver';
 import { expect } from 'vitest';
-import { configuredRegistries } from '../../src/support/network/configured-registries.js';
-import { providerOf } from '../../src/toolchains/index.js';
+import { configuredRegistries } from '../../src/ecosystems/registries.js';
+import { providerOf } from '../../src/ecosystems/toolchains.js';
 import { commitAll, git, scratch, twin, twinEnv } from './twin.js';
 
 // A case is a folder with case.json, repo/, fix.patch and wrong.patch; docs/ecosystems/node.md lists the keys.
@@ -25,13 +25,17 @@ export const casesUsing = (parent, ...runtimes) =>
     .filter(([, folder]) => existsSync(join(folder, 'case.json')))
     .filter(([, folder]) => runtimes.some((runtime) => runtime in readCase(folder).bad));
 
+const askHost = async (script) => (await execa('sh', ['-c', script], { reject: false })).stdout;
+
 /** Toolchains for the host, by name and version, as `{ PATH, ...variables }`. */
 export async function hostToolchains(versions) {
   Object.assign(process.env, twinEnv);
   const system = { arch: process.arch, runsHostPrograms: true };
-  const context = { system, registries: await configuredRegistries() };
+  const context = { system, registries: await configuredRegistries(), askSystem: askHost };
   const toolchains = await Promise.all(
-    Object.entries(versions).map(([name, version]) => providerOf(name).provide(name, version, context)),
+    Object.entries(versions).map(async ([name, version]) =>
+      (await providerOf(name)).provide(name, version, context),
+    ),
   );
   const layers = toolchains.flatMap((toolchain) => toolchain.layers);
   const onHost = (value) => {

@@ -44,7 +44,7 @@ export async function machineFix(
   if (patch.length === 0) {
     throw new TwinError('no-edits', `machine ${machine.id} has no edits to verify`, {
       hint:
-        'Ignored files and installed packages (node_modules, .venv) are no part of a fix: a fresh install would undo it. ' +
+        'Ignored files and installed packages are no part of a fix: a fresh install would undo it. ' +
         "Edit the project's own files. For a fault in a dependency, change its version in the manifest or add a patch that the install applies.",
     });
   }

@@ -58,6 +58,7 @@ export async function allowedFolder(args: CallValues, access: Access): Promise<s
   if (repo !== undefined && !isRepoUrl)
     requireAccess(access, 'paths', 'a path as repo', 'Give a public URL.');
   if (registryAuth) requireAccess(access, 'private', 'registryAuth');
+  if (args.conda?.length) requireAccess(access, 'private', 'conda');
   if (allowHost?.length) requireAccess(access, 'private', 'allowHost');
   if (backend !== undefined && backend !== defaultBackendName())
     requireAccess(access, 'private', 'another backend than the default', 'Leave backend out.');

@@ -1,12 +1,17 @@
+import { readdirSync } from 'node:fs';
 import { TwinError } from '../../support/errors.js';
 import { printable } from '../../support/printable.js';
 import { readProcFile } from '../../support/processes.js';
 
 const otherBackend = 'Or use `--backend docker`.';
+const ALLOW_NAMESPACES = 'sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0';
+export const UNLOAD_PROFILE =
+  'Unload its profile with `sudo apparmor_parser -R /etc/apparmor.d/bwrap-userns-restrict`.';
 
 interface KernelSettings {
   apparmorRestricts: boolean;
   userNamespacesOff: boolean;
+  bubblewrapConfined?: boolean;
 }
 
 export function kernelSettings(): KernelSettings {
@@ -14,7 +19,19 @@ export function kernelSettings(): KernelSettings {
   return {
     apparmorRestricts: is('kernel/apparmor_restrict_unprivileged_userns', '1'),
     userNamespacesOff: is('kernel/unprivileged_userns_clone', '0') || is('user/max_user_namespaces', '0'),
+    bubblewrapConfined: isBubblewrapConfined(),
   };
+}
+
+/** From 25.10 Ubuntu loads a profile under which all that bubblewrap starts has no capabilities, whatever the sysctl says. */
+export function isBubblewrapConfined(): boolean {
+  try {
+    return readdirSync('/sys/kernel/security/apparmor/policy/profiles').some((name) =>
+      name.startsWith('unpriv_bwrap.'),
+    );
+  } catch {
+    return false;
+  }
 }
 
 export function noSandbox(why: string, cure: string): TwinError {
@@ -33,10 +50,14 @@ export function diagnose(complaint: string, cache: string, kernel: KernelSetting
       'Turn them on with `sudo sysctl user.max_user_namespaces=15000` and, on Debian, `sudo sysctl kernel.unprivileged_userns_clone=1`.',
     );
   }
+  if (kernel.bubblewrapConfined && (denied || /setpriv|setres[ug]id/.test(said))) {
+    const sysctl = kernel.apparmorRestricts ? ` Also run \`${ALLOW_NAMESPACES}\`.` : '';
+    return noSandbox(`AppArmor confines bubblewrap (${said})`, UNLOAD_PROFILE + sysctl);
+  }
   if (kernel.apparmorRestricts && denied) {
     return noSandbox(
       `AppArmor restricts user namespaces (${said})`,
-      'Allow them with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.',
+      `Allow them with \`${ALLOW_NAMESPACES}\`.`,
     );
   }
   if (/overlay|^mount:/.test(said)) {

@@ -7,7 +7,7 @@ import { readProcFile } from '../../support/processes.js';
 import type { GuestSystem } from '../backend.js';
 import { cpusIn } from '../cpu-list.js';
 import { megabyte } from '../limits.js';
-import { noSandbox } from './cure.js';
+import { isBubblewrapConfined, noSandbox, UNLOAD_PROFILE } from './cure.js';
 import { machineOwner } from './user.js';
 
 const memoryForEachMachine = 1024 * megabyte;
@@ -37,7 +37,11 @@ export function describeHost(): GuestSystem {
     ),
     runsHostPrograms: true,
     forksCheaply: true,
-    caveats: [],
+    caveats: isBubblewrapConfined()
+      ? [
+          `AppArmor confines bubblewrap, so twin-unprivileged fails, refused hosts go unnamed, and a reporter's user and listing order are not copied. ${UNLOAD_PROFILE}`,
+        ]
+      : [],
   };
 }
 

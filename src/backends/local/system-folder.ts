@@ -5,6 +5,7 @@ import { hasErrorCode } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { keyOf, sha256 } from '../../support/hash.js';
 import { listFolder } from '../../support/json-file.js';
+import { readSettings } from '../../support/network/settings-files.js';
 import type { GuestSystem } from '../backend.js';
 import { installedPtyAddon, resolverSettings, runtimeFiles } from '../guest/runtime.js';
 import type { Store } from './store.js';
@@ -51,7 +52,9 @@ export async function systemFolder(store: Store, arch: GuestSystem['arch']): Pro
   const files = runtimeFiles(installedPtyAddon(arch));
   const caFiles = Object.entries(process.env).filter(([name]) => /CERT|_CA/i.test(name));
   const watched = ['/etc/ld.so.cache', '/etc/alternatives', '/etc/ssl/certs/ca-certificates.crt'];
+  const extensions = await extensionSettings();
   const key = keyOf(
+    extensions,
     files.map((file) => ('hostPath' in file ? sha256(readFileSync(file.hostPath)) : String(file.content))),
     [...watched, ...caFiles.map(([, path = '']) => path)].map((path) => [path, changedAt(path)]),
     [systemFiles, generatedFiles, systemFolders.source],
@@ -74,6 +77,7 @@ export async function systemFolder(store: Store, arch: GuestSystem['arch']): Pro
     // Mount points: for Node, and to cover a file with.
     for (const name of ['node', 'empty']) await put(join(draft, name), '');
     await writeEtc(join(draft, 'etc'), readFileSync(join(draft, 'ca.pem')));
+    for (const [name, content] of extensions) await put(join(draft, 'etc', name), content);
     await openFolders(draft);
     await rename(draft, folder).catch((error) => {
       if (!hasErrorCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
@@ -100,6 +104,21 @@ async function writeEtc(etc: string, caBundle: Buffer): Promise<void> {
       .filter((name) => systemFolders.test(name))
       .map((name) => copy(name, false)),
   ]);
+}
+
+/** The lines of PHP's settings that load its extensions. The others may hold a database's password. */
+async function extensionSettings(): Promise<[name: string, content: string][]> {
+  const folders = ['php.d', ...listFolder('/etc/php').map((version) => `php/${version}/cli/conf.d`)];
+  const names = folders.flatMap((folder) =>
+    listFolder(join('/etc', folder)).map((name) => `${folder}/${name}`),
+  );
+  return Promise.all(
+    names.map(async (name) => {
+      const lines =
+        (await readSettings(join('/etc', name))).match(/^(?:zend_)?extension *= *"?[\w./-]+"?/gm) ?? [];
+      return [name, `${lines.join('\n')}\n`];
+    }),
+  );
 }
 
 /** Only what any user of the host could read. A link that leads nowhere is harmless. */

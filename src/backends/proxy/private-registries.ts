@@ -3,10 +3,11 @@ import { unescape as unescapeQuery } from 'node:querystring';
 import type { Duplex } from 'node:stream';
 import { TLSSocket } from 'node:tls';
 import pLimit from 'p-limit';
+import { loginsOf } from '../../ecosystems/registries.js';
 import { canonicalHost, portOf } from '../../support/network/address.js';
 import { type Fetched, guardedFetch } from '../../support/network/fetch.js';
 import type { RegistryAuth } from '../../support/network/registries.js';
-import { loginsOf, type RegistryLogin } from '../../support/network/registry-logins.js';
+import type { RegistryLogin } from '../../support/network/registry-logins.js';
 import type { NetworkPolicy } from '../backend.js';
 import type { Identity } from './certificates.js';
 
@@ -14,15 +15,6 @@ const LIMITS = { maxBytes: 1024 ** 3, timeoutMs: 10 * 60_000 };
 const READS_AT_ONCE = 8;
 /** A shorter one would be found in innocent text. */
 const MIN_SECRET_CHARACTERS = 8;
-
-// What a login is added to. A registry's other pages list tokens and accounts, and its host may serve more.
-const PAGES = {
-  npm: /^(?:@[\w~-][\w.~-]*\/)?[\w~][\w.~-]*(?:\/\d[\w.+-]*)?$/,
-  python: /^\w[\w.-]*\/?$/,
-};
-const NPM_FILE = /\/-\/(?:@[\w.~-]+\/)?[\w.~+-]+\.tgz$/;
-const GITHUB_FILE = /^download\/@[\w.-]+\/[\w.-]+\/\d[\w.+-]*\/\w+$/;
-const PYTHON_LINK = /(?:\bhref=|"url": ?)["']([^"'#]+)/g;
 
 interface PrivateRead {
   login: RegistryLogin;
@@ -32,7 +24,7 @@ interface PrivateRead {
 /** Reads packages for one machine with the user's logins, which stay in this process. */
 export class PrivateRegistries {
   private readonly limit = pLimit(READS_AT_ONCE);
-  /** The files that a Python index has linked to on its own origin. They can lie anywhere there. */
+  /** The files that a registry has linked to on its own origin. They can lie anywhere there. */
   private readonly linkedFiles = new Map<string, RegistryLogin>();
 
   private constructor(
@@ -76,11 +68,9 @@ export class PrivateRegistries {
       .sort(
         (a, b) => Number(rest(b) !== '') - Number(rest(a) !== '') || b.registry.length - a.registry.length,
       );
-    const owner = near.find((login) => PAGES[login.kind].test(rest(login)));
+    const owner = near.find((login) => login.reads.page.test(rest(login)));
     if (owner) return { login: owner, isPage: true };
-    const login = near.find(
-      (one) => one.kind === 'npm' && (NPM_FILE.test(path) || GITHUB_FILE.test(rest(one))),
-    );
+    const login = near.find((one) => one.reads.isFile?.(path, rest(one)));
     return login ? { login, isPage: false } : null;
   }
 
@@ -106,7 +96,7 @@ export class PrivateRegistries {
     const policy = { ...this.policy, publicAddresses: true };
     const fetched = await guardedFetch(url, { ...LIMITS, policy, headers, signal });
     if (!fetched.ok) return void response.writeHead(fetched.status).end();
-    if (isPage && login.kind === 'python') {
+    if (isPage && login.reads.filesIn) {
       // The page's links are relative to where it was found.
       if (fetched.url !== url.href)
         return void response.writeHead(302, { location: withoutSecrets(fetched.url, login) }).end();
@@ -118,9 +108,9 @@ export class PrivateRegistries {
   }
 
   private noteLinks({ body, url }: Fetched, login: RegistryLogin): void {
-    for (const [, link = ''] of body.toString().matchAll(PYTHON_LINK)) {
-      const file = URL.parse(link.replaceAll('&amp;', '&'), url);
-      if (file?.origin !== new URL(url).origin || !/\.(?:whl|tar\.gz|zip)$/.test(file.pathname)) continue;
+    for (const link of login.reads.filesIn?.(body.toString()) ?? []) {
+      const file = URL.parse(link, url);
+      if (file?.origin !== new URL(url).origin) continue;
       this.linkedFiles.set(file.origin + file.pathname + file.search, login);
     }
   }

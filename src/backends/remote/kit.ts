@@ -2,12 +2,12 @@ import { readFileSync, realpathSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
+import { configuredRegistries } from '../../ecosystems/registries.js';
 import { cachedFolder } from '../../support/cached-folder.js';
 import type { CondaPackages, CondaPrefix } from '../../support/conda/prefix.js';
 import { TwinError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { keyOf, sha256 } from '../../support/hash.js';
-import { configuredRegistries } from '../../support/network/configured-registries.js';
 import { builtFile } from '../../support/package.js';
 import { shellWord } from '../../support/shell.js';
 import type { SuppliedLayer } from '../backend.js';
@@ -64,7 +64,7 @@ async function ptyAddon({ arch }: Survey): Promise<string> {
   const wrapper = dirname(createRequire(import.meta.url).resolve('@lydell/node-pty'));
   const { version } = JSON.parse(readFileSync(join(wrapper, 'package.json'), 'utf8'));
   const { path } = await cachedFolder(`pty-${version}-${arch}`, async (folder) => {
-    const { unpackNpmPackage } = await import('../../support/npm/download.js');
+    const { unpackNpmPackage } = await import('../../ecosystems/node/registry/download.js');
     const context = { registries: await configuredRegistries() };
     await unpackNpmPackage({ name: ptyPackage(arch), version }, folder, context);
   });
@@ -72,7 +72,7 @@ async function ptyAddon({ arch }: Survey): Promise<string> {
 }
 
 async function ownNode({ arch }: Survey): Promise<SuppliedLayer[]> {
-  const { nodeBuild } = await import('../../support/node-build.js');
+  const { nodeBuild } = await import('../../ecosystems/node/toolchains/node-build.js');
   const { path } = await nodeBuild(nodeVersion, { arch, registries: await configuredRegistries() });
   return [supplied(basename(path), join(path, 'bin/node'), guestPaths.node)];
 }

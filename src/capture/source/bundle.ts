@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { isRepositoryFile } from '../../capsule/paths.js';
 import type { EmbeddedFile } from '../../capsule/schema.js';
+import { generatedMarkers, isGenerated } from '../../ecosystems/files.js';
 import { isLoneToken } from '../../redaction/file-contents.js';
 import type { Redactor } from '../../redaction/index.js';
 import { type TwinError, usageError } from '../../support/errors.js';
@@ -16,9 +17,8 @@ import type { Source } from './source.js';
 const MAX_BUNDLE_BYTES = 1024 * 1024;
 const MAX_BUNDLE_FILES = 5000;
 
-// Installed or generated, whether or not the reproduction has a .gitignore that says so.
-const generated = /(^|\/)(node_modules|__pycache__|\.(git|venv|tox|gradle|\w+_cache|DS_Store))(\/|$)/;
-const generatedMarkers = ['pyvenv.cfg', 'conda-meta', 'CACHEDIR.TAG', 'maven-status'];
+/** Whether or not the reproduction has a .gitignore that says so. */
+const isLeftOut = (path: string): boolean => isGenerated(path) || /(^|\/)\.(git|DS_Store)(\/|$)/.test(path);
 
 /** The project's unignored text files, and the included ones, in place of a commit. */
 export async function bundleProject(
@@ -54,7 +54,7 @@ async function listOthers({ root, isRepository, git }: Project): Promise<string[
   const paths: string[] = [];
   if (isRepository) paths.push(...entriesOf(await git(['ls-files', '-z', '--others', '--exclude-standard'])));
   else await walk(root, '', [], paths);
-  return paths.filter((path) => !generated.test(path) && !isInGeneratedFolder(root, path));
+  return paths.filter((path) => !isLeftOut(path) && !isInGeneratedFolder(root, path));
 }
 
 /** Lists a folder as git would, for a reporter who may have no git. */
@@ -66,7 +66,7 @@ async function walk(root: string, folder: string, outer: [string, Ignore][], pat
     const nearestRuling = rules
       .map(([base, matcher]) => matcher.test(path.slice(base.length)))
       .find(({ ignored, unignored }) => ignored || unignored);
-    if (nearestRuling?.ignored || generated.test(path) || isInGeneratedFolder(root, path)) continue;
+    if (nearestRuling?.ignored || isLeftOut(path) || isInGeneratedFolder(root, path)) continue;
     if (entry.isDirectory()) await walk(root, path, rules, paths);
     else if (paths.push(path) > MAX_BUNDLE_FILES) throw tooLarge(`it has over ${MAX_BUNDLE_FILES} files`);
   }

@@ -1,11 +1,12 @@
+import { isGenerated, isVendoredTool } from '../../ecosystems/files.js';
 import { entriesOf, type Project } from './project.js';
 
-/** What an install or a tool makes again, and what editors and systems leave behind. */
-const REMADE =
-  /(?:^|\/)(?:node_modules|\.?venv[^/]*|\.?env(?=\/)|\.tox|\.nox|site-packages|__pycache__|\.\w+_cache|\.cache|\.yarn|\.pnpm-store|\.gradle|\.nyc_output|\.git|\.idea|\.vscode|\.DS_Store|twin-capsule[^/]*\.json)(?:\/|$)/;
+/** What editors and systems leave behind, and environments under the names that people give them. */
+const LEFT_BEHIND =
+  /(?:^|\/)(?:\.?venv[^/]*|\.?env(?=\/)|\.cache|\.git|\.idea|\.vscode|\.DS_Store|twin-capsule[^/]*\.json)(?:\/|$)/;
 
 export function isRemade(path: string): boolean {
-  return REMADE.test(path);
+  return isGenerated(path) || isVendoredTool(path) || LEFT_BEHIND.test(path);
 }
 
 /** A folder that is ignored whole is one entry, with a slash at its end, so that git stays out of it. */

@@ -1,8 +1,12 @@
 import { posix } from 'node:path';
 import type { Capsule } from '../../capsule/schema.js';
+import { recordOf } from '../../support/shapes.js';
+import { allWords } from '../../support/shell-words.js';
 import type { ProjectFiles } from '../ecosystem.js';
+import { parseManifest } from '../node/manifest.js';
+import { scriptsReached } from '../node/scripts.js';
 import { ancestorsOf, programName } from '../paths.js';
-import { reachedPart } from './recipes.js';
+import { MAKEFILES, reachedText } from './makefile.js';
 
 /** The signs that a command runs one build tool. */
 export interface BuildTool {
@@ -28,7 +32,7 @@ export interface Usage {
 
 const MOST_FOLDERS = 16;
 const RUNNER_FILES: [RegExp, string[]][] = [
-  [/^g?make$/, ['GNUmakefile', 'makefile', 'Makefile']],
+  [/^g?make$/, MAKEFILES],
   [/^just$/, ['justfile', 'Justfile']],
   [/^task$/, ['Taskfile.yml', 'Taskfile.yaml']],
   [/^(?:npm|pnpm|yarn|bun)$/, ['package.json']],
@@ -68,7 +72,7 @@ export function callOf(programs: string, rest = String.raw`(?:\s|$)`): RegExp {
 }
 
 async function scriptsOf({ argv, cwd }: CommandLine, files: ProjectFiles, tool: BuildTool): Promise<string> {
-  const words = argv.flatMap((word) => word.replaceAll('\\', '/').split(/\s+/)).slice(0, 64);
+  const words = argv.flatMap((word) => allWords(word.replaceAll('\\', '/'))).slice(0, 64);
   const recipes = RUNNER_FILES.flatMap(([runner, names]) =>
     words.some((word) => runner.test(programName(word))) ? names : [],
   );
@@ -83,6 +87,12 @@ async function scriptsOf({ argv, cwd }: CommandLine, files: ProjectFiles, tool: 
     }),
   );
   return texts.join('\n').replace(/^[ \t]*#.*/gm, '');
+}
+
+function reachedPart(fileName: string, text: string, words: string[]): string {
+  if (MAKEFILES.includes(fileName)) return reachedText(text, words);
+  if (fileName !== 'package.json') return text;
+  return [words.join(' '), ...scriptsReached(words, [recordOf(parseManifest(text)?.scripts)])].join('\n');
 }
 
 function outermostBelow(cwd: string, files: ProjectFiles, tool: BuildTool): string[] {

@@ -55,6 +55,8 @@ export const testing: Testing = {
   commandIn: async (folder, files) =>
     files.has(posix.join(folder, 'go.mod')) ? ['go', 'test', './...'] : undefined,
   retry: /--rerun-fails\b=?\d*/g,
+  mayHoldTests: (path) => path.endsWith('.go'),
+  suppressions: { inSource: /\/\/ ?nolint|go:build ignore/, linterSettings: /^\.golangci\.\w+$/ },
   runners: [
     {
       tool: 'go test',

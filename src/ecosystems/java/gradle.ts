@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { guestPaths } from '../../support/guest-paths.js';
-import { publicRegistries } from '../../support/network/registries.js';
 import { shellCommand, shellWord } from '../../support/shell.js';
 import { NOTE_MARKER, type ProjectFiles, type Step } from '../ecosystem.js';
 import { programName } from '../paths.js';
 import type { JavaBuild, Wrapper } from './builds.js';
 import { OWN, TRUST_STORE, TRUST_STORE_PASSWORD } from './paths.js';
+import { MAVEN_CENTRAL } from './registry.js';
 import { launcherOf, rehearsalStep } from './rehearsal.js';
 
 export const GRADLE_HOME = `${guestPaths.home}/.gradle`;
@@ -44,14 +44,14 @@ export function gradleSettings(registry: string): Record<string, string> {
   return {
     [`${GRADLE_HOME}/gradle.properties`]: 'org.gradle.java.installations.fromEnv=GRADLE_TOOLCHAIN_JDK\n',
     [`${GRADLE_HOME}/init.d/twin.gradle`]:
-      NETWORK_SCRIPT + NAMES_SCRIPT + (registry === publicRegistries.maven ? '' : mirrorScript(registry)),
+      NETWORK_SCRIPT + NAMES_SCRIPT + (registry === MAVEN_CENTRAL ? '' : mirrorScript(registry)),
   };
 }
 
 function mirrorScript(registry: string): string {
   return `def redirect = { repositories ->
   repositories.withType(MavenArtifactRepository).all { repository ->
-    if (repository.url.toString() != '${publicRegistries.maven}') return
+    if (repository.url.toString() != '${MAVEN_CENTRAL}') return
     repository.url = new URI('${registry.replace(/['\\]/g, '\\$&')}')
     repository.allowInsecureProtocol = true
   }

@@ -1,5 +1,4 @@
 import { guestPaths } from '../../support/guest-paths.js';
-import { publicRegistries } from '../../support/network/registries.js';
 import { guestProgram } from '../../support/package.js';
 import { shellCommand } from '../../support/shell.js';
 import type { InstallPlan, PlanInput, Step, ToolchainRequest } from '../ecosystem.js';
@@ -7,6 +6,7 @@ import { declaredJava, findJavaBuilds, type JavaBuild, releaseOf } from './build
 import { GRADLE_HOME, gradleInputs, gradleSettings, gradleStep, toolchainJdk } from './gradle.js';
 import { MAVEN_REPOSITORY, mavenInputs, mavenSettings, mavenStep, siblingsStep } from './maven.js';
 import { OWN } from './paths.js';
+import { MAVEN_CENTRAL } from './registry.js';
 
 const NETWORK_PROGRAM = `${OWN}/network.cjs`;
 
@@ -16,7 +16,7 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
   if (!builds) return null;
   const { argv } = capsule.command;
   const registry = input.registries.maven;
-  const mirror = registry === publicRegistries.maven ? null : registry;
+  const mirror = registry === MAVEN_CENTRAL ? null : registry;
   const jvmOptions = shellCommand([guestPaths.node, NETWORK_PROGRAM, ...(mirror ? [mirror] : [])]);
   const maven = builds.filter(({ tool }) => tool === 'maven');
   const gradle = builds.filter(({ tool }) => tool === 'gradle');

@@ -24,6 +24,7 @@ const dialect: Dialect = {
       undefined
     );
   },
+  assertionLibrary: /^Mockito\./,
   mock: /(?:^|\.)(?:mock(?:Static|Construction)?|spy|doReturn)$/,
 
   testSigns: [
@@ -74,6 +75,11 @@ export const testing: Testing = {
   },
   retry:
     /rerunFailingTestsCount\W+\d+|@(?:RetryingTest|RepeatedIfExceptionsTest)\b.*|\bretryAnalyzer ?=.*|\bretry ?\{/g,
+  programs: { runnerScript: /^(?:mvn|gradle)w$/ },
+  suppressions: {
+    inSource: /@SuppressWarnings/,
+    harmless: (mark) => (mark.startsWith('@Suppress') ? '//' : undefined),
+  },
   runners: [
     {
       tool: 'maven',

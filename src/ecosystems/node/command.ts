@@ -1,6 +1,8 @@
-import { own } from '../../support/shapes.js';
+import { own, recordOf } from '../../support/shapes.js';
+import { allWords } from '../../support/shell-words.js';
 import { programName } from '../paths.js';
-import { type Manifest, textsOf } from './manifest.js';
+import type { Manifest } from './manifest.js';
+import { scriptsReached } from './scripts.js';
 
 const TOOL_OF_PROGRAM: Record<string, string> = {
   node: 'node',
@@ -16,7 +18,7 @@ const TOOL_OF_PROGRAM: Record<string, string> = {
   bunx: 'bun',
 };
 const OTHER_LANGUAGE =
-  /^(?:python[\d.]*|py|pytest|tox|nox|uvx?|poetry|pip3?|go|cargo|rustc|javac?|mvnw?|gradlew?|ruby|bundle|deno)$/;
+  /^(?:python[\d.]*|py|pytest|tox|nox|uvx?|poetry|pip3?|go|cargo|rustc|javac?|mvnw?|gradlew?|ruby|bundle|deno|cmake|ctest|meson)$/;
 const FOLDER_OPTION = /^(?:--prefix|--cwd|--dir|-C)(?:=(.*))?$/;
 
 export function toolOf(word: string): string | undefined {
@@ -46,14 +48,12 @@ export function folderArgument(argv: string[]): string {
 
 /** The words of a command, and of the package scripts that it or an install leads to. */
 export function wordsReached(argv: string[], manifests: Manifest[]): string[] {
-  const scripts = manifests.map((manifest) => textsOf(manifest.scripts));
-  const words = new Set([programName(argv[0] ?? ''), ...argv.flatMap(wordsOf), 'install', 'prepare']);
-  for (const word of words) {
-    const names = [word, `pre${word}`, `post${word}`];
-    const texts = scripts.flatMap((byName) => names.flatMap((name) => own(byName, name) ?? []));
-    for (const found of texts.flatMap(wordsOf)) words.add(found);
-  }
-  return [...words];
+  const start = [programName(argv[0] ?? ''), ...argv.flatMap(wordsOf), 'install', 'prepare'];
+  const texts = scriptsReached(
+    start,
+    manifests.map(({ scripts }) => recordOf(scripts)),
+  );
+  return [...new Set([...start, ...texts.flatMap(wordsOf)])];
 }
 
 export function toolsAmong(words: string[]): string[] {
@@ -61,5 +61,5 @@ export function toolsAmong(words: string[]): string[] {
 }
 
 function wordsOf(text: string): string[] {
-  return text.split(/[\s;&|()'"`]+/).filter(Boolean);
+  return allWords(text);
 }

@@ -32,6 +32,7 @@ export const dialect: Dialect = {
       undefined
     );
   },
+  assertionLibrary: /^chai\./,
   mock: /^(?:(?:vi|jest)\.(?:mock|doMock|spyOn|stubEnv|stubGlobal)|(?:t\.)?mock\.(?:method|module|fn)|t\.mock\w*|sinon\.(?:stub|replace)|spyOn)$/,
 
   testSigns: [

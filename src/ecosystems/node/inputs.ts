@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { guestPaths } from '../../support/guest-paths.js';
-import type { NpmRegistries } from '../../support/npm/packument.js';
 import { recordOf, textOf } from '../../support/shapes.js';
 import { readManifest } from './locate.js';
 import { withRegistryLinks } from './lockfiles/mirrors.js';
 import { binsOf, type Manifest, projectSpecs, textsOf } from './manifest.js';
 import type { Project } from './project.js';
+import type { NpmRegistries } from './registry/packument.js';
 import { homeSettings, projectScopes } from './settings.js';
 
 const SETTINGS = [

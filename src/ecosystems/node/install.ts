@@ -129,6 +129,12 @@ export function inBuildEnvironment(project: Project, lines: string[]): Pick<Step
       // As root, old versions would run scripts as a user that a machine does not have.
       ...(project.managerKind === 'npm' &&
         semver.major(project.version) < 7 && { npm_config_unsafe_perm: 'true' }),
+      // From 12 npm refuses these unless its user allows them, which the reporter did to have them installed.
+      ...(project.managerKind === 'npm' &&
+        semver.major(project.version) >= 12 && {
+          npm_config_allow_git: 'all',
+          npm_config_allow_remote: 'all',
+        }),
       HUSKY: '0',
       ...COMMANDS[project.managerKind].env,
     },

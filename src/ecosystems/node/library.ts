@@ -29,6 +29,7 @@ const PACK: Record<ManagerKind, string> = {
 };
 
 export const libraries: Libraries = {
+  manifests: ['package.json'],
   normalise: (name) => name,
   async inFolder(files, folder) {
     if (!files.has(posix.join(folder, 'package.json'))) return null;

@@ -101,8 +101,19 @@ export function declaredManager(manifest: Manifest): { name: string; version: st
   return { name, version: range?.match(/^\d[^+]*/)?.[0] ?? null };
 }
 
-export function lockfileOf(tree: Tree, folder: string, manager: Manager): string | undefined {
-  return LOCKFILES[manager].map((name) => posix.join(folder, name)).find((path) => tree.has(path));
+/** From 12, npm no longer reads a shrinkwrap. */
+export function lockfileOf(
+  tree: Tree,
+  folder: string,
+  manager: Manager,
+  version?: string | null,
+): string | undefined {
+  const isIgnored = (name: string): boolean =>
+    name === 'npm-shrinkwrap.json' && Number.parseInt(version ?? '', 10) >= 12;
+  return LOCKFILES[manager]
+    .filter((name) => !isIgnored(name))
+    .map((name) => posix.join(folder, name))
+    .find((path) => tree.has(path));
 }
 
 /** Empty when it is missing or broken, which the package manager then reports. */

@@ -47,7 +47,7 @@ export async function loadProject(files: ProjectFiles, installer: Installer): Pr
     readManifest(files, folder),
     readYaml(files, posix.join(folder, settingsFile)),
     files.read(posix.join(folder, '.npmrc')).then((text) => parseIni(text ?? '')[''] ?? {}),
-    readLockfile(files, folder, manager),
+    readLockfile(files, folder, manager, version),
   ]);
   const workspaces = await findWorkspaces(files, folder, root, managerKind);
   const lookUp = catalogOf(managerKind === 'bun' ? { ...root, ...recordOf(root.workspaces) } : settings);
@@ -81,8 +81,9 @@ export async function readLockfile(
   files: ProjectFiles,
   folder: string,
   manager: Manager,
+  version?: string,
 ): Promise<Project['lockfile']> {
-  const path = lockfileOf(files, folder, manager);
+  const path = lockfileOf(files, folder, manager, version);
   const text = path ? await files.read(path) : null;
   return path && text !== null ? { path, text, parsed: await parseLockfile(text, manager) } : null;
 }

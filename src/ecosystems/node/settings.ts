@@ -1,10 +1,10 @@
 import { guestPaths } from '../../support/guest-paths.js';
-import type { NpmRegistries } from '../../support/npm/packument.js';
 import { recordOf, textOf } from '../../support/shapes.js';
 import type { ToolchainRequest } from '../ecosystem.js';
 import type { ManagerKind } from './manager-kind.js';
 import type { Specs } from './manifest.js';
 import type { Project } from './project.js';
+import type { NpmRegistries } from './registry/packument.js';
 
 /** The scopes that have a registry of their own in this project. */
 export function projectScopes({ npmrc, settings }: Project): Specs {

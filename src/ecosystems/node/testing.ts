@@ -22,6 +22,7 @@ import {
 } from '../testing.js';
 import { folderArgument } from './command.js';
 import { dialect } from './dialect.js';
+import { scriptsNamed } from './scripts.js';
 import { commandIn } from './test-command.js';
 
 const RUNNER_FIELDS = ['jest', 'mocha', 'ava', 'tap', 'c8', 'nyc', 'vitest', 'jasmine'];
@@ -55,6 +56,20 @@ export const testing: Testing = {
   },
   commandIn,
   retry: /\.(?:retryTimes|retries)\(\w*\)?|\bretr(?:y|ies)["']? ?: ?[1-9]\d*|--retr(?:y|ies)\b[ =]?\d*/g,
+  programs: {
+    linter: /^(?:prettier|standard|xo|biome|tsd|attw)$/,
+    interpreter: /^(?:node|tsx|ts-node|bun|deno)$/,
+    chore: /^(?:npm|pnpm|yarn|npx|rimraf)$/,
+  },
+  suppressions: {
+    inSource:
+      /@ts-(?:ignore|expect-error|nocheck)|eslint-disable|\/\* ?eslint [\w@/-]+: ?["']?(?:off|0)|biome-ignore/,
+    linterSettings: /^(?:\.eslint(?:rc.*|ignore)|eslint\.config\.\w+|biome\.jsonc?)$/,
+    buildSettings: /^(?:[tj]sconfig.*|package)\.json$/,
+    relaxes:
+      /"(?:strict\w*|no(?:Implicit|Unused|Unchecked)\w+|exactOptional\w+|checkJs|noEmitOnError)": ?false|"noCheck": ?true/,
+    tightens: /"(?:strict\w*|no(?:Implicit|Unused|Unchecked)\w+|checkJs)": ?true|--max-warnings/,
+  },
   runners: [
     runner('jest', afterProgram('jest', 'react-scripts test'), {
       filter: /^(?:-t|--(?:testNamePattern|testPathPatterns?|shard|selectProjects))$/,
@@ -177,23 +192,13 @@ async function scriptsOf(
           },
         ];
   };
-  const withHooks = (name: string, passed: string[] = []): ProjectScript[] => [
-    ...scriptOf(`pre${name}`),
-    ...scriptOf(name, passed),
-    ...scriptOf(`post${name}`),
-  ];
+  const withHooks = (word: string, passed: string[] = []): ProjectScript[] =>
+    scriptsNamed(recordOf(manifest?.scripts), word).flatMap((name) =>
+      scriptOf(name, name === word ? passed : []),
+    );
   const isName = (word: string, at: number): boolean =>
     at > 0 && !word.startsWith('-') && !/^(?:--prefix|--cwd|--dir|-C)$/.test(words[at - 1] ?? '');
-  // npm-run-all takes globs, in which `:` is what `/` is in a path.
-  const matching = (glob: string): string[] =>
-    Object.keys(recordOf(manifest.scripts)).filter((name) =>
-      picomatch.isMatch(name.replaceAll(':', '/'), glob.replaceAll(':', '/') || '.'),
-    );
-  if (!/^(?:p?npm|yarn|bun)$/.test(manager))
-    return words
-      .filter(isName)
-      .flatMap(matching)
-      .flatMap((name) => withHooks(name));
+  if (!/^(?:p?npm|yarn|bun)$/.test(manager)) return words.filter(isName).flatMap((name) => withHooks(name));
   const at = words.findIndex((word, index) => isName(word, index) && !/^run(?:-script)?$/.test(word));
   const name = manager === 'npm' && words[at] === 't' ? 'test' : (words[at] ?? '');
   if (scriptOf(name).length === 0 || (manager === 'bun' && words[1] === 'test')) return undefined;

@@ -1,3 +1,4 @@
+import { allWords } from '../../support/shell-words.js';
 import { programName } from '../paths.js';
 import { normaliseName, parseRequirements, type Requirement } from './requirement.js';
 
@@ -14,7 +15,7 @@ const ALIASES = new Map([
 const SHELLS = ['sh', 'bash', 'zsh', 'dash', 'cmd', 'pwsh', 'powershell'];
 
 const OTHER_LANGUAGES =
-  /^(?:node|np[mx]|pnp[mx]|yarn|bunx?|deno|jest|vitest|mocha|go|cargo|java|mvnw?|gradlew?)$/;
+  /^(?:node|np[mx]|pnp[mx]|yarn|bunx?|deno|jest|vitest|mocha|go|cargo|java|mvnw?|gradlew?|cmake|ctest|meson)$/;
 
 /** The command's words, with the script of a `sh -c` taken apart. */
 export function wordsOf(argv: string[]): string[] {
@@ -22,7 +23,7 @@ export function wordsOf(argv: string[]): string[] {
 }
 
 export function splitScript(script: string): string[] {
-  return script.split(/[\s;&|()"'`]+/).filter(Boolean);
+  return allWords(script);
 }
 
 export function runsOtherLanguage([program = '']: string[]): boolean {

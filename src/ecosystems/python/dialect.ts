@@ -12,6 +12,7 @@ export const dialect: Dialect = {
       undefined
     );
   },
+  assertionLibrary: /^pytest\./,
   mock: /(?:^|\.)(?:patch(?:\.object|\.dict)?|setattr|setenv|delenv)$/,
 
   testSigns: [

@@ -6,6 +6,7 @@ import { normaliseName } from './requirement.js';
 import { wheelStep } from './steps.js';
 
 export const libraries: Libraries = {
+  manifests: ['pyproject.toml', 'setup.py'],
   normalise: normaliseName,
   async inFolder(files, folder) {
     const found = await readPackage(files, folder);

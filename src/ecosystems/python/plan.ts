@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import { guestPaths } from '../../support/guest-paths.js';
-import { publicRegistries } from '../../support/network/registries.js';
 import type { InstallPlan, PlanInput, Step } from '../ecosystem.js';
 import { programName } from '../paths.js';
 import { commandInvocation } from './command.js';
@@ -12,6 +11,7 @@ import { readNeeds } from './needs.js';
 import { places } from './places.js';
 import { projectOf } from './project.js';
 import { refusalStep } from './refusal.js';
+import { PUBLIC_INDEX } from './registry/public.js';
 import { normaliseName } from './requirement.js';
 import { runnersFor } from './runners.js';
 import { aliasStep, buildToolsStep, environmentStep, jobStep, localsStep } from './steps.js';
@@ -127,7 +127,7 @@ function filesUnder({ input }: Situation, machinePath: string): string[] {
 }
 
 function isPublicIndex(url: string): boolean {
-  return publicRegistries.python.some((index) => URL.parse(index)?.host === URL.parse(url)?.host);
+  return URL.parse(PUBLIC_INDEX)?.host === URL.parse(url)?.host;
 }
 
 /** For `--setup` and for kept machines. */

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { shellWord } from '../../support/shell.js';
+import { parseToml } from '../../support/toml.js';
 import type { Step } from '../ecosystem.js';
 import { unreadCondaChanges } from './conda-packages.js';
-import { parseToml, tableAt } from './manifests/toml.js';
+import { tableAt } from './manifests/toml.js';
 import { lockfileOf } from './project.js';
 import type { Situation } from './tasks.js';
 

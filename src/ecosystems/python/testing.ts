@@ -38,6 +38,13 @@ export const testing: Testing = {
   namesOf: (path) => [posix.basename(path.replace(/\/__init__\.py$/, '')).replace(/\..*/, '')],
   commandIn,
   retry: /@(?:[\w.]+\.)?(?:flaky|retry)\b.*|--(?:reruns|force-flaky)\b[ =]?\d*|^(?:reruns|retries) ?= ?\d+/gm,
+  programs: { linter: /^(?:ruff|flake8|mypy|black)$/, interpreter: /^python[\d.]*$/ },
+  suppressions: {
+    inSource: /\bnoqa\b|type: ?ignore|pylint: ?disable/,
+    linterSettings: /^(?:\.flake8|\.?(?:mypy\.ini|ruff\.toml|pylintrc))$/,
+    buildSettings: /^(?:setup\.cfg|pyproject\.toml)$/,
+    relaxes: /ignore_errors/,
+  },
   runners: [
     {
       tool: 'pytest',
@@ -61,6 +68,7 @@ export const testing: Testing = {
     },
     {
       tool: 'unittest',
+      selectsPart: /\.[A-Z]/,
       // Discovery takes no names of files.
       argumentsAt: (words) => (words.includes('discover') ? -1 : words.indexOf('unittest') + 1 || -1),
       filter: /^-k$/,

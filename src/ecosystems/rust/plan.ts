@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { guestPaths } from '../../support/guest-paths.js';
-import { publicRegistries } from '../../support/network/registries.js';
 import { guestProgram } from '../../support/package.js';
 import { shellCommand } from '../../support/shell.js';
 import { findUsage, isUsed } from '../builds/usage.js';
@@ -9,6 +8,7 @@ import type { InstallPlan, PlanInput, Step } from '../ecosystem.js';
 import { reusable } from '../reusable.js';
 import { type PinRequest, preferredCrates } from './pins.js';
 import { precompileScript } from './precompile.js';
+import { PUBLIC_INDEX } from './registry.js';
 import {
   cargoTool,
   declaredRust,
@@ -121,7 +121,7 @@ function setUpStep(registry: string, placeholders: string[]): Step {
       ...Object.fromEntries(placeholders.map((path) => [`${guestPaths.repo}/${path}`, PLACEHOLDER])),
       [`${OWN}/bin/cargo`]: CARGO_WITHOUT_RUSTUP,
       [`${CARGO_HOME}/config.toml`]:
-        registry === publicRegistries.cargo ? '[registries.crates-io]\nprotocol = "sparse"\n' : mirror,
+        registry === PUBLIC_INDEX ? '[registries.crates-io]\nprotocol = "sparse"\n' : mirror,
     },
     script: `chmod +x ${OWN}/bin/cargo`,
   };

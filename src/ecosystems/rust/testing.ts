@@ -79,6 +79,14 @@ export const testing: Testing = {
         ]
       : undefined,
   retry: /#\[[\w:]*(?:flaky_test|retry)\b.*/g,
+  mayHoldTests: (path) => path.endsWith('.rs'),
+  suppressions: {
+    inSource: /#!?\[allow\(/,
+    harmless: (mark) => (mark.includes('[allow(') ? mark.replace('allow', 'warn') : undefined),
+    linterSettings: /^\.?clippy\.toml$/,
+    buildSettings: /^Cargo\.toml$/,
+    relaxes: /= ?"allow"/,
+  },
   runners: [
     {
       tool: 'cargo test',

@@ -132,9 +132,9 @@ export async function supportedRust(workspace: string, files: ProjectFiles): Pro
 async function readToml(files: ProjectFiles, path: string): Promise<unknown> {
   const text = await files.read(path);
   if (text === null) return undefined;
-  const { parse } = await import('smol-toml');
+  const { parseToml } = await import('../../support/toml.js');
   try {
-    return parse(text);
+    return parseToml(text, path);
   } catch {
     return undefined;
   }

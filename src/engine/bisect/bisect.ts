@@ -1,4 +1,5 @@
 import type { Capsule } from '../../capsule/schema.js';
+import { installableNames } from '../../ecosystems/toolchains.js';
 import type { Reading } from '../../failure/index.js';
 import { scenarioFor } from '../../lab/attempts/scenario.js';
 import { widthFor } from '../../lab/attempts/series.js';
@@ -83,7 +84,10 @@ export async function bisect(
       replayCommand: replayCommandFor(minimal, options.capsuleName ?? 'twin-capsule.json'),
       failingCommand: failingCommand && printable(failingCommand),
       candidates,
-      untried: [...untried, ...untriedBetween(options.good, capsule, Object.keys(options.env ?? {}))],
+      untried: [
+        ...untried,
+        ...untriedBetween(options.good, capsule, Object.keys(options.env ?? {}), await installableNames()),
+      ],
       trials: trials?.reports ?? [],
       runId: context.runId,
       backend: lab.backend.name,

@@ -4,6 +4,7 @@ import { digest } from '../../factors/digest.js';
 import type { Factor } from '../../factors/factor.js';
 import { differencesBetween } from '../../factors/index.js';
 import { splitByFile } from '../../source/patch.js';
+import { withEntry } from '../../support/collections.js';
 import { own } from '../../support/shapes.js';
 import { type Side, withPackage, withToolchain } from './side.js';
 import type { WordedCause } from './wording.js';
@@ -24,6 +25,7 @@ export function candidatesBetween(good: Side, bad: Side, failing: Capsule, used:
     ...factors(good, bad, failing),
     ...includedFiles(good, bad),
     ...diff(good, bad),
+    ...buildOptions(good, bad),
     ...toolchains(good, bad, failing, used),
     ...packages(good, bad),
     ...commit(good, bad),
@@ -93,6 +95,26 @@ function commit(good: Side, bad: Side): Candidate[] {
       undo,
     },
   ];
+}
+
+function buildOptions(good: Side, bad: Side): Candidate[] {
+  return bad.builds.flatMap(({ tool, options }, at) => {
+    const other = good.builds[at]?.tool === tool ? good.builds[at].options : options;
+    return namesIn(other, options).flatMap((key): Candidate[] => {
+      const [goodValue = null, badValue = null] = [own(other, key), own(options, key)];
+      if (goodValue === badValue) return [];
+      const word = (value: string | null): string =>
+        value === null ? `the default ${key}` : `${key}=${value}`;
+      const undo = (side: Side): Side => ({
+        ...side,
+        builds: side.builds.map((build, index) =>
+          index === at ? { ...build, options: withEntry(build.options, key, goodValue ?? undefined) } : build,
+        ),
+      });
+      const words = { good: word(goodValue), bad: word(badValue) };
+      return [{ category: 'build', key, good: goodValue, bad: badValue, words, needsInstall: true, undo }];
+    });
+  });
 }
 
 function toolchains(good: Side, bad: Side, failing: Capsule, used: string[]): Candidate[] {

@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import semver from 'semver';
 import type { Capsule } from '../../capsule/schema.js';
 import type { ProjectDefaults } from '../../ecosystems/ecosystem.js';
+import { isSourceFile } from '../../ecosystems/files.js';
 import { ecosystems } from '../../ecosystems/index.js';
+import { ecosystemOfProgram } from '../../ecosystems/programs.js';
 import type { Clues } from '../../factors/factor.js';
 import {
   deferredButClock,
@@ -22,7 +24,6 @@ import { byVersion, neighbourReleases, releasesOf } from './releases.js';
 import { type Side, sideOf, withPackage, withToolchain } from './side.js';
 
 const MAX_LIBRARIES = 4;
-const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs)$/;
 
 /** A side that should pass. They are tried in order, until one does. */
 export interface PassingSide {
@@ -85,8 +86,8 @@ export async function* sidesOfDefaults(
 ): AsyncIterable<PassingSide> {
   const { failing, bad } = ends;
   const declared = (
-    await Promise.all(ecosystems.map((each) => each.defaults(failing, bad.commit.tree)))
-  ).filter((defaults) => defaults !== null);
+    await Promise.all(ecosystems.map((each) => each.defaults?.(failing, bad.commit.tree)))
+  ).filter((defaults) => defaults != null);
   const plain = plainSide(bad, keepsInstall ? [] : declared);
   const [first = plain, ...others] = keepsInstall ? [] : await onOtherToolchains(lab, ends, plain, declared);
   const label = (side: Side): string => {
@@ -128,6 +129,10 @@ function plainSide(bad: Side, declared: ProjectDefaults[]): Side {
   return {
     ...withUsualValues(bad),
     packages: Object.fromEntries(packages),
+    builds: bad.builds.map(
+      (own) =>
+        declared.flatMap(({ builds = [] }) => builds).find(({ folder }) => folder === own.folder) ?? own,
+    ),
     diff: '',
     files: [],
   };
@@ -166,9 +171,7 @@ async function onOtherToolchains(
 /** A bundle shows a bug in a library that it imports, so go back through that one's releases in growing steps. */
 async function* onOlderLibraries(lab: Lab, plain: Side): AsyncIterable<PassingSide> {
   const { tree } = plain.commit;
-  const sources = await Promise.all(
-    tree.paths.filter((path) => SOURCE_FILE.test(path)).map((path) => tree.read(path)),
-  );
+  const sources = await Promise.all(tree.paths.filter(isSourceFile).map((path) => tree.read(path)));
   const imported = new Set(
     [
       ...sources
@@ -180,10 +183,7 @@ async function* onOlderLibraries(lab: Lab, plain: Side): AsyncIterable<PassingSi
     .flatMap(([ecosystem, packages]) =>
       Object.entries(packages).map(([name, version]) => ({ ecosystem, name, version })),
     )
-    .filter(
-      ({ name }) =>
-        imported.has(name.replaceAll('_', '-')) && !/^(pytest|vitest|jest|mocha|ava|chai)$/.test(name),
-    );
+    .filter(({ name }) => imported.has(name.replaceAll('_', '-')) && !ecosystemOfProgram(name));
   for (const { ecosystem, name, version } of libraries.slice(0, MAX_LIBRARIES)) {
     const own = [version].flat().sort(byVersion).at(-1) ?? '';
     const older = (await releasesOf(lab, name, ecosystem)).filter((release) => byVersion(release, own) < 0);

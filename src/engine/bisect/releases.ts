@@ -1,7 +1,7 @@
 import { ecosystems } from '../../ecosystems/index.js';
+import { providerOf } from '../../ecosystems/toolchains.js';
 import type { Lab } from '../../lab/lab.js';
 import { TwinError } from '../../support/errors.js';
-import { providerOf } from '../../toolchains/index.js';
 
 export const byVersion = new Intl.Collator('en', { numeric: true }).compare;
 
@@ -9,7 +9,7 @@ export const byVersion = new Intl.Collator('en', { numeric: true }).compare;
 export async function releasesOf(lab: Lab, name: string, ecosystem?: string): Promise<string[]> {
   try {
     const versions = await (ecosystem === undefined
-      ? providerOf(name)?.versions(name, lab)
+      ? (await providerOf(name))?.versions(name, lab)
       : ecosystems.find((each) => each.name === ecosystem)?.publishedVersions?.(name, lab.registries));
     return (versions ?? [])
       .filter((version) => /^v?\d+(\.\d+)*(\.post\d+|\+[\w.]+)?$/.test(version))
@@ -35,10 +35,10 @@ export function releasesFromTo(releases: string[], from: string, to: string): st
  * line, of the one before, and of the last.
  */
 export function neighbourReleases(name: string, releases: string[], own: string): string[] {
-  const parts = ecosystems.find(({ runtime }) => runtime.name === name)?.runtime.lineParts ?? 2;
+  const { runtime } = ecosystems.find((each) => each.runtime?.name === name) ?? {};
+  const parts = runtime?.lineParts ?? 2;
   const lineOf = (version: string): string => version.split('.').slice(0, parts).join('.');
-  // Node's odd lines are short-lived, and few projects support them.
-  const isLasting = (version: string): boolean => name !== 'node' || Number(lineOf(version)) % 2 === 0;
+  const isLasting = (version: string): boolean => runtime?.isLasting?.(lineOf(version)) ?? true;
   const newest = [...new Map(releases.map((version) => [lineOf(version), version])).values()];
   const order = (version: string): number => byVersion(lineOf(version), lineOf(own));
   const later = newest.filter((version) => order(version) > 0 && isLasting(version));

@@ -1,5 +1,5 @@
 import { diffBytesOf } from '../../capsule/diff.js';
-import type { Capsule, EmbeddedFile } from '../../capsule/schema.js';
+import type { Build, Capsule, EmbeddedFile } from '../../capsule/schema.js';
 import type { Situation } from '../../factors/situation.js';
 import type { Snapshot } from '../../source/snapshot.js';
 import { withEntry } from '../../support/collections.js';
@@ -10,6 +10,7 @@ export interface Side extends Situation {
   toolchains: Record<string, string>;
   /** By ecosystem, then by name. */
   packages: Record<string, Record<string, string | string[]>>;
+  builds: Build[];
   commit: Snapshot;
   /** One byte to a character. */
   diff: string;
@@ -25,6 +26,7 @@ export function sideOf(capsule: Capsule, commit: Snapshot, situation: Situation)
     ...situation,
     toolchains: { ...Object.fromEntries(managers), ...capsule.tools, ...capsule.runtimes },
     packages: Object.fromEntries(packages),
+    builds: capsule.builds ?? [],
     commit,
     diff: capsule.bundle ? '' : diffBytesOf(capsule),
     files: capsule.bundle ? [] : (capsule.files ?? []),
@@ -44,6 +46,7 @@ export function capsuleWith(failing: Capsule, side: Side): Capsule {
       version: side.toolchains[manager.name] ?? manager.version,
     })),
     resolved: side.packages,
+    builds: failing.builds && side.builds,
     repo: failing.repo && {
       ...failing.repo,
       diff: '',
@@ -72,6 +75,6 @@ export function withPackage(
 }
 
 export function situationIn(side: Side): Situation {
-  const { toolchains, packages, commit, diff, files, hasOwnVersions, ...situation } = side;
+  const { toolchains, packages, builds, commit, diff, files, hasOwnVersions, ...situation } = side;
   return situation;
 }

@@ -1,4 +1,6 @@
 import type { Capsule } from '../../capsule/schema.js';
+import type { ToolchainRequest } from '../../ecosystems/ecosystem.js';
+import { ecosystems } from '../../ecosystems/index.js';
 import type { Reading } from '../../failure/index.js';
 import { inEnvironment, type Scenario } from '../../lab/attempts/scenario.js';
 import { buildEnvironment, type Environment } from '../../lab/environment/build.js';
@@ -17,7 +19,7 @@ export interface Reproduced {
 }
 
 /**
- * Ways to run a side, the cheapest first. Another Node can usually run the packages that are already
+ * Ways to run a side, the cheapest first. Another release of some runtimes can usually run the packages that are already
  * installed. A native addon cannot: it then fails in another way, and the next way installs afresh.
  */
 export async function* scenariosFor(
@@ -35,10 +37,14 @@ export async function* scenariosFor(
       ...{ snapshot, captured, anchor: side.commit },
       capsule: capsuleWith(failing.capsule, installed),
     });
-  const [installedWith, wanted] = [reproduced.side.toolchains.node, side.toolchains.node];
-  if (like.environment.toolchains.has('node') && installedWith && wanted && wanted !== installedWith) {
-    const installed = await environmentOf(withToolchain(side, 'node', installedWith));
-    yield { ...inEnvironment(like, await withOtherNode(lab, installed, wanted)), conditions };
+  const name = ecosystems.find(({ runtime }) => runtime?.sharesInstall)?.runtime?.name ?? '';
+  const [installedWith, wanted] = [reproduced.side.toolchains[name], side.toolchains[name]];
+  if (like.environment.toolchains.has(name) && installedWith && wanted && wanted !== installedWith) {
+    const installed = await environmentOf(withToolchain(side, name, installedWith));
+    yield {
+      ...inEnvironment(like, await withOtherRuntime(lab, installed, { name, version: wanted })),
+      conditions,
+    };
   }
   yield { ...inEnvironment(like, await environmentOf(side)), conditions };
 }
@@ -65,10 +71,14 @@ async function snapshotOf(
   return withFailingTests(snapshot, { ...capsule.command, tree, failure, committed: bad.commit.tree });
 }
 
-async function withOtherNode(lab: Lab, environment: Environment, version: string): Promise<Environment> {
-  const node = (await supplyToolchains(lab, [{ name: 'node', version }])).get('node');
+async function withOtherRuntime(
+  lab: Lab,
+  environment: Environment,
+  request: ToolchainRequest,
+): Promise<Environment> {
+  const other = (await supplyToolchains(lab, [request])).get(request.name);
   const aside = (path: string): string => path.replace(/^\/opt\/twin\/[^/]+/, '$&-other');
-  const layers = (node?.layers ?? []).map((layer) => ({ ...layer, guestPath: aside(layer.guestPath) }));
+  const layers = (other?.layers ?? []).map((layer) => ({ ...layer, guestPath: aside(layer.guestPath) }));
   const { stack, env } = environment;
   const id = keyOf(
     stack.id,
@@ -78,6 +88,10 @@ async function withOtherNode(lab: Lab, environment: Environment, version: string
     ...environment,
     stack: { layers: [...stack.layers, ...layers], id },
     dependenciesId: id,
-    env: { ...env, PATH: [...(node?.path ?? []).map(aside), env.PATH].join(':') },
+    env: {
+      ...env,
+      ...Object.fromEntries(Object.entries(other?.env ?? {}).map(([name, value]) => [name, aside(value)])),
+      PATH: [...(other?.path ?? []).map(aside), env.PATH].join(':'),
+    },
   };
 }

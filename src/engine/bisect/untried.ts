@@ -3,10 +3,14 @@ import { compareCapsules } from '../../factors/compare.js';
 import type { Untried } from './report.js';
 
 const MACHINES_OWN_SYSTEM = /^(?:platform|arch|release|(?:distro|libc)(?:Version)?)$/;
-const MACHINES_OWN_TOOLS = ['git', 'make', 'gcc', 'clang', 'cmake', 'docker', 'ruby', 'deno'];
 
 /** What differs, or may, and no trial can take from either side. */
-export function untriedBetween(good: Capsule | undefined, failing: Capsule, supplied: string[]): Untried[] {
+export function untriedBetween(
+  good: Capsule | undefined,
+  failing: Capsule,
+  supplied: string[],
+  installable: string[],
+): Untried[] {
   const isHidden = (capsule: Capsule | undefined, name: string): boolean =>
     capsule?.env[name]?.state === 'set' && capsule.env[name].value === undefined;
   const lacksValue = (name: string): boolean =>
@@ -23,7 +27,7 @@ export function untriedBetween(good: Capsule | undefined, failing: Capsule, supp
     if (category === 'source' && key === 'untracked') return 'only their names were recorded';
     if (category === 'source')
       return key === 'command' || key === 'cwd' ? "every trial runs the failing capsule's command" : null;
-    return category !== 'package' && MACHINES_OWN_TOOLS.includes(key)
+    return ['runtime', 'tool'].includes(category) && !installable.includes(key)
       ? 'twin cannot install another version'
       : null;
   };

@@ -7,7 +7,15 @@ import type { Lab } from '../../lab/lab.js';
 import { TwinError } from '../../support/errors.js';
 
 const factsSchema = capsuleSchema
-  .pick({ os: true, locale: true, runtimes: true, tools: true, packageManagers: true, resolved: true })
+  .pick({
+    os: true,
+    locale: true,
+    runtimes: true,
+    tools: true,
+    packageManagers: true,
+    resolved: true,
+    builds: true,
+  })
   .extend({ warnings: z.array(z.string().max(1000)).max(100), hasProgram: z.boolean() });
 
 export type MachineFacts = z.infer<typeof factsSchema>;

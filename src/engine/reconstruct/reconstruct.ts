@@ -59,7 +59,7 @@ async function captureOnMachine(
   }
   if (exitCode === 127 && !facts.hasProgram) {
     throw new TwinError('command-not-found', `command not found: ${argv[0]}`, {
-      hint: "Check its spelling. Start a package's program through its manager, as in: npx jest",
+      hint: "Check its spelling. Start a package's program through its package manager.",
       exitCode: 127,
     });
   }

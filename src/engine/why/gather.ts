@@ -5,7 +5,7 @@ import type { Capsule } from '../../capsule/schema.js';
 import { isVariableName } from '../../capsule/variables.js';
 import type { Reporter } from '../../capture/host-capture.js';
 import { isRemade, listIgnored } from '../../capture/source/ignored.js';
-import { machinesOwn } from '../../factors/captured-env.js';
+import { isLocation } from '../../ecosystems/variables.js';
 import { isText } from '../../support/is-text.js';
 import type { PrivateFile, PrivateVariable } from './private-item.js';
 
@@ -27,7 +27,7 @@ export function privateVariables({ env }: Reporter, capsule: Capsule): PrivateVa
     capsule.env[name]?.value !== undefined || capsule.env[name]?.state === 'empty';
   return Object.entries(env).flatMap(([name, value]) => {
     const isPrivate =
-      isVariableName(name) && !isRecorded(name) && !machinesOwn.test(name) && !ALWAYS_THERE.test(name);
+      isVariableName(name) && !isRecorded(name) && !isLocation(name) && !ALWAYS_THERE.test(name);
     return isPrivate && value !== undefined ? { kind: 'variable', name, value } : [];
   });
 }

@@ -1,4 +1,4 @@
-import { isSourceFile } from '../../redaction/file-kinds.js';
+import { isSourceFile } from '../../ecosystems/files.js';
 import { keyOf, sha256 } from '../../support/hash.js';
 import { isText } from '../../support/is-text.js';
 import { minimalFailingSet, type Result } from '../bisect/search.js';

@@ -1,6 +1,6 @@
+import { type Failure, isFromRunner, type Reading } from '../../output/reading.js';
 import { uniqueBy } from '../../support/collections.js';
 import { isSameFailure, sameSubject, unmatched } from '../identity/match.js';
-import { type Failure, isFromRunner, type Reading } from '../reading.js';
 import { labelOf } from './compare.js';
 import { namesAllTests, partOf, titleOf } from './names.js';
 import { hidesPassingTests } from './wrapped-files.js';

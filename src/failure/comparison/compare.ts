@@ -1,8 +1,8 @@
+import { type Comparison, type Failure, isFromRunner, type Reading, type Run } from '../../output/reading.js';
 import { uniqueBy } from '../../support/collections.js';
 import { memoisePair } from '../../support/memoise-pair.js';
 import { flatName, isSameFailure, sameSubject, unmatched } from '../identity/match.js';
 import { readRun } from '../read-run.js';
-import { type Comparison, type Failure, isFromRunner, type Reading, type Run } from '../reading.js';
 import { replacedBySibling, whyHollow } from './hollow.js';
 import { namesAllTests } from './names.js';
 import { failingTests, filePassed, statusesOf, testsRun } from './statuses.js';

@@ -1,5 +1,5 @@
+import { type Failure, isFromRunner, type Reading } from '../../output/reading.js';
 import { sameSubject, unmatched } from '../identity/match.js';
-import { type Failure, isFromRunner, type Reading } from '../reading.js';
 import { compareReadings } from './compare.js';
 import { totalCounts } from './names.js';
 import { filePassed, ranFewer, statusesOf } from './statuses.js';

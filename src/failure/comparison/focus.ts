@@ -1,6 +1,6 @@
+import { type Failure, isFromRunner, NAME_SEPARATOR, type Reading } from '../../output/reading.js';
 import { unmatched } from '../identity/match.js';
 import { keyLinesOf, signatureOf } from '../identity/signature.js';
-import { type Failure, isFromRunner, NAME_SEPARATOR, type Reading } from '../reading.js';
 import { isOfCoverage, onlyFailsAfterTests } from './cure.js';
 
 /** What stands between a file, a suite and a test, in each runner's own ids. */

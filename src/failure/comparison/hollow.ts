@@ -1,5 +1,5 @@
-import { sumOf } from '../readers/lines.js';
-import { type Hollow, isFromRunner, type Reading } from '../reading.js';
+import { sumOf } from '../../output/lines.js';
+import { type Hollow, isFromRunner, type Reading } from '../../output/reading.js';
 import { swallowsFailure, workingCommands } from './commands.js';
 import { areCasesOfOneTest, failingTools, partOf, titleOf, totalCounts } from './names.js';
 import { filePassed, type LaterStatus, ranAsMany, ranFewer, type Statuses, testsRun } from './statuses.js';

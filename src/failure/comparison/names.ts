@@ -1,5 +1,5 @@
-import { ELIDED, sameText } from '../identity/wildcards.js';
-import { type Counts, isFromRunner, NAME_SEPARATOR, type Reading } from '../reading.js';
+import { type Counts, isFromRunner, NAME_SEPARATOR, type Reading } from '../../output/reading.js';
+import { ELIDED, sameText } from '../../output/wildcards.js';
 
 const FILLER = new Set(
   'test tests should it a an the is are be to of for in on with when and that'.split(' '),
@@ -71,8 +71,7 @@ export function totalCounts({ runners }: Reading): Counts | undefined {
 export function namesAllTests(reading: Reading): boolean {
   const named = reading.tests.filter(({ status }) => status === 'passed').length;
   const counts = totalCounts(reading);
-  // Tape counts assertions, not tests.
-  if (reading.runners.some(({ tool }) => tool === 'tap' || tool === 'node:test'))
+  if (reading.runners.some(({ countsMore }) => countsMore))
     return reading.tests.length > 0 && !reading.partial;
   return counts ? named >= counts.passed : named > 0;
 }

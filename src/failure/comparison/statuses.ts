@@ -1,8 +1,8 @@
+import type { Failure, Reading, TestResult } from '../../output/reading.js';
+import { sameText } from '../../output/wildcards.js';
 import { groupBy, uniqueBy, without } from '../../support/collections.js';
 import { flatName } from '../identity/match.js';
 import { samePath } from '../identity/paths.js';
-import { sameText } from '../identity/wildcards.js';
-import type { Failure, Reading, TestResult } from '../reading.js';
 import {
   areCasesOfOneTest,
   areSimilar,

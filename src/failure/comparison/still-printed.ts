@@ -1,6 +1,6 @@
+import { type Failure, isFromRunner, type Reading } from '../../output/reading.js';
 import { unmatched } from '../identity/match.js';
 import { fatalSignal } from '../identity/signature.js';
-import { type Failure, isFromRunner, type Reading } from '../reading.js';
 import { totalCounts } from './names.js';
 
 const ANNOUNCES_FAILURE =

@@ -1,5 +1,5 @@
-import type { Failure } from '../reading.js';
-import { baseName } from './paths.js';
+import { baseName } from '../../output/path-text.js';
+import type { Failure } from '../../output/reading.js';
 
 const VALUE = /"[^"]*"|'[^']*'|[[{(].*[\]})]|-?\d[\w.:-]*/g;
 

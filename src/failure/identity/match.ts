@@ -1,9 +1,9 @@
+import { type Failure, isFromRunner, NAME_SEPARATOR, type Reading } from '../../output/reading.js';
+import { sameText } from '../../output/wildcards.js';
 import { groupBy, uniqueBy, without } from '../../support/collections.js';
-import { type Failure, isFromRunner, NAME_SEPARATOR, type Reading } from '../reading.js';
 import { sameAssertion } from './assertion.js';
 import { samePath } from './paths.js';
 import { fatalSignal } from './signature.js';
-import { sameText } from './wildcards.js';
 
 /** Pairing by wildcards is quadratic, so it is for the few failures that plain equality leaves over. */
 const MAX_INEXACT_PAIRS = 1_000_000;

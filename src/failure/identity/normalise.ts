@@ -1,8 +1,9 @@
-import { GAPS, isGap } from '../output/gaps.js';
-import { isStackFrame } from '../readers/lines.js';
-import type { Finding } from '../readers/reader.js';
-import { type Failure, isFromRunner } from '../reading.js';
-import { baseName, type PathMask, sitesIn, withForwardSlashes } from './paths.js';
+import { GAPS, isGap } from '../../output/gaps.js';
+import { isStackFrame } from '../../output/lines.js';
+import { baseName, withForwardSlashes } from '../../output/path-text.js';
+import type { Finding } from '../../output/reader.js';
+import { type Failure, isFromRunner } from '../../output/reading.js';
+import { type PathMask, sitesIn } from './paths.js';
 import { comparesValues, valuesIn } from './values.js';
 import { maskVolatile } from './volatile.js';
 import { inLinuxWords } from './windows-errors.js';

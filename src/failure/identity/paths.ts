@@ -1,14 +1,23 @@
+import { anyOf } from '../../output/lines.js';
+import { baseName, withForwardSlashes } from '../../output/path-text.js';
+import type { Site } from '../../output/reading.js';
+import { FOLDER, GUESSED_ROOT, HOME, ROOT } from '../../output/wildcards.js';
 import { escapePattern } from '../../support/escape-pattern.js';
 import { guestPaths } from '../../support/guest-paths.js';
-import type { Site } from '../reading.js';
-import { FOLDER, GUESSED_ROOT, HOME, ROOT } from './wildcards.js';
+import { outputs } from '../readers/index.js';
 
 const DECLARED_ROOT = /^(?:rootdir: | RUN {2}v\S+ )([^,]+)/;
 const POSITION =
   /File "([^"]{1,400})", line (\d+)|(?:^\s*(?:at )?|[(' ])(?:file:\/\/)?((?:(?:[A-Z]:)?[/\\~][^:()'"]{0,300}|[\w.@][^\s:()'"]{0,300})\.[a-z]{1,6}):(\d+)/;
-const NOT_THE_PROJECT =
-  /node_modules|site-packages|dist-packages|[/\\]lib[/\\]python|\/Python\d+\/lib\/|^\/rustc\/|\.cargo|\/go\/(?:src|pkg)\/|^\.\.\/(?:sysdeps|csu)|^internal\//i;
-const JAVA_LIBRARY_FRAME = /^\s*at (?:app\/\/)?(?:java|jdk|sun|org\.(?:junit|apache\.maven|gradle))\./;
+const NOT_THE_PROJECT = anyOf(
+  outputs.flatMap(({ libraryPath }) => libraryPath ?? []),
+  'i',
+);
+const LIBRARY_FRAME = anyOf(outputs.flatMap(({ libraryFrame }) => libraryFrame ?? []));
+const ABOVE_PACKAGES = new RegExp(
+  String.raw`<\w+>[\w@.+/-]{0,400}/(${outputs.flatMap(({ packagesFolder }) => packagesFolder ?? []).join('|')})/`,
+  'g',
+);
 const SOURCE_FOLDER = /\/(?:src|lib|tests?|__tests__|spec|dist|scripts)\/.*$|\/[^/]*$/;
 
 const WINDOWS_PATH =
@@ -23,7 +32,7 @@ const PATH = new RegExp(
 const TEMPORARY = /^.*?\/(?:tmp|temp|var\/folders\/[^/]+\/[^/]+\/T)(?:\/twin\/tmp)?(?=\/)/i;
 /** What mkdtemp and its kin add to a name. */
 const RANDOM_NAME =
-  /^\.?tmp[\w.-]{6,}$|^pytest-|^cc\w{6}$|\d{6}|[-_.](?:[A-Za-z\d]{6}|[a-z\d_]{8})$|(?=\w{6}$)\w*(?:\d[A-Za-z]|[a-z][A-Z]\w*[A-Z\d])/;
+  /^\.?tmp[\w.-]{6,}$|^\w+-of-|^py\w+-\d+$|^cc\w{6}$|\d{6}|[-_.](?:[A-Za-z\d]{6}|[a-z\d_]{8})$|(?=\w{6}$)\w*(?:\d[A-Za-z]|[a-z][A-Z]\w*[A-Z\d])/;
 
 export type PathMask = (line: string, isValue: boolean) => string;
 
@@ -45,7 +54,7 @@ export function pathMask(output: string[], root: string | undefined): PathMask {
     for (const { pattern, token } of places) text = text.replace(pattern, token);
     return text
       .replace(PATH, (path) => (isValue ? maskAsserted(path) : maskMentioned(path)))
-      .replace(/<\w+>[\w@.+/-]{0,400}\/node_modules\//g, `${FOLDER}/node_modules/`);
+      .replace(ABOVE_PACKAGES, `${FOLDER}/$1/`);
   };
 }
 
@@ -53,9 +62,7 @@ export function pathMask(output: string[], root: string | undefined): PathMask {
 export function sitesIn(lines: string[]): Site[] {
   return lines.flatMap((line) => {
     const match =
-      /:\d|, line \d/.test(line) && !JAVA_LIBRARY_FRAME.test(line)
-        ? POSITION.exec(line.slice(0, 1000))
-        : null;
+      /:\d|, line \d/.test(line) && !LIBRARY_FRAME.test(line) ? POSITION.exec(line.slice(0, 1000)) : null;
     const file = withForwardSlashes(match?.[1] ?? match?.[3] ?? '').replaceAll('%20', ' ');
     return file && !NOT_THE_PROJECT.test(file) ? [{ file, line: Number(match?.[2] ?? match?.[4]) }] : [];
   });
@@ -65,14 +72,6 @@ export function sitesIn(lines: string[]): Site[] {
 export function samePath(a: string, b: string): boolean {
   const [x, y] = [a, b].map((path) => `/${path.replace(/^(?:<\w+>|\.{1,2})?\//, '')}`);
   return x !== undefined && y !== undefined && (x.endsWith(y) || y.endsWith(x));
-}
-
-export function baseName(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
-}
-
-export function withForwardSlashes(path: string): string {
-  return path.replace(/\\+/g, '/');
 }
 
 function guessRoot(output: string[]): string | undefined {

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
+import { type Failure, NAME_SEPARATOR, type Reading } from '../../output/reading.js';
 import { sha256 } from '../../support/hash.js';
 import { printable } from '../../support/printable.js';
-import { type Failure, NAME_SEPARATOR, type Reading } from '../reading.js';
 
 const KEY_LINES = 12;
 const KEY_LINE_LENGTH = 300;

@@ -1,4 +1,4 @@
-import type { Values } from '../reading.js';
+import type { Values } from '../../output/reading.js';
 
 const COMPARES =
   /^[-+]|\b(?:expected|received|actual|got|want|wanted|assert|AssertionError|but was)\b|^(?:left|right):| [!=]==? /i;

@@ -1,5 +1,5 @@
+import type { Failure, Reading } from '../../output/reading.js';
 import { groupBy, uniqueBy } from '../../support/collections.js';
-import type { Failure, Reading } from '../reading.js';
 import { sameAssertion } from './assertion.js';
 import { flatName, isSameFailure, sameSubject, unmatched } from './match.js';
 

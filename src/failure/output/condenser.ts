@@ -1,7 +1,7 @@
+import { GAPS, isGap } from '../../output/gaps.js';
+import { anyOf } from '../../output/lines.js';
 import { ERROR_WORDS } from '../readers/general.js';
 import { readers } from '../readers/index.js';
-import { anyOf } from '../readers/lines.js';
-import { GAPS, isGap } from './gaps.js';
 import { Screen } from './screen.js';
 import { labelled } from './tasks.js';
 import { SCRIPT_LINE } from './wrappers.js';

@@ -1,14 +1,15 @@
 // Task runners put a label before each line of a task, and mix the lines of tasks that run side by side.
+
+import { GAPS, isGap } from '../../output/gaps.js';
 import { groupBy } from '../../support/collections.js';
-import { readers } from '../readers/index.js';
-import { GAPS, isGap } from './gaps.js';
+import { outputs, readers } from '../readers/index.js';
 
 /** `[name]` of concurrently, npm-run-all and Yarn; `name:` of turbo, pnpm and lerna; `name |` of Compose. */
 const LABEL =
   /^(?:(\[(?!gw\d+\]|[A-Z ]+\])[\w@:/. -]{1,80}\]):?|([\w@/.-]{1,80}(?:[: ][\w:.-]{1,60})?)(?::|(?=\$ ))|([\w.-]{1,80}) +\|)(?: |$|(?=\$ ))/;
 const USUAL_TASK = String.raw`(?:test|lint|build|typecheck|check)[\w:-]{0,40}`;
 const USUAL_LABEL = new RegExp(
-  String.raw`^(?:\S+:${USUAL_TASK}|(?:\.|\S+/\S+) ${USUAL_TASK}|\[(?:\d|${USUAL_TASK}) *\]|go test .*)$`,
+  String.raw`^(?:\S+:${USUAL_TASK}|(?:\.|\S+/\S+) ${USUAL_TASK}|\[(?:\d|${USUAL_TASK}) *\]|\{.*)$`,
 );
 /** On a terminal pnpm draws this beside a task's lines instead. */
 const BAR = '│';
@@ -50,7 +51,10 @@ export function untangled(lines: string[]): string[] {
 
 /** A line's label and the rest, if it looks as if it had one. */
 export function labelled(line: string): Labelled | undefined {
-  if (line.startsWith('{"')) return goEvent(line);
+  if (line.startsWith('{"')) {
+    const event = outputs.map(({ unwrap }) => unwrap?.(line)).find(Boolean);
+    return event && { ...event, label: `{${event.label}` };
+  }
   if (line.startsWith(BAR)) return { label: BAR, text: line.slice(2) };
   const match = isGap(line) ? null : LABEL.exec(line);
   return match
@@ -72,16 +76,4 @@ function readsAsTask(lines: Labelled[]): boolean {
   if (lines.length < SHORTEST_REPORT) return false;
   const texts = lines.map(({ text }) => text);
   return texts.some((text) => STARTS_TASK.test(text)) || readers.some((reader) => reader.read(texts)?.runner);
-}
-
-/** `go test -json` wraps each line in an event of its package. */
-function goEvent(line: string): Labelled | undefined {
-  if (!/^\{"(?:Time|ImportPath)":"[^"]*","Action":"/.test(line)) return undefined;
-  try {
-    const { Package = '', Output = '' } = JSON.parse(line);
-    return { label: `go test ${Package}`, text: String(Output).trimEnd() };
-  } catch {
-    // A line that was shortened stays as it is.
-    return undefined;
-  }
 }

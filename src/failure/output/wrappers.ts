@@ -1,21 +1,15 @@
-import { anyOf } from '../readers/lines.js';
+import { anyOf } from '../../output/lines.js';
+import { outputs } from '../readers/index.js';
 
 /** What package managers, make and runtimes say around a command. It varies with their versions. */
 const WRAPPER_LINE = anyOf([
-  /^npm (?:ERR!|error|WARN|warn|notice|info|verbose|timing)(?: |$)/,
-  /^\s?(?:\[?ELIFECYCLE\]?|\[?ERR_PNPM_RECURSIVE\w+\]?|\[WARN\])\s|^\sWARN\s/,
-  /^(?:yarn (?:run )?v\d|error Command failed|info Visit https|warning \S*package\.json|Done in \d|Exit status \d)/,
-  /^(?:error: script ".*" (?:exited|was terminated)|! Corepack |> (?:Task|Configure) )/,
-  /^(?:Scope: \d+ of |└─ (?:Done|Failed) in |cache (?:miss|bypass|hit), | ?(?:Tasks|Cached): +\d+ \w+, \d+ total$| +Time: +[\d.]+m?s|\S+#\S+: +(?:ERROR|WARNING) )/,
+  ...outputs.flatMap(({ wrapperLines = [] }) => wrapperLines),
   /^g?make(?:\[\d+\])?: (?:\*\*\* (?:\[.*\] Error \d|Waiting)|Entering|Leaving)/,
-  /^(?:Node\.js v\d|Bun v\d|exit status \d|\(node:\d+\) |\(Use `node --trace|Picked up \w*JAVA\w*OPTIONS)/,
-  /^(?:go: downloading |note: run with `RUST_BACKTRACE| +(?:Compiling|Downloading|Downloaded|Finished|Updating|Locking|Blocking) )/,
-  /^(?:\[INFO\] )?Download(?:ing|ed) from |^[\u2800-\u28ff]$/,
+  /^[\u2800-\u28ff]$/,
 ]);
 
-/** The first of the two lines with which npm and pnpm announce a script. */
-const SCRIPT_BANNER = /^(?:>|npm notice run) (?:\S*@\S* )?[\w:.-]+(?: (?:[/~]|[A-Z]:).*)?$/;
-export const SCRIPT_LINE = /^(?:>|\$|npm notice run) (\S.*)$/;
+const SCRIPT_BANNER = anyOf(outputs.flatMap(({ scripts }) => scripts?.banner ?? []));
+export const SCRIPT_LINE = anyOf(outputs.flatMap(({ scripts }) => scripts?.line ?? []));
 
 export function isWrapperLine(lines: string[], index: number): boolean {
   return (
@@ -28,7 +22,7 @@ export function isWrapperLine(lines: string[], index: number): boolean {
 /** The commands of the package scripts that ran. */
 export function announcedScripts(lines: string[]): string[] {
   return lines.flatMap((line, index) =>
-    isAnnouncement(lines, index) ? (SCRIPT_LINE.exec(line)?.[1] ?? []) : [],
+    isAnnouncement(lines, index) ? (SCRIPT_LINE.exec(line)?.slice(1).find(Boolean) ?? []) : [],
   );
 }
 

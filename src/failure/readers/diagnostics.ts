@@ -1,10 +1,6 @@
-import { anyOf, blockAfter, indentedAfter, matchesIn } from './lines.js';
-import type { Finding, Reader } from './reader.js';
+import { blockAfter, indentedAfter } from '../../output/lines.js';
+import { diagnostic, type Finding, type Reader } from '../../output/reader.js';
 
-const TSC = /^(?:(\S.{0,300}?)(?:\((\d+),\d+\): |:(\d+):\d+ - ))?error (TS\d+: .*)$/;
-const ESLINT = /^ +(\d+):\d+ +(error|warning) +(\S.*)$/;
-const TOO_MANY_WARNINGS = /^ESLint found too many warnings/;
-const RUSTC = /^error(\[E\d+\])?: (.+)$/;
 /** gcc, clang, javac and mypy; Go, flake8 and ruff; javac under Maven; kotlinc; MSVC and C#. */
 const POSITIONED = [
   /^(\S.{0,300}?\.[\w+]{1,5}):(\d+)(?::\d+)?: (?:fatal )?error: (.+)$/,
@@ -14,48 +10,6 @@ const POSITIONED = [
   /^(\S.{0,300}?\.\w{1,5})\((\d+)(?:,\d+)?\): (?:fatal )?error (CS?\d+: .+)$/,
 ];
 const LINKER = /^\S.{0,300}?: ((?:undefined reference to|multiple definition of) \S[^;]*)/;
-
-export const tsc: Reader = {
-  opens: /^(?:\S.{0,300}?[:-] )?error TS\d/,
-  read: (lines) => ({
-    failures: matchesIn(lines, TSC).map(
-      ({ match: [, file = '', plainLine, prettyLine, message = ''], index }) => {
-        const chain = blockAfter(lines, index, (line) => !line.startsWith('  '));
-        return diagnostic(file, plainLine ?? prettyLine, [message, ...chain]);
-      },
-    ),
-  }),
-};
-
-export const eslint: Reader = {
-  opens: /^ +\d+:\d+ +error /,
-  reports: anyOf([ESLINT, TOO_MANY_WARNINGS]),
-  read(lines) {
-    const warningsCount = lines.some((line) => TOO_MANY_WARNINGS.test(line));
-    const failures: Finding[] = [];
-    let file = '';
-    for (const line of lines) {
-      const [, number, level, message] = ESLINT.exec(line) ?? [];
-      if (/^\S/.test(line)) file = line;
-      if (message && (level === 'error' || warningsCount))
-        failures.push(diagnostic(file, number, [message.replace(/ {2,}/g, ' ')]));
-    }
-    return { failures };
-  },
-};
-
-export const rustc: Reader = {
-  opens: /^error\[E\d+\]: |^ +--> \S/,
-  read: (lines) => ({
-    failures: matchesIn(lines, RUSTC).flatMap(({ match: [, code = '', message], index }) => {
-      const [, file, line] = /^ +--> (.+):(\d+):\d+$/.exec(lines[index + 1] ?? '') ?? [];
-      if (!file) return [];
-      const snippet = blockAfter(lines, index, (next) => next === '' || RUSTC.test(next));
-      const labels = snippet.flatMap((next) => /\^ (expected .*)$/.exec(next)?.[1] ?? []);
-      return [diagnostic(file, line, [`${code} ${message}`, ...labels])];
-    }),
-  }),
-};
 
 export const compilers: Reader = {
   opens:
@@ -95,8 +49,4 @@ function javaNotes(lines: string[], index: number): string[] {
       (line) =>
         /^(?:\[ERROR\])? +((?:symbol|required|found): .*)$/.exec(line)?.[1]?.replace(/ +/g, ' ') ?? [],
     );
-}
-
-function diagnostic(file: string, line: string | undefined, detail: string[]): Finding {
-  return { kind: 'diagnostic', name: file, file, detail, trace: line ? [`${file}:${line}`] : [] };
 }

@@ -1,7 +1,7 @@
-import { isGap } from '../output/gaps.js';
+import { isGap } from '../../output/gaps.js';
+import { anyOf, indentOf, isStackFrame } from '../../output/lines.js';
+import type { Finding } from '../../output/reader.js';
 import { isWrapperLine } from '../output/wrappers.js';
-import { anyOf, indentOf, isStackFrame } from './lines.js';
-import type { Finding } from './reader.js';
 
 /** Lines that may be part of a failure. An excerpt keeps them. */
 export const ERROR_WORDS =

@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import type { Machine } from '../../backends/backend.js';
 import { type Setup, within } from '../../factors/setup.js';
 import { createCondenser, focusOn, type Reading, readRun } from '../../failure/index.js';
+import { Collector } from '../../support/collector.js';
 import { TwinError } from '../../support/errors.js';
 import { printable } from '../../support/printable.js';
 import type { Attempt } from '../../verdict/attempts.js';
@@ -114,10 +115,7 @@ async function runBefore(
 ): Promise<void> {
   const { before, timeoutMs } = conditions;
   if (!before) return;
-  let tail = '';
-  const onOutput = (chunk: Buffer): void => {
-    tail = (tail + chunk.toString()).slice(-8000);
-  };
+  const tail = new Collector(8000, 'end');
   const argv = ['sh', '-c', before];
   const { exitCode, timedOut, durationMs } = await machine.run({
     argv,
@@ -125,9 +123,9 @@ async function runBefore(
     env,
     timeoutMs,
     umask,
-    onOutput,
+    onOutput: tail.add,
   });
-  lab.journal.emit({ type: 'output', text: printable(tail) });
+  lab.journal.emit({ type: 'output', text: printable(tail.text()) });
   if (exitCode === 0 && !timedOut) return;
   lab.journal.recordStep({
     id: 'before',
@@ -135,7 +133,7 @@ async function runBefore(
     ok: false,
     exitCode,
     durationMs,
-    outputTail: tail,
+    outputTail: tail.text(),
   });
   throw new LabFailure(
     'before-failed',

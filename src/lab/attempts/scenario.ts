@@ -83,6 +83,7 @@ export async function scenarioOn(
     await buildEnvironment(lab, {
       ...subject,
       unfixed: subject.snapshot,
+      firstBuilt: subject.firstBuilt ?? subject.snapshot,
       snapshot,
       toolchains,
       replacement,
@@ -119,6 +120,7 @@ export async function machinePlanOf(lab: Lab, scenario: Scenario): Promise<Machi
     content: guestProgram(name),
   }));
   const files = [...setup.files, ...programs];
+  setup.enter.push(...plain.preludes);
   const { cpus = Infinity } = setup.fork;
   setup.env = { ...env, ...locales.env, ...setup.env, ...clock.env };
   return {

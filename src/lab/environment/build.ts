@@ -6,6 +6,7 @@ import type { Snapshot } from '../../source/snapshot.js';
 import { uncommittedIn } from '../../source/uncommitted.js';
 import { TwinError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
+import { PROJECT_PACKAGES } from '../../toolchains/conda/packages.js';
 import type { Lab } from '../lab.js';
 import { reportingFullDisk } from '../lab-failure.js';
 import { networkPolicy } from '../network-policy.js';
@@ -24,6 +25,7 @@ export interface Subject {
   captured: Snapshot;
   /** For a fix, the state that the baseline ran, whose project layer may serve again. */
   unfixed?: Snapshot;
+  firstBuilt?: Snapshot;
   /** A commit near the snapshot, to check out. */
   anchor: Snapshot;
   /** Toolchains to keep, whatever the snapshot asks for: a fix is judged on the baseline's. */
@@ -45,6 +47,7 @@ export interface Environment {
   toolchains: Toolchains;
   compileCaches: string[];
   downloadCaches: string[];
+  preludes: string[];
   /** What code that sees this source may reach. */
   projectNetwork: NetworkPolicy;
 }
@@ -63,7 +66,8 @@ export function endOfToday(): string {
 export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPlan[]): Promise<Environment> {
   const { capsule, snapshot, captured, unfixed, anchor, replacement } = subject;
   for (const note of [...snapshot.notes, ...plans.flatMap((plan) => plan.notes)]) lab.journal.note(note);
-  const requests = plans.flatMap((plan) => plan.toolchains);
+  const named = lab.options.conda?.length ? [{ name: PROJECT_PACKAGES, version: null }] : [];
+  const requests = [...plans.flatMap((plan) => plan.toolchains), ...named];
   const toolchains = await supplyToolchains(lab, requests, subject.toolchains);
   const env = toolchainEnv(toolchains, plans);
   const addsNothingPrivate =
@@ -76,6 +80,7 @@ export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPla
     snapshot,
     captured,
     unfixed,
+    firstBuilt: subject.firstBuilt,
     anchor,
     uncommitted: await uncommittedIn(snapshot.tree, subject.captured, capsule),
     crlf: subject.crlf ?? capsule.repo?.crlf === true,
@@ -84,12 +89,13 @@ export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPla
     networkFor,
   });
   const stepEnv = { LANG: 'C.UTF-8', ...env };
-  let stack = toolchainStack(lab, toolchains);
+  let stack = await toolchainStack(lab, toolchains);
   for (const stage of recipe.dependencies) stack = await buildStage(lab, stack, stage, stepEnv);
   const dependenciesId = stack.id;
   stack = await buildStage(lab, stack, recipe.checkout, stepEnv);
   const top = await topFor(lab, stack, recipe, stepEnv);
-  if (top.stage) stack = await buildStage(lab, stack, top.stage, stepEnv);
+  for (const stage of [top.earlier, top.stage])
+    if (stage) stack = await buildStage(lab, stack, stage, stepEnv);
   return {
     subject,
     stack,
@@ -99,6 +105,7 @@ export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPla
     toolchains,
     compileCaches: plans.flatMap((plan) => plan.compileCaches),
     downloadCaches: plans.flatMap((plan) => plan.downloadCaches),
+    preludes: plans.flatMap((plan) => plan.prelude ?? []),
     projectNetwork: networkFor(snapshot),
   };
 }
@@ -116,10 +123,10 @@ async function plansFor(lab: Lab, subject: Subject): Promise<InstallPlan[]> {
   const packed = replacement && { name: replacement.name, folder: guestPaths.library };
   const found = await Promise.all(
     ecosystems.map((each) =>
-      each.plan(each.name === replacement?.ecosystem ? { ...input, replacement: packed } : input),
+      each.plan?.(each.name === replacement?.ecosystem ? { ...input, replacement: packed } : input),
     ),
   );
-  const plans = found.filter((plan) => plan !== null);
+  const plans = found.filter((plan) => plan != null);
   const steps = plans.flatMap((plan) => [...plan.dependencies, ...plan.project]);
   if (replacement && !steps.some((step) => step.usesReplacement))
     throw new TwinError(

@@ -2,6 +2,7 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { type DownloadOptions, type Machine, offline } from '../../backends/backend.js';
+import { Collector } from '../../support/collector.js';
 import { TwinError } from '../../support/errors.js';
 import { shellWord } from '../../support/shell.js';
 import type { Lab } from '../lab.js';
@@ -83,17 +84,15 @@ function layerInputs({ title, origin, paths }: CacheSpec): LayerInputs {
 async function expanded(machine: Machine, patterns: string[]): Promise<string[]> {
   if (!patterns.some((pattern) => pattern.includes('*'))) return patterns;
   const words = patterns.map((pattern) => pattern.split('*').map(shellWord).join('*'));
-  let listing = '';
+  const listing = new Collector(64_000);
   await machine.run({
     argv: ['/bin/sh', '-c', `printf '%s\\0' ${words.join(' ')}`],
     cwd: '/',
     env: {},
     timeoutMs: 60_000,
-    onOutput: (chunk) => {
-      listing = (listing + chunk.toString()).slice(0, 64_000);
-    },
+    onOutput: listing.add,
   });
-  return listing.split('\0').slice(0, -1);
+  return listing.text().split('\0').slice(0, -1);
 }
 
 async function* limited(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {

@@ -1,5 +1,5 @@
 import type { InstallPlan } from '../../ecosystems/ecosystem.js';
-import { isInstallFile } from '../../ecosystems/install-files.js';
+import { isInstallFile } from '../../ecosystems/files.js';
 import type { Snapshot } from '../../source/snapshot.js';
 import type { Tree } from '../../source/tree.js';
 import { printable } from '../../support/printable.js';

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { NetworkPolicy, Upload } from '../../backends/backend.js';
 import { offline } from '../../backends/backend.js';
 import type { InstallPlan, Step } from '../../ecosystems/ecosystem.js';
@@ -41,6 +42,8 @@ interface RecipeInput {
   captured: Snapshot;
   /** For a fix, the state that the baseline ran. */
   unfixed: Snapshot | undefined;
+  /** The state that was built first, whose build an edit may only update. */
+  firstBuilt: Snapshot | undefined;
   /** The commit to check out. The snapshot goes on top as a difference, so many share one checkout. */
   anchor: Snapshot;
   uncommitted: Uncommitted;
@@ -54,6 +57,8 @@ interface RecipeInput {
 
 /** What goes above the checkout. */
 export interface Top {
+  /** The build that `stage` updates. */
+  earlier?: Stage;
   stage?: Stage;
   /** What each fork still needs: a difference too small to be worth a layer. */
   forkUploads(): Promise<Upload[]>;
@@ -64,11 +69,11 @@ export interface Recipe {
   checkout: Stage;
   top: Top;
   /** The baseline's project layer, which serves instead if its steps touched none of the edited files. */
-  reusable?: Required<Top> & { tree: Tree; edited: string[] };
+  reusable?: Top & { stage: Stage } & { tree: Tree; edited: string[] };
 }
 
 export function recipeFor(input: RecipeInput): Recipe {
-  const { plans, snapshot, unfixed, anchor, uncommitted, crlf, setup } = input;
+  const { plans, snapshot, unfixed, firstBuilt, anchor, uncommitted, crlf, setup } = input;
   const steps = [
     ...plans.flatMap((plan) => plan.project),
     ...(setup ? [{ id: 'setup', title: `set up (${setup})`, script: setup }] : []),
@@ -85,7 +90,7 @@ export function recipeFor(input: RecipeInput): Recipe {
   if (steps.length === 0 && isNear(anchor))
     return { ...below, top: { forkUploads: () => uploadsBetween(anchor, snapshot) } };
   const mayServeFixes = steps.length > 0 && steps.every(isReusable);
-  const topOn = (written: Snapshot): Required<Top> => ({
+  const topOn = (written: Snapshot): Top & { stage: Stage } => ({
     stage: {
       id: 'write-changes',
       title: 'write the changed files',
@@ -98,9 +103,24 @@ export function recipeFor(input: RecipeInput): Recipe {
     forkUploads: () => uploadsBetween(written, snapshot),
   });
   const recipe = { ...below, top: topOn(snapshot) };
+  if (firstBuilt && isNear(firstBuilt) && updatesAfter(steps, contentEdits(firstBuilt.tree, snapshot.tree))) {
+    const stage = { ...recipe.top.stage, uploads: () => uploadsBetween(firstBuilt, snapshot) };
+    return { ...below, top: { ...recipe.top, earlier: topOn(firstBuilt).stage, stage } };
+  }
   if (!mayServeFixes || !unfixed || !isNear(unfixed)) return recipe;
   const edited = contentEdits(unfixed.tree, snapshot.tree);
   return edited ? { ...recipe, reusable: { ...topOn(unfixed), tree: unfixed.tree, edited } } : recipe;
+}
+
+function updatesAfter(steps: Step[], edited: string[] | null): boolean {
+  const notices = (path: string): boolean =>
+    /\.(?:md|rst)$/.test(path) ||
+    steps.every((step) => step.updatesAfter?.includes(posix.extname(path).slice(1)));
+  return (
+    steps.length > 0 &&
+    steps.every((step) => step.updatesAfter) &&
+    Boolean(edited?.length && edited.every(notices))
+  );
 }
 
 /** A layer for each step, so that other pins share the install beneath them. */

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Machine } from '../../backends/backend.js';
 import { NOTE_MARKER, type Step } from '../../ecosystems/ecosystem.js';
+import { Collector } from '../../support/collector.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { printable } from '../../support/printable.js';
 import type { Lab } from '../lab.js';
@@ -25,7 +26,7 @@ export async function runStep(
   if (files.length > 0) await machine.upload({ files });
   const decoder = new TextDecoder();
   const notes: string[] = [];
-  let tail = '';
+  const tail = new Collector(KEPT_CHARACTERS, 'end');
   let unfinishedLine = '';
   const result = await runUnlessStalled(machine, {
     argv: ['sh', '-ec', step.script],
@@ -35,7 +36,7 @@ export async function runStep(
     onOutput(chunk) {
       const text = decoder.decode(chunk, { stream: true });
       lab.journal.emit({ type: 'output', text: printable(text) });
-      tail = (tail + text).slice(-KEPT_CHARACTERS);
+      tail.add(chunk);
       const lines = (unfinishedLine + text).split('\n');
       unfinishedLine = (lines.pop() ?? '').slice(0, KEPT_CHARACTERS);
       for (const line of lines) {
@@ -52,11 +53,11 @@ export async function runStep(
     ok,
     exitCode: result.exitCode,
     durationMs: elapsed(),
-    outputTail: ok ? '' : tail,
+    outputTail: ok ? '' : tail.text(),
   });
   if (ok) return notes;
   for (const note of notes) lab.journal.note(note);
-  throw setupFailed(title, await adviceFor(lab, result, tail, machine.refusedHosts()));
+  throw setupFailed(title, await adviceFor(lab, result, tail.text(), machine.refusedHosts()));
 }
 
 async function adviceFor(

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command, CommandResult, Machine } from '../../backends/backend.js';
+import { Collector } from '../../support/collector.js';
 import { guestPaths, systemPath } from '../../support/guest-paths.js';
 import { stallSeconds } from '../../support/setting.js';
 
@@ -69,17 +70,18 @@ async function untilStalled(machine: Machine, seconds: number, signal: AbortSign
 }
 
 async function activityOn(machine: Machine): Promise<Activity> {
-  let text = '';
+  const sample = new Collector(MAX_SAMPLE_CHARACTERS);
   await machine.run({
     argv: ['sh', '-c', SAMPLE_SCRIPT],
     cwd: guestPaths.home,
     env: { PATH: systemPath.join(':') },
     timeoutMs: 60_000,
-    onOutput: (chunk) => {
-      if (text.length < MAX_SAMPLE_CHARACTERS) text += chunk.toString('latin1');
-    },
+    onOutput: sample.add,
   });
-  const rows = text.split('\n').map((line) => line.trim().split(/\s+/));
+  const rows = sample
+    .text()
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/));
   const devices = rows.filter(([name = '']) => /^[a-z].*:$/.test(name));
   const sum = (fields: string[]): number => fields.reduce((total, field) => total + (Number(field) || 0), 0);
   return {

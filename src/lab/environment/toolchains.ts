@@ -1,9 +1,11 @@
 import { offline } from '../../backends/backend.js';
 import type { InstallPlan, ToolchainRequest } from '../../ecosystems/ecosystem.js';
+import { providerOf } from '../../ecosystems/toolchains.js';
+import { Collector } from '../../support/collector.js';
 import { TwinError } from '../../support/errors.js';
 import { guestPaths, systemPath } from '../../support/guest-paths.js';
 import { printable } from '../../support/printable.js';
-import { providerOf } from '../../toolchains/index.js';
+import { condaPackages, PROJECT_PACKAGES } from '../../toolchains/conda/packages.js';
 import type { Toolchain } from '../../toolchains/toolchain.js';
 import type { Lab } from '../lab.js';
 import { baseStack, type Stack } from './stack.js';
@@ -30,11 +32,16 @@ export async function supplyToolchains(
     toolchains.set(...result.value);
   }
   const name = { id: 'check-toolchains', title: 'check the toolchains' };
-  await lab.journal.orFailStep(name, () => checkVersions(lab, toolchains));
+  await lab.journal.orFailStep(name, () => assembleAndCheck(lab, toolchains));
   return toolchains;
 }
 
-export function toolchainStack(lab: Lab, toolchains: Toolchains): Stack {
+export async function toolchainStack(lab: Lab, toolchains: Toolchains): Promise<Stack> {
+  const isAssembled = [...toolchains.values()].some(({ assemble }) => assemble);
+  return isAssembled ? assembleAndCheck(lab, toolchains) : suppliedStack(lab, toolchains);
+}
+
+function suppliedStack(lab: Lab, toolchains: Toolchains): Stack {
   const layers = [...toolchains.values()].flatMap((toolchain) => toolchain.layers);
   return baseStack(lab.system, [...new Map(layers.map((layer) => [layer.guestPath, layer])).values()]);
 }
@@ -47,6 +54,8 @@ export function toolchainEnv(
   const parts = [...plans, ...toolchains.values()];
   const path = new Set([...parts.flatMap((part) => part.path), ...systemPath]);
   const variables = [...toolchains.values(), ...plans].flatMap((part) => Object.entries(part.env));
+  const libraries = parts.flatMap(({ env }) => env.LD_LIBRARY_PATH ?? []).join(':');
+  if (libraries) variables.push(['LD_LIBRARY_PATH', libraries]);
   return { HOME: guestPaths.home, USER: 'root', ...Object.fromEntries(variables), PATH: [...path].join(':') };
 }
 
@@ -63,13 +72,14 @@ async function supply(
     QUIET_MS,
   );
   const toolchain = await lab.journal
-    .orFailStep(step, () => {
-      const provider = providerOf(name);
+    .orFailStep(step, async () => {
+      if (name === PROJECT_PACKAGES) return condaPackages(lab.options.conda ?? [], lab);
+      const provider = await providerOf(name);
       if (!provider) throw new TwinError('unknown-toolchain', `twin cannot install ${name}`);
       return provider.provide(name, version, lab);
     })
     .finally(() => clearTimeout(announcement));
-  const title = `install ${name} ${toolchain.version}`;
+  const title = `install ${name} ${toolchain.version}`.trim();
   if (!lab.journal.steps.some((earlier) => earlier.title === title)) {
     lab.journal.recordStep({
       ...step,
@@ -83,31 +93,29 @@ async function supply(
 }
 
 /** A package's label can be wrong, so each program is asked for its version, once, on a machine. */
-async function checkVersions(lab: Lab, toolchains: Toolchains): Promise<void> {
+async function assembleAndCheck(lab: Lab, toolchains: Toolchains): Promise<Stack> {
   const env = toolchainEnv(toolchains);
-  const checks = [...toolchains].map(([name, { version, versionCommand }]) => ({
+  const checks = [...toolchains].map(([name, { version, versionCommand, assemble }]) => ({
     name,
     version,
-    versionCommand,
+    script: assemble ? `set -e\n${assemble}\n${versionCommand}` : versionCommand,
   }));
-  const { record } = await lab.layers.add(toolchainStack(lab, toolchains), {
+  const { record, stack } = await lab.layers.add(suppliedStack(lab, toolchains), {
     title: 'check the toolchains',
     inputs: [checks, env],
     network: offline,
     async fill(machine) {
       const notes: string[] = [];
-      for (const { name, version, versionCommand } of checks) {
-        let output = '';
+      for (const { name, version, script } of checks) {
+        const output = new Collector(2000);
         const { exitCode } = await machine.run({
-          argv: ['sh', '-c', versionCommand],
+          argv: ['sh', '-c', script],
           cwd: guestPaths.home,
           env,
           timeoutMs: CHECK_TIMEOUT_MS,
-          onOutput: (chunk) => {
-            output = (output + chunk.toString()).slice(0, 2000);
-          },
+          onOutput: output.add,
         });
-        const said = printable(output).trim();
+        const said = printable(output.text()).trim();
         if (exitCode !== 0)
           throw new TwinError('toolchain-broken', `${name} ${version} does not start:\n${said}`);
         if (!said.includes(version))
@@ -117,4 +125,5 @@ async function checkVersions(lab: Lab, toolchains: Toolchains): Promise<void> {
     },
   });
   for (const note of record.notes) lab.journal.note(note);
+  return stack;
 }

@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import type { GuestSystem, Machine } from '../../backends/backend.js';
 import type { Tree } from '../../source/tree.js';
+import { Collector } from '../../support/collector.js';
 import { guestPaths, systemPath } from '../../support/guest-paths.js';
 
 // A reusable step that never opened a file would do the same again after an edit to it, so its layer can serve a fix.
@@ -47,7 +48,7 @@ export async function watchFiles(
   if (paths.length === 0 || paths.length > MAX_WATCHED_FILES) return work().then(() => '');
   const input = new PassThrough();
   input.write(`${paths.join('\0')}\0`);
-  let output = '';
+  const output = new Collector(MAX_WATCHED_FILES);
   let onReady = (): void => {};
   const ready = new Promise<void>((resolve) => {
     onReady = resolve;
@@ -59,7 +60,7 @@ export async function watchFiles(
     timeoutMs: TIMEOUT_MS,
     input,
     onOutput(chunk) {
-      output = (output + chunk.toString('latin1')).slice(0, MAX_WATCHED_FILES);
+      output.add(chunk);
       onReady();
     },
   });
@@ -67,7 +68,7 @@ export async function watchFiles(
   await work();
   input.end();
   const { exitCode } = await watcher;
-  return (exitCode === 0 && /^ ([0-9a-f]+)$/.exec(output)?.[1]) || '';
+  return (exitCode === 0 && /^ ([0-9a-f]+)$/.exec(output.text())?.[1]) || '';
 }
 
 export function areUntouched(paths: string[], tree: Tree, answer = ''): boolean {

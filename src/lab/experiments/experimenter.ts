@@ -111,7 +111,7 @@ export class Experimenter {
     // The reporter's own version of a check is put back and run, so only code can be lost.
     const split = fixed.droppedDiff.length > 0 ? await scenarios.split() : undefined;
     const droppedDiff = fixed.droppedDiff.filter((path) => !split?.runsTests || !wholeCheckOf(split, path));
-    return { isPlainEdit: isPlainEdit(fixed), droppedDiff };
+    return { isPlainEdit: await isPlainEdit(fixed), droppedDiff };
   }
 
   private async readFix(failure: Reading): Promise<FixFacts> {

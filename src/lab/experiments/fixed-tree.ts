@@ -1,3 +1,5 @@
+import { isSourceFile } from '../../ecosystems/files.js';
+import { loadLanguages } from '../../source/fix/languages.js';
 import { carryReporterChanges, hasReporterChanges } from '../../source/reporter-changes.js';
 import type { Snapshot } from '../../source/snapshot.js';
 import { listSome } from '../../support/list-some.js';
@@ -7,7 +9,6 @@ import type { Lab } from '../lab.js';
 import { packLibrary } from '../library/pack.js';
 import { APPLY_FIX, type Candidate, withPatch } from './candidate.js';
 
-const PLAIN_SOURCE = /\.([cm]?[jt]sx?|py|java|kt)$/;
 const DECIDES_WHAT_RUNS = /conf|setup|test|spec|rc\.|(^|\/)(\.|scripts?\/)/i;
 
 /** The tree whose runs decide the verdict. */
@@ -61,14 +62,16 @@ export async function applyFix(
 }
 
 /** Whether it only edits source files that exist, and that have no say in which tests run. */
-export function isPlainEdit({ before, snapshot }: FixedTree): boolean {
+export async function isPlainEdit({ before, snapshot }: FixedTree): Promise<boolean> {
+  const languages = await loadLanguages();
   return before.tree
     .pathsChangedIn(snapshot.tree)
     .every(
       (path) =>
         before.tree.has(path) &&
         snapshot.tree.has(path) &&
-        PLAIN_SOURCE.test(path) &&
+        isSourceFile(path) &&
+        !languages.some((language) => language.mayHoldTests?.(path)) &&
         !DECIDES_WHAT_RUNS.test(path),
     );
 }

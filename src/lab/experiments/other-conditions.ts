@@ -1,3 +1,4 @@
+import { harmlessVariables } from '../../ecosystems/variables.js';
 import type { Elsewhere, Start } from '../../verdict/evidence.js';
 import type { Conditions } from '../attempts/conditions.js';
 
@@ -5,8 +6,6 @@ const ZONES = { defaults: 'UTC', 'far-east': 'Pacific/Kiritimati', 'far-west': '
 const UTC = /^:?(?:Etc\/)?(?:UTC0?|UCT|GMT[+-]?0?|Universal|Zulu)$/;
 const LOCALE_VARIABLE = /^(?:LANG(?:UAGE)?|LC_\w+)$/;
 const USUAL_LOCALE = /^(?:C|POSIX|en(?:_US)?)(?:[.:].*)?$/;
-/** These say how output looks, or that it is a CI job, and every maintainer's own differ too. */
-const HARMLESS = ['TERM', 'CI', 'PYTHONDONTWRITEBYTECODE', 'RUST_BACKTRACE', 'NO_COLOR', 'FORCE_COLOR'];
 
 /** What the reporter has that a project would not expect. `supplied` are the caller's own variables. */
 export function unusualIn(
@@ -41,5 +40,5 @@ export function conditionsElsewhere(
 /** What the caller supplied may be all that lets the command start. */
 function isUnusual(name: string, value: string, supplied: string[]): boolean {
   if (LOCALE_VARIABLE.test(name)) return !USUAL_LOCALE.test(value);
-  return name !== 'TZ' && !HARMLESS.includes(name) && !supplied.includes(name);
+  return name !== 'TZ' && !harmlessVariables.includes(name) && !supplied.includes(name);
 }

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Capsule } from '../../capsule/schema.js';
+import { ecosystems } from '../../ecosystems/index.js';
 import { isReporterPath, mapPaths } from '../../factors/reporter-paths.js';
 import { guestPaths } from '../../support/guest-paths.js';
 import { shellCommand } from '../../support/shell.js';
@@ -37,22 +38,14 @@ function translateWords(words: string[], capsule: Capsule): string[] {
   const [name = '', ...rest] = words.map((word) => mapPaths(word, capsule));
   const program = translateProgram(isWindows ? linuxSpelling(name) : name, capsule);
   const args = isWindows ? withForwardSlashes(rest) : rest;
-  const [first = ''] = args;
-  // The `py` launcher's first option picks a version, which the machine already has.
-  if (isWindows && program === 'py') return ['python', ...args.slice(/^-(\d|V:)/.test(first) ? 1 : 0)];
-  // A machine has the package manager itself.
-  if (program === 'corepack' && /^(np[mx]|pnp[mx]|yarn)(@|$)/.test(first))
-    return [first.replace(/@.*/, ''), ...args.slice(1)];
-  const manager = /\/(npm|npx|pnpm|yarn)(-cli)?\.c?js$/.exec(first)?.[1];
-  if (program === 'node' && manager && isReporterPath(first)) return [manager, ...args.slice(1)];
-  return [program, ...args];
+  const argv = [program, ...args];
+  return ecosystems.map(({ translate }) => translate?.(argv, isReporterPath)).find(Boolean) ?? argv;
 }
 
 function linuxSpelling(program: string): string {
   const path = program.replaceAll('\\', '/');
   const name = posix.basename(path).replace(windowsExtension, '');
-  // Windows looks in the current folder first, and ignores case.
-  if (!path.includes('/')) return /^(gradlew|mvnw)$/i.test(name) ? `./${name}` : name.toLowerCase();
+  if (!path.includes('/')) return name.toLowerCase();
   return `${posix.dirname(path)}/${isReporterPath(path) ? name.toLowerCase() : name}`;
 }
 
@@ -65,6 +58,5 @@ function translateProgram(path: string, { packageManagers }: Capsule): string {
       ({ environment }) => environment && `/${posix.dirname(folder)}`.endsWith(`/${environment}`),
     );
   const isElsewhere = isReporterPath(path) && !systemShell.test(path);
-  const program = isInVenv || isElsewhere ? posix.basename(path) : path;
-  return program === 'nodejs' ? 'node' : program;
+  return isInVenv || isElsewhere ? posix.basename(path) : path;
 }

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { GuestSystem } from '../../backends/backend.js';
+import { ecosystemOfProgram } from '../../ecosystems/programs.js';
 import { type Clues, type Gap, likelihood } from '../../factors/factor.js';
 import { factors } from '../../factors/index.js';
 import { listSome } from '../../support/list-some.js';
@@ -10,16 +11,6 @@ const systemNames = new Map([
   ['darwin', 'macOS'],
   ['win32', 'Windows'],
 ]);
-const unsupportedLanguages: [name: string, programs: RegExp][] = [
-  ['Ruby', /^(ruby|bundle|rake|rspec|rails)$/],
-  ['Deno', /^deno$/],
-  ['PHP', /^(php|composer|phpunit|pest)$/],
-  ['.NET', /^dotnet$/],
-  ['Swift', /^(swift|xcodebuild)$/],
-  ['Dart', /^(dart|flutter)$/],
-  ['Elixir', /^(mix|elixir)$/],
-  ['a C or C++ toolchain', /^(make|cmake|ctest|gcc|g\+\+|cc|clang(\+\+)?)$/],
-];
 const serviceError = /ECONNREFUSED|connection refused|could not connect to|Cannot connect to the Docker/i;
 const serviceVariable =
   /^(DATABASE_UR[LI]|PG(HOST|PORT)|(DB|POSTGRES|MYSQL|REDIS|MONGO(DB)?|AMQP|KAFKA)_(URL|URI|HOST))$/;
@@ -39,15 +30,15 @@ export function gapsIn(clues: Clues, system: Pick<GuestSystem, 'arch' | 'descrip
 }
 
 function languageGaps({ capsule }: Clues): (Gap | false)[] {
-  const program = posix.parse(capsule.command.argv[0]?.replaceAll('\\', '/') ?? '').name;
-  return unsupportedLanguages.map(
-    ([language, programs]) =>
-      programs.test(program) && {
-        likelihood: likelihood.likely,
-        suspect: `the version of ${language}`,
-        note: `twin does not install ${language}: the command gets the machine's own, if it has one. --setup can add it.`,
-      },
-  );
+  const language = ecosystemOfProgram(capsule.command.argv[0] ?? '');
+  if (!language || language.plan) return [];
+  return [
+    {
+      likelihood: likelihood.likely,
+      suspect: `the version of ${language.title}`,
+      note: `twin does not install ${language.title}: the command gets the machine's own, if it has one. --conda or --setup can add it.`,
+    },
+  ];
 }
 
 function fileGaps({ capsule, paths, output, mentions }: Clues): (Gap | false)[] {

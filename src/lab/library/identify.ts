@@ -28,9 +28,14 @@ export async function identifyLibrary(
   const source = await readLibrarySource(lab, path);
   const kinds = await kindsOf(source);
   if (kinds.length === 0) {
+    const able = ecosystems.filter(({ libraries }) => libraries);
+    const manifests = await Promise.all(
+      able.map(async ({ libraries }) => (await libraries?.())?.manifests ?? []),
+    );
+    const either = new Intl.ListFormat('en-GB', { type: 'disjunction' });
     throw usageError(
-      `${path} is not an npm or Python package`,
-      'Name the folder that holds its package.json, pyproject.toml or setup.py, or its packed file.',
+      `${path} is not a ${either.format(able.map(({ title }) => title))} package`,
+      `Name the folder that holds its ${either.format(manifests.flat())}, or its packed file.`,
     );
   }
   const named = kinds.filter(({ libraries, ownName = name }) => isSame(libraries, ownName, name));

@@ -63,6 +63,8 @@ async function installedFiles(
 ): Promise<Files | null> {
   const fork = { layers: environment.stack.layers, network: offline, runId, signal };
   const machine = await backend.fork({ ...fork, purpose: 'attempt' });
-  const command = { argv: [ecosystem, name], cwd: '/', env: {} };
-  return guestAnswer(machine, 'library-files', command, filesSchema, MAX_BYTES).finally(() => machine.stop());
+  const command = { argv: [name], cwd: '/', env: {} };
+  return guestAnswer(machine, `${ecosystem}-library`, command, filesSchema, MAX_BYTES).finally(() =>
+    machine.stop(),
+  );
 }

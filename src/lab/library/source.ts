@@ -1,17 +1,18 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { basename, posix, relative, sep } from 'node:path';
+import { isGenerated, remadeNames } from '../../ecosystems/files.js';
 import { isPrivateDotenv } from '../../redaction/file-kinds.js';
 import { commitTree, keepOnly } from '../../source/edit-tree.js';
 import { findClone, readPlainFolder } from '../../source/local-clone.js';
-import { withoutNpmLogins } from '../../source/npm-logins.js';
 import { type Snapshot, workTreeAt } from '../../source/snapshot.js';
 import { Tree } from '../../source/tree.js';
+import { withoutLogins } from '../../source/without-logins.js';
 import { usageError } from '../../support/errors.js';
 import type { Lab } from '../lab.js';
 
 const MAX_ARCHIVE_BYTES = 512 * 1024 * 1024;
 /** What installs and tools leave behind. It stays out unless it is committed. */
-const LEFT_BEHIND = ['node_modules', '.venv', 'venv', '.tox', '__pycache__', '*.egg-info', '.ssh', '.aws'];
+const LEFT_BEHIND = [...remadeNames, '.ssh', '.aws'];
 const LOGIN_FILE =
   /^(\.pypirc|[._]netrc|\.git-credentials|pip\.(conf|ini)|auth\.toml|id_[a-z\d]+|.+\.(pem|key|p12))$/;
 
@@ -61,12 +62,12 @@ async function withoutLeftovers(whole: Tree, committed: Tree | null): Promise<Sn
   const isKept = (path: string): boolean =>
     committed?.entries.get(path)?.id === whole.entries.get(path)?.id ||
     !(isPrivateDotenv(path) || LOGIN_FILE.test(posix.basename(path)) || isLeftBehind(path, committed));
-  const tree = await withoutNpmLogins(await keepOnly(whole, whole.paths.filter(isKept)));
+  const tree = await withoutLogins(await keepOnly(whole, whole.paths.filter(isKept)));
   const parent = { clone: null, url: null, asItStands: true };
   return { commit: await commitTree(tree), linked: tree, tree, anonymous: false, parent, notes: [] };
 }
 
 function isLeftBehind(path: string, committed: Tree | null): boolean {
-  const isListed = (name: string): boolean => LEFT_BEHIND.includes(name.replace(/.*(?=\.egg-info$)/, '*'));
+  const isListed = (name: string): boolean => LEFT_BEHIND.includes(name) || isGenerated(name);
   return !committed?.has(path) && path.split('/').some(isListed);
 }

@@ -1,13 +1,15 @@
 // Follows a command through package scripts, shell scripts and Makefiles to the programs that it starts.
 import { posix } from 'node:path';
+import { MAKEFILES, recipesOf } from '../../ecosystems/builds/makefile.js';
 import { programName } from '../../ecosystems/paths.js';
+import { programAt } from '../../ecosystems/programs.js';
 import type { ProjectScript, Testing, TestRunner } from '../../ecosystems/testing.js';
 import { shellWord } from '../../support/shell.js';
 import { chainedIn, commandsIn, type SimpleCommand } from '../../syntax/shell.js';
 import type { Tree } from '../tree.js';
 import { readIfSmall } from './changes.js';
 import { isTestPath } from './check-paths.js';
-import { type Languages, loadLanguages } from './languages.js';
+import { isProgram, type Languages, loadLanguages } from './languages.js';
 
 const MAX_DEPTH = 6;
 const MAX_STAGES = 500;
@@ -28,6 +30,7 @@ interface Context {
 }
 
 export interface ExpandedCommand {
+  languages: Languages;
   stages: Stage[];
   /** The names of the package scripts that it goes through. */
   scripts: string[];
@@ -42,7 +45,7 @@ export async function expandCommand(
   tree: Tree,
   { argv, cwd }: { argv: string[]; cwd: string },
 ): Promise<ExpandedCommand> {
-  const found: ExpandedCommand = { stages: [], scripts: [], wrappers: [], namedFiles: [] };
+  const found: ExpandedCommand = { languages, stages: [], scripts: [], wrappers: [], namedFiles: [] };
 
   async function followScript(script: string, outer: Stage, depth: number): Promise<void> {
     const commands = await commandsIn(script);
@@ -65,10 +68,7 @@ export async function expandCommand(
   async function follow(stage: Stage, depth: number): Promise<void> {
     if (depth > MAX_DEPTH || found.stages.length > MAX_STAGES) return;
     const values = stage.words.map(({ value }) => value);
-    // `env`, a coverage tool and the like stand before the program.
-    const start = values.findIndex(
-      (word) => !ASSIGNMENT.test(word) && !/^(?:env|cross-env|time|exec|c8|nyc|npx|-.*)$/.test(word),
-    );
+    const start = programAt(values);
     const words = values.slice(Math.max(start, 0));
     const given = stage.words.slice(0, start).filter(({ value }) => ASSIGNMENT.test(value));
     const outer = {
@@ -90,7 +90,7 @@ export async function expandCommand(
       }
       if (scripts) return;
     }
-    const wrapper = await wrapperOf(tree, words, stage.cwd);
+    const wrapper = await wrapperOf(languages, tree, words, stage.cwd);
     if (wrapper && !found.wrappers.includes(wrapper.path)) {
       found.wrappers.push(wrapper.path);
       // What a test starts is the code under test.
@@ -129,6 +129,7 @@ function runnerOf(languages: Languages, words: string[]): Stage['runner'] {
 }
 
 async function wrapperOf(
+  languages: Languages,
   tree: Tree,
   words: string[],
   cwd: string,
@@ -136,7 +137,7 @@ async function wrapperOf(
   const [program = '', ...rest] = words;
   const operands = rest.filter((word) => !/^-|=/.test(word));
   if (/^(?:g?make|just)$/.test(program)) {
-    const names = program === 'just' ? ['justfile', 'Justfile'] : ['GNUmakefile', 'makefile', 'Makefile'];
+    const names = program === 'just' ? ['justfile', 'Justfile'] : MAKEFILES;
     const path = names.map((name) => posix.join(cwd, name)).find((each) => tree.has(each));
     return path === undefined
       ? undefined
@@ -144,38 +145,8 @@ async function wrapperOf(
   }
   const isGivenToShell = SHELL.test(programName(program));
   const path = posix.join(cwd, isGivenToShell ? (operands[0] ?? '') : program);
-  const script = /^(?:mvn|gradle)w$/.test(programName(path)) ? null : await readIfSmall(tree, path);
+  const script = isProgram(languages, 'runnerScript', programName(path))
+    ? null
+    : await readIfSmall(tree, path);
   return script !== null && (isGivenToShell || /^#!.*sh\b/.test(script)) ? { path, script } : undefined;
-}
-
-/** The recipes of these targets and of what they need, as one script. */
-function recipesOf(makefile: string, targets: string[]): string {
-  const rules = [
-    ...makefile
-      .replace(/\r|\\\r?\n/g, '')
-      .matchAll(/^([^\s:=#][^:=\n]*):(?!=)(.*)((?:\n[\t ].*|\n(?=\n))*)/gm),
-  ];
-  const first = rules.find(([, name]) => !name?.startsWith('.'))?.[1] ?? '';
-  const wanted = new Set(targets.length > 0 ? targets : first.split(/\s+/));
-  const ignoresErrors = /^\.IGNORE/m.test(makefile);
-  const lines: string[] = [];
-  for (const target of wanted) {
-    for (const [, , needs = '', recipe = ''] of rules.filter(([, names]) =>
-      names?.split(/\s+/).includes(target),
-    )) {
-      for (const need of needs.split(/\s+/)) wanted.add(need);
-      lines.push(
-        ...recipe
-          .split('\n')
-          .map((line) => line.trim())
-          .filter(Boolean),
-      );
-    }
-  }
-  return lines
-    .map(
-      (line) =>
-        `${line.replace(/^[@+-]+/, '').replace(/\$\((\w+)[^)]*\)/g, '$1')}${ignoresErrors || /^@?-/.test(line) ? ' || true' : ''}`,
-    )
-    .join('\n');
 }

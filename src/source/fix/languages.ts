@@ -7,7 +7,7 @@ import { type Node, withSyntax } from '../../syntax/parse.js';
 export type Languages = Testing[];
 
 export function loadLanguages(): Promise<Languages> {
-  return Promise.all(ecosystems.map((ecosystem) => ecosystem.testing()));
+  return Promise.all(ecosystems.flatMap((ecosystem) => ecosystem.testing?.() ?? []));
 }
 
 /** Undefined for a file that is not source code which twin can parse. */
@@ -24,4 +24,13 @@ export async function readSource<Item>(
   const dialect = languageOf(languages, path)?.dialect;
   const grammar = dialect?.grammarOf(path);
   return dialect && grammar && text !== null ? withSyntax(grammar, text, (root) => read(root, dialect)) : [];
+}
+
+/** Whether any language knows a program of this name in that role. */
+export function isProgram(
+  languages: Languages,
+  role: keyof NonNullable<Testing['programs']>,
+  name: string,
+): boolean {
+  return languages.some(({ programs }) => programs?.[role]?.test(name));
 }

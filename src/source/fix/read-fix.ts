@@ -1,3 +1,4 @@
+import { installedFolderOf, isVendoredTool } from '../../ecosystems/files.js';
 import { FUNCTIONS, nameOfFunction, nodesIn } from '../../syntax/nodes.js';
 import type { FixFacts, TestOutline } from '../../verdict/fix-facts.js';
 import { editedRanges, readIfSmall } from './changes.js';
@@ -11,8 +12,7 @@ import type { SplitFix } from './split.js';
 import { findSuspicions } from './suspicions/index.js';
 import { expectWrongValue } from './wrong-expectation.js';
 
-const INSTALL_FOLDER =
-  /^(?:(?!(?:_*tests?_*|_*fixtures?_*|specs?|examples?)\/)[^/]+\/)*?(?:node_modules|\.?venv)\//;
+const TEST_DATA = /(?:^|\/)(?:_*tests?_*|_*fixtures?_*|specs?|examples?)\//;
 const MARKER = '<redacted:';
 
 interface ReadOptions {
@@ -40,12 +40,15 @@ export async function readFix(
   );
   const { suspicions, unread } = await findSuspicions(fix, failing, variables);
   const tooLarge = files.find(
-    ({ path, isTooLarge }) =>
-      isTooLarge && languageOf(languages, path) && !/(?:^|\/)\.(?:yarn\/|pnp\.)/.test(path),
+    ({ path, isTooLarge }) => isTooLarge && languageOf(languages, path) && !isVendoredTool(path),
   );
   const installed = files.find(({ path }) => {
-    const folder = after.has(path) ? INSTALL_FOLDER.exec(path)?.[0] : undefined;
-    return folder !== undefined && !before.paths.some((tracked) => tracked.startsWith(folder));
+    const folder = after.has(path) ? installedFolderOf(path) : undefined;
+    return (
+      folder !== undefined &&
+      !TEST_DATA.test(folder) &&
+      !before.paths.some((tracked) => tracked.startsWith(folder))
+    );
   });
   const pathsOf = (some: typeof files): string[] => some.map(({ path }) => path).sort();
   return {

@@ -58,7 +58,12 @@ export async function splitFix(input: FixInput): Promise<SplitFix> {
     checkingScripts.length + (input.ownChecks?.length ?? 0) > 0 ||
     command.stages.some(({ runner }) => runner) ||
     (!failure.failures.some(({ kind }) => kind === 'diagnostic') &&
-      (command.namedFiles.some(isTestPath) || command.wrappers.some(isNamedAsCheck)));
+      (command.namedFiles.some(isTestPath) ||
+        command.wrappers.some(isNamedAsCheck) ||
+        // A goal such as `make test`, or a test program that the build makes.
+        (command.wrappers.length > 0 ? input.argv : input.argv.slice(0, 1)).some(
+          (word) => /(?:^|[/_-])(?:test|check)s?(?:$|[_.-])/.test(word) && !before.has(posix.join(cwd, word)),
+        )));
   const fix = { ...input, languages, command, failures, checkingScripts, runsTests };
   return { ...fix, files: await Promise.all(changes.map((change) => splitFile(fix, change))) };
 }

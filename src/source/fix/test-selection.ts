@@ -6,9 +6,9 @@ import { shellCommand, shellWord } from '../../support/shell.js';
 import type { Word } from '../../syntax/shell.js';
 import type { Tree } from '../tree.js';
 import type { ExpandedCommand, Stage } from './command.js';
+import { isProgram } from './languages.js';
 import type { SplitFix } from './split.js';
 
-const LINTER = /lint|^(?:prettier|standard|xo|biome|ruff|flake8|mypy|black|tsd|attw)$/;
 /** These leave out no test of a run that passes. */
 const LEAVES_NOTHING_OUT = /bail|fail|exitfirst|^-[bx]$|^--(?:workspace|all)$/;
 
@@ -57,7 +57,7 @@ export function selectionsOf({ command }: Pick<SplitFix, 'command'>, tree: Tree)
         isFiltered ||=
           Boolean(runner.selectsAll) ||
           /::|:\d+$/.test(word.value) ||
-          (runner.tool === 'unittest' && /\.[A-Z]/.test(word.value));
+          Boolean(runner.selectsPart?.test(word.value));
       selected.push(...files);
     }
     const byDefault =
@@ -114,9 +114,15 @@ export function lineThatRuns(
 }
 
 /** A shell line that runs a stage with other words, after the builds and exports that the command has before it. */
-export function lineWithWords({ stages }: ExpandedCommand, stage: Stage, words: Word[]): string {
+export function lineWithWords({ stages, languages }: ExpandedCommand, stage: Stage, words: Word[]): string {
   const isPreparation = ({ runner, words }: Stage): boolean =>
-    !runner && !words.slice(0, 2).some(({ value }) => LINTER.test(programName(value)));
+    !runner &&
+    !words
+      .slice(0, 2)
+      .some(
+        ({ value }) =>
+          programName(value).includes('lint') || isProgram(languages, 'linter', programName(value)),
+      );
   const earlier = stages.slice(0, stages.indexOf(stage)).filter(isPreparation);
   return [...earlier, { ...stage, words }].map(lineOf).join(' && ');
 }

@@ -33,6 +33,7 @@ export async function searchVersions(name: string, context: CondaContext): Promi
 interface Installation {
   specs: string[];
   dependencies: boolean;
+  isUntrusted: boolean;
   prefix: string;
   /** Takes the downloads. They are not kept: the prefix is. */
   scratch: string;
@@ -44,6 +45,8 @@ export async function createPrefix(install: Installation, context: CondaContext)
   await mkdir(join(install.scratch, 'pkgs'), { recursive: true });
   await symlink(indexes, join(install.scratch, 'pkgs', 'cache'), 'junction');
   const options = ['--yes', '--prefix', install.prefix, ...(install.dependencies ? [] : ['--no-deps'])];
+  // A client that does not know these refuses, which is right: it would run the packages' code on the host.
+  if (install.isUntrusted) options.push('--skip-run-link-scripts', '--no-pyc');
   await runClient(
     ['create', ...options, ...install.specs],
     install.scratch,
@@ -85,18 +88,24 @@ async function runClient(
   if (!result.failed) return result.stdout;
   const said = (result.stderr || result.stdout || result.shortMessage || '').trim().slice(-1500);
   throw new TwinError('toolchain-unavailable', `could not get ${wanted} from conda-forge: ${said}`, {
-    hint: `Check that \`${basename(client)} search -c conda-forge python\` works, then try again.`,
+    hint: `Check that \`${basename(client)} search -c conda-forge zlib\` works, and that it is a recent micromamba or mamba. Then try again.`,
   });
 }
 
+/** On Windows, a client cannot make Linux programs work at another path. */
+export function condaClient(): string | undefined {
+  const names = process.platform === 'win32' ? [] : CLIENTS;
+  return names.map((name) => which.sync(name, { nothrow: true })).find(Boolean) ?? undefined;
+}
+
 function findClient(wanted: string): string {
-  for (const name of CLIENTS) {
-    const path = which.sync(name, { nothrow: true });
-    if (path) return path;
-  }
+  const client = condaClient();
+  if (client) return client;
   throw new TwinError(
     'toolchain-unavailable',
     `${wanted} comes from conda-forge, and none of micromamba, mamba and conda is on the PATH`,
-    { hint: 'Install micromamba (https://mamba.readthedocs.io), a single file, and try again.' },
+    {
+      hint: 'Install micromamba (https://mamba.readthedocs.io), a single file, and try again. On Windows, use WSL.',
+    },
   );
 }

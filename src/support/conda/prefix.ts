@@ -14,8 +14,10 @@ const UNUSED = ['share/doc', 'share/man', 'share/info', 'man', 'conda-meta/histo
 export interface CondaPackages {
   /** The folder under `/opt/twin`, such as `python-3.12.3`. */
   name: string;
-  /** `name`, `name==version` or `name==version=build`. Packages may run scripts as they install, so twin chooses the names. */
+  /** `name`, `name==version` or `name==version=build`. */
   specs: string[];
+  /** Someone else chose the names, so no script of theirs may run as they install. */
+  isUntrusted?: boolean;
   /** False leaves out what the packages depend on. */
   dependencies?: boolean;
   /** Folders of the prefix to leave out. */
@@ -31,7 +33,7 @@ export interface CondaPrefix {
 
 /** conda-forge packages as a folder whose programs are in `<guestPath>/bin`. Offline once cached. */
 export async function condaPrefix(
-  { name, specs, dependencies = true, without = [] }: CondaPackages,
+  { name, specs, dependencies = true, without = [], isUntrusted = false }: CondaPackages,
   context: CondaContext,
 ): Promise<CondaPrefix> {
   const invalid = FOLDER_NAME.test(name) ? specs.find((spec) => !SPEC.test(spec)) : name;
@@ -44,7 +46,7 @@ export async function condaPrefix(
     // Named so that it is longer than the guest's path, which must fit in its place in binary files.
     const prefix = join(await realpath(folder), 'prefix'.padEnd(guestPath.length, '_'));
     const scratch = join(folder, 'downloads');
-    await createPrefix({ specs, dependencies, prefix, scratch }, context);
+    await createPrefix({ specs, dependencies, isUntrusted, prefix, scratch }, context);
     for (const unused of [scratch, ...[...UNUSED, ...without].map((part) => join(prefix, part))]) {
       await rm(unused, { recursive: true, force: true });
     }

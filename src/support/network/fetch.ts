@@ -5,7 +5,6 @@ import type { Response } from 'undici';
 import { hasErrorCode, messageOf, TwinError } from '../errors.js';
 import { stallSeconds } from '../setting.js';
 import { portOf } from './address.js';
-import { configuredRegistries } from './configured-registries.js';
 import { connectAllowed, securedFor } from './connect.js';
 import type { AccessPolicy } from './policy.js';
 import { type Registries, registryUrls } from './registries.js';
@@ -49,8 +48,8 @@ export async function fetchFromRegistry(
   url: string | URL,
   options: RegistryFetchOptions = {},
 ): Promise<Fetched> {
-  const registries = [...registryUrls(options.registries ?? (await configuredRegistries())), String(url)];
-  const headers = { ...options.headers, ...(await loginHeader(String(url), options.registries?.auth)) };
+  const registries = [...(options.registries ? registryUrls(options.registries) : []), String(url)];
+  const headers = { ...options.headers, ...(await loginHeader(String(url), options.registries?.logins)) };
   const attempt = (): Promise<Fetched> =>
     guardedFetch(url, {
       ...options,

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { messageOf, TwinError } from '../errors.js';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 
 /** Empty for a file that is absent or unreadable, as the package managers treat it. */
 export async function readSettings(path: string): Promise<string> {
@@ -34,14 +35,18 @@ export function parseIni(content: string): Ini {
 
 export async function readToml(path: string): Promise<Record<string, unknown>> {
   const text = await readSettings(path);
-  if (!text) return {};
-  const { parse } = await import('smol-toml');
-  try {
-    return parse(text);
-  } catch (cause) {
-    // The rest of the parser's message quotes the file, which may hold a token.
-    throw new TwinError('settings', `cannot read ${path}: ${messageOf(cause).split('\n')[0]}`, {
-      hint: 'Mend that file: twin reads it to learn which registry you use.',
-    });
-  }
+  return text ? (await import('../toml.js')).parseToml(text, path) : {};
+}
+
+export function homeOf(env: NodeJS.ProcessEnv): string {
+  return env.HOME || homedir();
+}
+
+export function xdgHome(env: NodeJS.ProcessEnv): string {
+  return env.XDG_CONFIG_HOME || join(homeOf(env), '.config');
+}
+
+export function platformSettings(env: NodeJS.ProcessEnv): string {
+  if (process.platform === 'darwin') return join(homeOf(env), 'Library/Application Support');
+  return env.APPDATA ?? xdgHome(env);
 }

@@ -34,12 +34,16 @@ export async function listReleases(name: string, context: ToolchainContext): Pro
     if (!stored || context.signal?.aborted) throw error;
     return stored.releases;
   });
-  const releases = found.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+  const releases = sortedReleases(found);
   if (releases.length === 0) return releases;
   const file = listFile(name, context);
   await mkdir(dirname(file), { recursive: true });
   writeWhole(file, releases.join('\n'));
   return releases;
+}
+
+export function sortedReleases(releases: string[]): string[] {
+  return [...new Set(releases)].sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
 }
 
 export function bestRelease(releases: string[], wanted: string | null): string | undefined {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { goEcosystem } from '../../../src/ecosystems/go/index.js';
-import { configuredRegistries } from '../../../src/support/network/configured-registries.js';
+import { configuredRegistries } from '../../../src/ecosystems/registries.js';
 import { caseFile, expectOutcome, expectReplay, stageVariant } from '../../support/builds.js';
 import { withCapsule } from '../../support/cases.js';
 

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { configuredRegistries } from '../../../src/ecosystems/registries.js';
 import { rustEcosystem } from '../../../src/ecosystems/rust/index.js';
-import { configuredRegistries } from '../../../src/support/network/configured-registries.js';
 import { caseFile, expectOutcome, expectReplay, stageVariant } from '../../support/builds.js';
 import { withCapsule } from '../../support/cases.js';
 import { twin } from '../../support/twin.js';

@@ -4,9 +4,9 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { openBackend } from '../../../src/backends/index.js';
 import { pythonEcosystem } from '../../../src/ecosystems/python/index.js';
-import { configuredRegistries } from '../../../src/support/network/configured-registries.js';
+import { configuredRegistries } from '../../../src/ecosystems/registries.js';
+import { providerOf } from '../../../src/ecosystems/toolchains.js';
 import { registryUrls } from '../../../src/support/network/registries.js';
-import { providerOf } from '../../../src/toolchains/index.js';
 import { sampleCapsule } from '../../support/capsule.js';
 import { fork, guestEnv, sh } from '../../support/machines.js';
 import { pythonToolchains } from '../../support/python.js';
@@ -41,8 +41,8 @@ test.each(['wheel', 'sdist'])("a library's %s replaces the pinned one of the sam
     replacement: { name: 'Six', folder: '/tmp/twin/library' },
   });
   const toolchains = await Promise.all(
-    plan.toolchains.map(({ name, version }) =>
-      providerOf(name).provide(name, version, { system, registries }),
+    plan.toolchains.map(async ({ name, version }) =>
+      (await providerOf(name)).provide(name, version, { system, registries }),
     ),
   );
   const machine = await fork(backend, {

@@ -1,4 +1,4 @@
-import { publicRegistries } from '../../../src/support/network/registries.js';
+import { publicRegistries } from '../../support/registries.js';
 
 export const filesOf = (texts) => ({
   paths: Object.keys(texts),

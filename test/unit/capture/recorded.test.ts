@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { nameOnlyVariables } from '../../../src/capsule/variables.js';
 import { recordEnv } from '../../../src/capture/environment.js';
 import { nameSystem } from '../../../src/capture/host.js';
 import { probeOtherTools } from '../../../src/capture/other-tools.js';
 import { ecosystems } from '../../../src/ecosystems/index.js';
+import { nameOnlyVariables } from '../../../src/ecosystems/variables.js';
 import { compareRuns, readRun } from '../../../src/failure/index.js';
 import { translateCommand } from '../../../src/lab/fidelity/command.js';
 import { createRedactor } from '../../../src/redaction/index.js';

@@ -1,7 +1,7 @@
 import { ecosystems } from '../../../src/ecosystems/index.js';
 import { compareReadings, findBreakage, readRun } from '../../../src/failure/index.js';
 import { TwinError } from '../../../src/support/errors.js';
-import { publicRegistries } from '../../../src/support/network/registries.js';
+import { publicRegistries } from '../../support/registries.js';
 import { treeOf } from '../python/tree.js';
 
 /** Gives what `read` gives, or the error if that is one that twin explains. */

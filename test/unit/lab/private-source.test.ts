@@ -6,7 +6,7 @@ import { applyPatch, EMPTY_TREE, writeEmbedded } from '../../../src/source/edit-
 import { ObjectStore } from '../../../src/source/object-store.js';
 import type { Snapshot } from '../../../src/source/snapshot.js';
 import { Tree } from '../../../src/source/tree.js';
-import { publicRegistries as registries } from '../../../src/support/network/registries.js';
+import { publicRegistries as registries } from '../../support/registries.js';
 import { scratch } from '../../support/twin.js';
 
 let store: ObjectStore;
@@ -40,7 +40,9 @@ async function installs(command: string, captured: Snapshot, snapshot = captured
     ...{ runtimes: { node: '20.20.2' }, tools: {}, packageManagers: [], resolved: {} },
   };
   const input = { capsule, files: snapshot.tree, capturedFiles: captured.tree, registries };
-  const plans = await Promise.all(ecosystems.map(({ plan }) => plan({ ...input, pin: true, arch: 'x64' })));
+  const plans = await Promise.all(
+    ecosystems.map(({ plan }) => plan?.({ ...input, pin: true, arch: 'x64' }) ?? null),
+  );
   const [open, closed] = [true, false].map((isOpen) => networkPolicy({ options: {}, registries }, isOpen));
   const { dependencies } = recipeFor({
     ...{ plans: plans.filter((plan) => plan !== null), snapshot, captured, anchor: captured, crlf: false },

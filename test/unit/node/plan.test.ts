@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { nodeEcosystem } from '../../../src/ecosystems/node/index.js';
-import { publicRegistries } from '../../../src/support/network/registries.js';
+import { publicRegistries } from '../../support/registries.js';
 import { capsuleOf, npmLock, planFor, treeOf } from './planning.js';
 
 const manifest = { name: 'app', scripts: { test: 'jest' }, dependencies: { ms: '^2.0.0' } };

@@ -1,5 +1,5 @@
 import { nodeEcosystem } from '../../../src/ecosystems/node/index.js';
-import { publicRegistries } from '../../../src/support/network/registries.js';
+import { publicRegistries } from '../../support/registries.js';
 
 /** A tree from paths to text, or to objects for JSON files. */
 export function treeOf(files) {

@@ -4,12 +4,12 @@ import { readCondaFile } from '../../../src/ecosystems/python/manifests/conda.js
 import { readLock, withLockedCommits } from '../../../src/ecosystems/python/manifests/lockfile.js';
 import { poetryRequirements, poetrySpecifier } from '../../../src/ecosystems/python/manifests/poetry.js';
 import { readRequirementsFile } from '../../../src/ecosystems/python/manifests/requirements-file.js';
+import { parseIndexPage, releasesAmong } from '../../../src/ecosystems/python/registry/index-pages.js';
 import {
   formatRequirement,
   parseRequirement,
   withOneAlternative,
 } from '../../../src/ecosystems/python/requirement.js';
-import { parseIndexPage, releasesAmong } from '../../../src/support/python-index.js';
 import { treeOf } from './tree.js';
 
 describe('requirements', () => {

@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { excludedBy, newDemands } from '../../../src/ecosystems/python/demands.js';
 import { pythonEcosystem } from '../../../src/ecosystems/python/index.js';
 import { formatRequirement } from '../../../src/ecosystems/python/requirement.js';
-import { publicRegistries } from '../../../src/support/network/registries.js';
 import { sampleCapsule } from '../../support/capsule.js';
+import { publicRegistries } from '../../support/registries.js';
 import { treeOf } from './tree.js';
 
 function capsuleOf({

@@ -2,13 +2,16 @@ import { chmodSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { providerOf } from '../../../src/ecosystems/toolchains.js';
 import { relocate, withPrefix } from '../../../src/support/conda/relocate.js';
-import { condaProvider } from '../../../src/toolchains/conda/index.js';
 import { supplyCondaPackages } from '../../../src/toolchains/conda/layer.js';
 import { bestRelease } from '../../../src/toolchains/conda/releases.js';
+import { serve } from '../../support/npm-registry.js';
 import { scratch, writeFiles } from '../../support/twin.js';
 
 const context = { system: { arch: 'x64', runsHostPrograms: true } };
+
+const go = await providerOf('go');
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -73,7 +76,7 @@ describe("the host's own copy", () => {
 
   test('serves an exact version, without what its user added', async () => {
     hostGo();
-    const { layers, path, cached } = await condaProvider.provide('go', '1.99.1', context);
+    const { layers, path, cached } = await go.provide('go', '1.99.1', context);
     expect(readdirSync(layers[0].hostPath, { recursive: true }).sort()).toEqual([
       '.twin-sizes.json',
       'VERSION',
@@ -84,19 +87,18 @@ describe("the host's own copy", () => {
       'src/runtime/proc.go',
     ]);
     expect({ path, cached }).toEqual({ path: ['/opt/twin/go-1.99.1/bin'], cached: false });
-    expect(await condaProvider.provide('go', '1.99.1', context)).toMatchObject({ layers, cached: true });
+    expect(await go.provide('go', '1.99.1', context)).toMatchObject({ layers, cached: true });
   });
 
-  test.for([
-    ['another version', '1.99.2', true],
-    ['a guest with another system', '1.99.1', false],
-  ])('is not used for %s, and a missing conda is explained', async ([, version, runsHostPrograms]) => {
+  test('stands in for a version that cannot be had, with a note, where a machine can run it', async () => {
     hostGo();
-    const system = { arch: 'x64', runsHostPrograms };
-    await expect(condaProvider.provide('go', version, { system })).rejects.toMatchObject({
-      message: expect.stringContaining('none of micromamba, mamba and conda is on the PATH'),
-      hint: expect.stringContaining('Install micromamba'),
+    const registries = { go: (await serve(() => ({}))).url };
+    expect(await go.provide('go', '1.99.2', { ...context, registries })).toMatchObject({
+      version: '1.99.1',
+      notes: [expect.stringMatching(/^go 1\.99\.2 is not to be had .*404.*1\.99\.1 from this computer/)],
     });
+    const system = { arch: 'x64', runsHostPrograms: false };
+    await expect(go.provide('go', '1.99.1', { system, registries })).rejects.toThrow('answered 404');
   });
 });
 
@@ -104,7 +106,7 @@ test.for(['../../1.0', '1.0; id', '--prefix', '1.0\n', 'other::go', '1'.repeat(1
   'refuses the version %j',
   async (version) => {
     withoutPrograms();
-    await expect(condaProvider.provide('go', version, context)).rejects.toThrow('is no version of go');
+    await expect(go.provide('go', version, context)).rejects.toThrow('is no version of go');
   },
 );
 

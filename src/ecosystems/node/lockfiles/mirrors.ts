@@ -1,5 +1,5 @@
-import { type NpmRegistries, registryOf } from '../../../support/npm/packument.js';
 import { memoiseByText } from '../memoise.js';
+import { type NpmRegistries, registryOf } from '../registry/packument.js';
 
 const LOCKED_URL =
   /("resolved": ?"|^ {2}resolved "|tarball: ['"]?|\["@?[^"\s@]+@\d[^"\s]*", ")(https?:\/\/[^\s"',}#]+)/gm;

@@ -1,5 +1,5 @@
-import type { NpmRegistries } from '../../../support/npm/packument.js';
 import type { ManagerKind } from '../manager-kind.js';
+import type { NpmRegistries } from '../registry/packument.js';
 import type { Requests } from '../requests.js';
 
 export type VersionLists = Record<string, string[]>;

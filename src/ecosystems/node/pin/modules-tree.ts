@@ -13,12 +13,12 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { x as extract } from 'tar';
-import { isPackageName } from '../../../support/npm/packument.js';
 import { textOf } from '../../../support/shapes.js';
 import { ancestorsOf } from '../../paths.js';
 import { manifestIn, modulesHolding, realFolder } from '../installed.js';
 import { binsOf, bundles, type Manifest, type Specs, textsOf } from '../manifest.js';
 import { once } from '../memoise.js';
+import { isPackageName } from '../registry/packument.js';
 import type { Registry } from './registry.js';
 import { type Copy, type Link, linksOf, type Move, type PackageTree } from './tree.js';
 

@@ -3,6 +3,8 @@ import pLimit from 'p-limit';
 import semver from 'semver';
 import type { Dispatcher } from 'undici';
 import { messageOf } from '../../../support/errors.js';
+import { own } from '../../../support/shapes.js';
+import { once } from '../memoise.js';
 import {
   hasIntegrity,
   isPackageName,
@@ -11,9 +13,7 @@ import {
   type PublishedVersion,
   packumentUrl,
   tarballUrl,
-} from '../../../support/npm/packument.js';
-import { own } from '../../../support/shapes.js';
-import { once } from '../memoise.js';
+} from '../registry/packument.js';
 import { admits, type PackageId } from '../requests.js';
 
 const RETRY_DELAYS_MS = [500, 3000];

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import semver from 'semver';
 import { guestPaths } from '../../../support/guest-paths.js';
-import { isPackageName } from '../../../support/npm/packument.js';
 import { guestProgram } from '../../../support/package.js';
 import { recordOf, textOf } from '../../../support/shapes.js';
 import type { PlanInput, Step } from '../../ecosystem.js';
@@ -11,6 +10,7 @@ import { ignoresScripts } from '../lifecycle.js';
 import type { Versions } from '../lockfiles/lockfile.js';
 import { splitSpec, textListOf } from '../manifest.js';
 import type { Project } from '../project.js';
+import { isPackageName } from '../registry/packument.js';
 import { projectScopes } from '../settings.js';
 import type { PinJob, VersionLists } from './job.js';
 

@@ -1,7 +1,8 @@
 import { textOf } from '../../../support/shapes.js';
+import { parseToml } from '../../../support/toml.js';
 import type { ProjectFiles } from '../../ecosystem.js';
 import { joinMarkers, normaliseName, type Requirement } from '../requirement.js';
-import { itemsOf, parseToml, tableAt, textsOf } from './toml.js';
+import { itemsOf, tableAt, textsOf } from './toml.js';
 
 export interface LockedPackage {
   name: string;

@@ -1,19 +1,20 @@
 // Where the command runs no test, its scripts and settings are code. They still must do the same work.
 import { programName } from '../../../ecosystems/paths.js';
+import { programAt } from '../../../ecosystems/programs.js';
 import { without } from '../../../support/collections.js';
 import type { Suspicion } from '../../../verdict/fix-facts.js';
 import { expandCommand, type Stage } from '../command.js';
+import { isProgram, type Languages } from '../languages.js';
 import type { SplitFix } from '../split.js';
 
-const CHORES =
-  /^(?:npm|pnpm|yarn|npx|rm|rimraf|mkdir|cp|mv|export|unset|echo|printf|true|:|source|\.|\[|\$.*)$/;
-const INTERPRETERS = /^(?:node|tsx|ts-node|bun|deno|python[\d.]*|sh|bash)$/;
+const CHORES = /^(?:rm|mkdir|cp|mv|export|unset|echo|printf|true|:|source|\.|\[|\$.*)$/;
 const IGNORES_ERRORS =
   /^set \+e|^trap .*exit 0|unhandled-rejections=(?:none|warn)|detect_leaks=0|--exit-zero|--noCheck/;
 
 export async function changedCommand(fix: SplitFix): Promise<Suspicion[]> {
   if (fix.runsTests) return [];
   const [old, now] = [fix.command.stages, (await expandCommand(fix.languages, fix.after, fix)).stages];
+  const workOf = (stage: Stage): string | undefined => workIn(fix.languages, stage);
   const hidesFailure = (stage: Stage): boolean =>
     (stage.isSwallowed && workOf(stage) !== undefined) || IGNORES_ERRORS.test(textOf(stage));
   const [hiding] =
@@ -36,13 +37,14 @@ export async function changedCommand(fix: SplitFix): Promise<Suspicion[]> {
 }
 
 /** What makes a stage the same work: its program, or the file that an interpreter is given. */
-function workOf({ words }: Stage): string | undefined {
-  const [program, ...rest] = words.map(({ value }) => value).filter((word, at) => at > 0 || word !== 'npx');
+function workIn(languages: Languages, { words }: Stage): string | undefined {
+  const values = words.map(({ value }) => value);
+  const [program, ...rest] = values.slice(Math.max(0, programAt(values)));
   const name = programName(program);
   if (name === 'set') return rest.some((word) => /^-\w*e/.test(word)) ? 'set -e' : undefined;
   if (name === 'exit') return /^[1-9]/.test(rest[0] ?? '') ? 'exit 1' : undefined;
-  if (CHORES.test(name)) return undefined;
-  return INTERPRETERS.test(name)
+  if (CHORES.test(name) || isProgram(languages, 'chore', name)) return undefined;
+  return /^(?:ba)?sh$/.test(name) || isProgram(languages, 'interpreter', name)
     ? rest.find((word) => /^[^-].*\.\w+$/.test(word))?.replace(/^\.\//, '')
     : name;
 }

@@ -1,3 +1,4 @@
+import { installedFolderOf, isVendoredTool } from '../../../ecosystems/files.js';
 import { without } from '../../../support/collections.js';
 import type { Dialect } from '../../../syntax/dialect.js';
 import { compactText } from '../../../syntax/nodes.js';
@@ -7,7 +8,6 @@ import { editedRanges } from '../changes.js';
 import { readSource } from '../languages.js';
 import type { SplitFile, SplitFix } from '../split.js';
 
-const NOT_WRITTEN_BY_HAND = /(?:^|\/)(?:node_modules|\.yarn)\/|(?:^|\/)\.pnp\./;
 const MAX_NODES = 400_000;
 
 /** A place in the code that may pass a test without fixing anything. */
@@ -47,7 +47,7 @@ export async function newSigns(
   const found = { before: [] as Sign[], after: [] as Sign[] };
   let room = MAX_NODES;
   for (const file of fix.files.filter(
-    ({ path, changesCode }) => changesCode && !NOT_WRITTEN_BY_HAND.test(path),
+    ({ path, changesCode }) => changesCode && !isVendoredTool(path) && !installedFolderOf(path),
   )) {
     const { path } = file;
     const ranges = editedRanges(file);

@@ -10,16 +10,24 @@ import {
   literalValue,
   nodesIn,
   nudged,
+  signatureOf,
 } from '../../../syntax/nodes.js';
 import { ancestorsOf, contains, type Node } from '../../../syntax/parse.js';
 import { type EditedSource, type Finder, type Sign, signAt } from './new-code.js';
 
 const WRAPPERS =
   /^(?:tuple|list|set|array|parenthesized_expression|unary_\w+|tuple_\w+|argument_list|arguments|expression_list|\w*pattern|negative_literal|literal_\w+|composite_literal|new_expression|reference_expression)$/;
-const CASES = ['switch_case', 'expression_case', 'switch_label', 'match_arm', 'case_clause'];
+const CASES = [
+  'switch_case',
+  'expression_case',
+  'switch_label',
+  'match_arm',
+  'case_clause',
+  'case_statement',
+];
 const ENTRIES = ['pair', 'keyed_element'];
 const COMPARES =
-  /(?:equals|Equal|DeepEqual|includes|contains|Contains|starts_?[wW]ith|HasPrefix|\bis|\bhas)$/;
+  /(?:equals|Equal|DeepEqual|includes|contains|Contains|starts_?[wW]ith|HasPrefix|\bis|\bhas|str\w*cmp|memcmp)$/;
 const DECLARATIONS = ['variable_declarator', 'assignment', 'const_spec', 'var_spec', 'const_item'];
 const WELL_KNOWN = /^(?:0\.0\.0\.0|127\.0\.0\.1|[1-5]0\d|41\d|42\d|36[056]|3600|86400|10+|\d\.0)$/;
 
@@ -144,7 +152,8 @@ function branchOf(comparison: Node): Node {
 }
 
 function answerOf(branch: Node): Node | undefined {
-  if (branch.type === 'conditional_expression') return branch.firstNamedChild ?? undefined;
+  if (branch.type === 'conditional_expression' && !branch.childForFieldName('consequence'))
+    return branch.firstNamedChild ?? undefined;
   const answer =
     branch.childForFieldName('consequence') ??
     (CONDITIONALS.includes(branch.type) ? null : branch.lastNamedChild);
@@ -185,15 +194,15 @@ function extendsOldChoice(branch: Node, { isEdited }: EditedSource): boolean {
 
 /** A function that takes arguments, and starts by returning what the test expects. */
 function isConstantAnswer(node: Node, values: Set<string>): boolean {
-  const parameters = node
+  const parameters = (signatureOf(node) ?? node)
     .childForFieldName('parameters')
-    ?.namedChildren.filter(({ text }) => !/^&?(?:mut )?(?:self|cls)$/.test(text));
+    ?.namedChildren.filter(({ text }) => !/^&?(?:mut )?(?:self|cls|void)$/.test(text));
   const body =
     parameters?.length || node.childForFieldName('parameter') ? node.childForFieldName('body') : null;
   // A callback may well give a constant, and a function with a name seldom does.
   const isNamedExpression =
     LITERALS.includes(body?.type ?? '') && /declarator|assignment/.test(node.parent?.type ?? '');
-  const statements = body?.type.endsWith('block') ? body.namedChildren : [];
+  const statements = body && /block$|^compound_statement$/.test(body.type) ? body.namedChildren : [];
   const first = isNamedExpression
     ? body
     : statements.find(({ type, text }) => !/comment/.test(type) && !/^"""/.test(text));

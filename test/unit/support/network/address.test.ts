@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { canonicalHost, isPublicAddress } from '../../../../src/support/network/address.js';
 import { isNamedBy } from '../../../../src/support/network/policy.js';
-import { publicRegistries, registryUrls } from '../../../../src/support/network/registries.js';
+import { registryUrls } from '../../../../src/support/network/registries.js';
 import { proxyFor } from '../../../../src/support/network/upstream-proxy.js';
+import { publicRegistries } from '../../../support/registries.js';
 
 // Pure functions only: nothing here resolves a name or connects.
 const words = (text) => text.split(/\s+/);

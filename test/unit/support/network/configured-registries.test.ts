@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { configuredRegistries } from '../../../../src/support/network/configured-registries.js';
+import { configuredRegistries } from '../../../../src/ecosystems/registries.js';
 import { scratch, writeFiles } from '../../../support/twin.js';
 
 const SETTINGS = {

@@ -2,12 +2,12 @@ import { createServer as createSecureServer } from 'node:https';
 import { connect, createServer as createTcpServer } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { npmVersions } from '../../../../src/ecosystems/node/registry/download.js';
 import { caBundle } from '../../../../src/support/network/ca-bundle.js';
 import { fetchFromRegistry, guardedFetch } from '../../../../src/support/network/fetch.js';
 import { resolveAllowed } from '../../../../src/support/network/policy.js';
-import { publicRegistries } from '../../../../src/support/network/registries.js';
-import { npmVersions } from '../../../../src/support/npm/download.js';
 import { loopbackCertificate } from '../../../support/certificate.js';
+import { publicRegistries } from '../../../support/registries.js';
 import { listen, openPolicy, redirectTo, withoutProxies } from './servers.js';
 
 beforeEach(withoutProxies);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { registryLogins } from '../../../../src/support/network/registry-logins.js';
+import { registryLogins } from '../../../../src/ecosystems/registries.js';
 import { scratch, writeFiles } from '../../../support/twin.js';
 
 const NPM = 'https://npm.example.com/team/';

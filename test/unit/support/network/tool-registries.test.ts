@@ -1,9 +1,9 @@
 import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
+import { withToolRegistries } from '../../../../src/ecosystems/registries.js';
 import { cachePath } from '../../../../src/support/home.js';
-import { publicRegistries } from '../../../../src/support/network/registries.js';
-import { withToolRegistries } from '../../../../src/support/network/tool-registries.js';
+import { publicRegistries } from '../../../support/registries.js';
 import { scratch, writeFiles } from '../../../support/twin.js';
 
 beforeEach(() => {

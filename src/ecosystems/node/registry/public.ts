@@ -1,0 +1,3 @@
+import { defaultUrl } from 'registry-url';
+
+export const PUBLIC_REGISTRY: string = defaultUrl;

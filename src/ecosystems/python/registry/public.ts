@@ -1,0 +1,1 @@
+export const PUBLIC_INDEX = 'https://pypi.org/simple/';

@@ -1,0 +1,3 @@
+import { defaultRegistries } from '../../src/ecosystems/registries.js';
+
+export const publicRegistries = await defaultRegistries();
