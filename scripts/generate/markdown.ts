@@ -18,3 +18,11 @@ export function prose(text: string): string {
     .map((part, index) => (index % 2 === 0 ? part.replaceAll('<', '&lt;') : part))
     .join('`');
 }
+
+export function names(list: string[]): string {
+  return list.map((name) => `\`${name}\``).join(', ');
+}
+
+export function hasRow(rows: string[][], row: string[]): boolean {
+  return rows.some((each) => each.every((cell, at) => cell === row[at]));
+}
