@@ -10,20 +10,30 @@ import { redaction } from './rows/redaction.mjs';
 import { scale } from './rows/scale.mjs';
 import { commits, order } from './rows/searches.mjs';
 import { start } from './rows/start.mjs';
-import { coldVerifies, warmVerifies } from './rows/verify.mjs';
+import { coldVerifies, kindsOfFix, relatedTests, warmRebuilds, warmVerifies } from './rows/verify.mjs';
 import { why } from './rows/why.mjs';
+import { compiledProjects } from './support/compiled.mjs';
 import { timed } from './support/measure.mjs';
-import { plainBug, projects } from './support/projects.mjs';
+import { plainBugs, projects } from './support/projects.mjs';
 import { printHeader } from './support/table.mjs';
 import { settle, withWorkspace } from './support/workspace.mjs';
 
-const verifies = Object.entries(projects).flatMap(([name, project]) => [
-  [`${name}-warm`, () => warmVerifies(project)],
-  [`${name}-cold`, () => coldVerifies(project)],
-]);
+const { cpp, ...selfBuilding } = compiledProjects;
+const verifies = [
+  ...Object.entries({ ...plainBugs, ...selfBuilding }).map(([name, project]) => [
+    `${name}-warm`,
+    () => warmVerifies(project, { atMost: /^(?:node|python)$/.test(name) ? 0.7 : 1 }),
+  ]),
+  ...Object.entries(projects).flatMap(([name, project]) => [
+    [`${name}-zone`, () => warmVerifies(project, { title: `${project.title}, a zone bug` })],
+    [`${name}-cold`, () => coldVerifies(project)],
+  ]),
+];
 const parts = {
-  'plain-warm': () => warmVerifies(plainBug),
   ...Object.fromEntries(verifies),
+  'cpp-warm': () => warmRebuilds(cpp),
+  fixes: () => kindsOfFix(plainBugs.node),
+  related: () => relatedTests(plainBugs.node),
   ...{ change, order, commits, capture, why, start, scale, growth, bisect, machines, output, redaction },
 };
 

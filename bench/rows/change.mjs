@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inTurns, timed } from '../support/measure.mjs';
-import { plainBug, stage } from '../support/projects.mjs';
+import { plainBugs, stage } from '../support/projects.mjs';
 import { verifyFix, withServer } from '../support/server.mjs';
 import { compare } from '../support/table.mjs';
 import { bareNode, OFFLINE, settle, twin } from '../support/workspace.mjs';
@@ -11,7 +11,7 @@ const NEW_TEST =
 
 /** An agent's loop: it has written a test, and edits the code again and again. The base's own tests pass. */
 export async function change() {
-  const { clone } = await stage({ ...plainBug });
+  const { clone } = await stage({ ...plainBugs.node });
   const { cwd } = clone;
   await clone.shell(
     "sed -i '/is due 30 days/,$d' test/invoice.test.js; git commit -qam 'Only passing tests'",

@@ -54,7 +54,7 @@ async function measureCosts(stdio, http) {
     '`run_command` of `true`, over HTTP': () => timed(() => run(http, 'true')),
   });
   for (const [work, times] of Object.entries(others)) {
-    if (!work.startsWith('`run_command`')) compare(work, times, '`node -e 0`', node);
+    if (!work.startsWith('`run_command`')) compare(work, times, '`node -e 0`', node, { atMost: 1 });
     else {
       const added = times.map((ms) => ms - median(bare));
       compare(`${work}, less the bare command`, added, '`node -e 0`', node, { atMost: 0.2 });

@@ -1,30 +1,83 @@
-import { inTurns, sum, timed } from '../support/measure.mjs';
+import { inTurns, median, sum, timed } from '../support/measure.mjs';
 import { Clone, stage } from '../support/projects.mjs';
 import { verifyFix, withServer } from '../support/server.mjs';
 import { compare } from '../support/table.mjs';
 import { newFolder, settle } from '../support/workspace.mjs';
 
-const WARM_ROUNDS = 9;
+const WARM_ROUNDS = 5;
+const TEST_FILE = 'test/invoice.test.js';
 const OTHER_ZONES = ['America/Los_Angeles', 'America/Mexico_City', 'America/Sao_Paulo'];
 
-export async function warmVerifies(project) {
+export async function warmVerifies(project, { title = project.title, atMost = 1 } = {}) {
+  const times = await onWarmServer(project, (verify, clone) => ({
+    bare: async () => sum(await bareRuns(clone, 3, true)),
+    three: () => verify(),
+    one: () => verify({ attempts: 1 }),
+    bareOne: () => clone.bareRun({ fixed: true }),
+  }));
+  compare(`${title}: warm verify, 3 attempts`, times.three, '3 bare runs', times.bare, { atMost });
+  compare(`${title}: warm verify, 1 attempt`, times.one, '1 bare run', times.bareOne, { atMost: 1.3 });
+}
+
+/** For a project whose command builds nothing. */
+export async function warmRebuilds(project) {
+  const times = await onWarmServer(project, (verify, clone) => ({
+    async bare() {
+      const run = (isEdited) => clone.bareRun({ fixed: true, isEdited });
+      return (await run(true)) + (await run(false)) + (await run(false));
+    },
+    three: () => verify(),
+  }));
+  compare(`${project.title}: warm verify`, times.three, '1 incremental build, 3 runs', times.bare, {
+    atMost: 1.5,
+  });
+}
+
+/** What other fixes cost, beside a true one to code alone. It needs the Node project. */
+export async function kindsOfFix(project) {
+  const times = await onWarmServer(project, (verify, clone) => ({
+    plain: () => verify(),
+    wrong: async () => verify({ patch: await clone.newPatch({ fixed: false }) }, 'still-failing'),
+    async withTest() {
+      await clone.shell(
+        `echo "test('is a function', () => expect(summarise).toBeDefined());" >>${TEST_FILE}`,
+      );
+      const patch = await clone.newPatch();
+      await clone.shell(`git checkout -q ${TEST_FILE}`);
+      return verify({ patch });
+    },
+    ref: async () => verify({ ref: await clone.newFixCommit() }),
+  }));
+  compare('A wrong fix', times.wrong, 'the true one', times.plain, { atMost: 0.8 });
+  compare('A fix that also edits tests', times.withTest, 'the same without them', times.plain, {
+    atMost: 1.5,
+  });
+  compare('A fix given as a `ref`', times.ref, 'a patch', times.plain, { atMost: 1.5 });
+}
+
+/** What the tests beside the captured one add. It needs the Node project. */
+export async function relatedTests(project) {
+  const source = (n) =>
+    `import { dueDate } from '../src/due-date';\ntest('has a year', () => expect(dueDate('2024-01-10', ${n})).toMatch(/^2024/));\n`;
+  const related = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`test/due-${n}.test.js`, source(n)]));
+  const narrow = { ...project, files: related, argv: [...project.argv, '--', TEST_FILE] };
+  const times = await onWarmServer(narrow, (verify, clone) => ({
+    with: () => verify({ attempts: 1 }),
+    without: () => verify({ attempts: 1, related: false }),
+    bare: () => clone.bareRun({ fixed: true, argv: [...project.argv, '--', ...Object.keys(related)] }),
+  }));
+  const added = times.with.map((ms) => ms - median(times.without));
+  compare('What related tests add', added, 'those tests by hand', times.bare, { atMost: 1.2 });
+}
+
+async function onWarmServer(project, jobsOf) {
   const { clone, capsule } = await stage(project);
-  const times = await withServer(async (client) => {
+  return withServer(async (client) => {
     const verify = verifier(client, clone, capsule);
     await verify();
     await settle();
-    return inTurns(WARM_ROUNDS, {
-      bare: async () => sum(await bareRuns(clone, 3, true)),
-      three: () => verify(),
-      ref: async () => verify({ ref: await clone.newFixCommit() }),
-      one: () => verify({ attempts: 1 }),
-      bareOne: () => clone.bareRun({ fixed: true }),
-    });
+    return inTurns(WARM_ROUNDS, jobsOf(verify, clone));
   });
-  const { title } = project;
-  compare(`${title}: warm verify, 3 attempts`, times.three, '3 bare runs', times.bare, { atMost: 1 });
-  compare(`${title}: warm verify, 1 attempt`, times.one, '1 bare run', times.bareOne, { atMost: 1.3 });
-  compare(`${title}: verify of a \`ref\``, times.ref, 'warm verify', times.three, { atMost: 1.5 });
 }
 
 export async function coldVerifies(project) {
@@ -54,9 +107,9 @@ export async function coldVerifies(project) {
 
 /** Times one verdict on a fix that the server has not seen. */
 export function verifier(client, clone, capsule) {
-  return async (args = {}) => {
-    const fix = args.ref ? {} : { patch: await clone.newPatch() };
-    return timed(() => verifyFix(client, { capsule, cwd: clone.cwd, ...fix, ...args }));
+  return async (args = {}, outcome = undefined) => {
+    const fix = args.ref || args.patch ? {} : { patch: await clone.newPatch() };
+    return timed(() => verifyFix(client, { capsule, cwd: clone.cwd, ...fix, ...args }, outcome));
   };
 }
 

@@ -1,5 +1,5 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { timed } from './measure.mjs';
 import { captured, commitAll, inCheckout, newFolder, OFFLINE } from './workspace.mjs';
@@ -45,14 +45,17 @@ export const projects = {
   },
 };
 
-/** The Node project with a bug that shows everywhere, from a reporter in UTC. No other zone has to be tried. */
-export const plainBug = {
-  ...projects.node,
-  title: 'Node, a bug in any zone',
-  env: (caches) => ({ ...projects.node.env(caches), TZ: 'UTC' }),
-  bug: ['add(days,', 'add(days - 1,'],
-  fix: ['days - 1', 'days'],
+/** The same with a bug that shows everywhere, from a reporter in UTC. No other zone has to be tried. */
+export const plainBugs = {
+  node: inUtc(projects.node, 'add(days,', 'add(days - 1,'),
+  python: inUtc(projects.python, 'days=30', 'days=29'),
+  go: inUtc(projects.go, '0, 0, 30', '0, 0, 29'),
 };
+
+function inUtc(project, right, wrong) {
+  const env = (...folders) => ({ ...project.env(...folders), TZ: 'UTC' });
+  return { ...project, env, bug: [right, wrong], fix: [wrong, right] };
+}
 
 const staged = new Map();
 // Of a steady length, since Python tells a source from its last version by time and size.
@@ -61,8 +64,12 @@ let edits = 1000;
 /** The project as a reporter has it: committed, installed and captured. All parts share it. */
 export async function stage(project) {
   if (staged.has(project)) return staged.get(project);
-  const cwd = newFolder(project.folder);
-  cpSync(inCheckout(`bench/projects/${project.folder}`), cwd, { recursive: true });
+  const cwd = newFolder('project');
+  if (project.folder) cpSync(inCheckout(`bench/projects/${project.folder}`), cwd, { recursive: true });
+  for (const [path, text] of Object.entries(project.files ?? {})) {
+    mkdirSync(dirname(join(cwd, path)), { recursive: true });
+    writeFileSync(join(cwd, path), text);
+  }
   writeFileSync(join(cwd, '.gitignore'), `${project.ignored}\n`);
   writeFileSync(join(cwd, project.file), sourceOf(project));
   const clone = new Clone(project, cwd);
@@ -72,7 +79,8 @@ export async function stage(project) {
   return staged.get(project);
 }
 
-function sourceOf({ folder, file, bug = ['', ''] }) {
+function sourceOf({ folder, files, file, bug = ['', ''] }) {
+  if (files?.[file]) return files[file];
   return readFileSync(inCheckout(`bench/projects/${folder}/${file}`), 'utf8').replace(...bug);
 }
 
@@ -101,10 +109,11 @@ export class Clone {
   }
 
   /** The time of one run of the test with no sandbox, after a fresh edit. */
-  bareRun({ fixed }) {
-    this.edit({ fixed });
+  bareRun({ fixed, argv = this.project.argv, isEdited = true }) {
+    if (isEdited) this.edit({ fixed });
     return timed(async () => {
-      const [file, ...args] = this.project.argv;
+      if (isEdited && this.project.build) await this.shell(this.project.build);
+      const [file, ...args] = argv;
       const { failed, all } = await execa(file, args, {
         cwd: this.cwd,
         env: { ...this.options.env, ...OFFLINE },
@@ -115,8 +124,8 @@ export class Clone {
     });
   }
 
-  async newPatch() {
-    this.edit({ fixed: true });
+  async newPatch({ fixed = true } = {}) {
+    this.edit({ fixed });
     return `${await this.shell('git diff --no-color --no-ext-diff HEAD')}\n`;
   }
 

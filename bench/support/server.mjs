@@ -28,10 +28,11 @@ export async function call(client, name, args) {
   return result.structuredContent;
 }
 
-/** A quick wrong answer is worth nothing, so any verdict but FIXED ends the benchmark. */
-export async function verifyFix(client, args) {
+/** A quick wrong answer is worth nothing, so any other verdict than the expected one ends the benchmark. */
+export async function verifyFix(client, args, outcome = 'fixed') {
   const report = await call(client, 'verify_fix', args);
-  if (report.outcome !== 'fixed') throw new Error(`The fix was refused: ${JSON.stringify(report, null, 2)}`);
+  if (report.outcome !== outcome)
+    throw new Error(`The verdict is not ${outcome}: ${JSON.stringify(report, null, 2)}`);
   return report;
 }
 

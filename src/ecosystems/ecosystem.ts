@@ -84,6 +84,8 @@ export interface Files {
   vendored?: RegExp;
   /** Matches the path of a program that an install puts on a script's `PATH`. */
   installedProgram?: RegExp;
+  /** Matches a folder of programs that a machine has on its `PATH` instead. */
+  environmentPrograms?: RegExp;
   /** The manifest that names a project, and the name in it. */
   projectName?: [file: string, pattern: RegExp];
   /** Settings by name, and their lines that hold a token. */
@@ -185,6 +187,11 @@ export interface InstallPlan {
   env: Record<string, string>;
   /** Absolute paths, `*` allowed, that are keyed by content and so can go from the baseline to later forks. */
   compileCaches: string[];
+  /**
+   * For a cache whose keys leave something out: shell text that drops the entries which a change to the tree
+   * that filled it may have outdated. `edited` is null where more changed than what some files say.
+   */
+  dropStale?(before: ProjectFiles, edited: string[] | null): Promise<string>;
   /** Absolute paths where the command itself keeps downloads, as `npx` and Maven do. */
   downloadCaches: string[];
   /** Shell text that runs before the command, in its process, and may end it. */
@@ -205,6 +212,8 @@ export interface Step {
   usesReplacement?: true;
   /** For a project step: after edits to files with these extensions, it updates its own work to what a first run would give. */
   updatesAfter?: string[];
+  /** For a project step: the project's own script, which a command may well do without. */
+  isOptional?: true;
   /** Written first, by absolute path. */
   files?: Record<string, string>;
   /** Runs with `sh -ec`, never under the captured variables. */

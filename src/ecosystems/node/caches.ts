@@ -6,7 +6,7 @@ import { textsOf } from './manifest.js';
 import type { Project } from './project.js';
 
 /** Keyed by each file's content. The haste map beside it goes by modification times. */
-const JEST_TRANSFORMS = '/tmp/jest_0/jest-transform-cache-*';
+export const JEST_TRANSFORMS = '/tmp/jest_*/jest-transform-cache-*';
 const SETTINGS_FILE =
   /(?:^|\/)(?:\.babelrc|\.swcrc|\.browserslistrc|(?:babel|jest|webpack)\.config)(?:\.\w+)?$/;
 /** Transformers for swc and esbuild read these, and leave them out of their keys. */
@@ -14,9 +14,10 @@ const TYPESCRIPT_SETTINGS = /(?:^|\/)[jt]sconfig[^/]*\.json$/;
 // jest's key does not cover the project's own transformers and plugins, nor other files that one reads.
 const OWN_TRANSFORMER =
   /\b(?:transform|presets?|plugins|projects|extends)\b[^\]}]{0,2000}["'`](?:\.\.?\/|<rootDir>)|(?:require(?:\.resolve)?\(|import\(|from )["'`]\./;
+const PACKAGED_PRESET = /\bpreset["']?\s*:\s*["']ts-jest[\w/-]*["']/g;
 const COMPUTES_PATHS = /__dirname|import\.meta|process\.cwd|readFile|path\.(?:join|resolve)/;
 const READS_OTHER_FILES =
-  /macro|preval|codegen|inline-|dotenv|graphql|ts-jest|jest-preset|vue|svelte|react-app|expo\b|next\/|module-resolver/;
+  /macro|preval|codegen|inline-|dotenv|graphql|astTransformers|jest-preset|vue|svelte|react-app|expo\b|next\/|module-resolver/;
 
 /** Caches that the baseline may fill for a fix, because a hit is what compiling again would give. */
 export async function compileCaches(project: Project, captured: Project, argv: string[]): Promise<string[]> {
@@ -43,9 +44,17 @@ export async function compileCaches(project: Project, captured: Project, argv: s
     textOfFiles(captured.files, TYPESCRIPT_SETTINGS),
   ]);
   const reachesSource =
-    [OWN_TRANSFORMER, COMPUTES_PATHS, READS_OTHER_FILES].some((sign) => sign.test(now)) ||
-    namesOwnPackage(now, project);
+    [OWN_TRANSFORMER, COMPUTES_PATHS, READS_OTHER_FILES].some((sign) =>
+      sign.test(now.replace(PACKAGED_PRESET, '')),
+    ) || namesOwnPackage(now, project);
+  // Only the imports that name a file can be followed, to drop what ts-jest made of that file.
+  if (/ts-jest/.test(now) && (project.workspaces.length > 1 || /"(?:paths|rootDirs)"/.test(typesNow)))
+    return [];
   return now === before && typesNow === typesBefore && !reachesSource ? caches : [];
+}
+
+export async function usesTsJest(project: Project): Promise<boolean> {
+  return (await transformSettings(project)).includes('ts-jest');
 }
 
 async function transformSettings({ files, workspaces }: Project): Promise<string> {

@@ -75,9 +75,11 @@ export async function installInputs(project: Project, registries: NpmRegistries)
   for (const { folder, manifest } of project.workspaces) {
     const path = posix.join(home, folder, 'package.json');
     const isCopied = paths.has(path);
+    // Workspaces are linked to each other by version.
+    const unread = project.workspaces.length === 1 ? [...IRRELEVANT, 'version'] : IRRELEVANT;
     // A broken manifest goes in as it is, for the manager to complain about.
     if (Object.keys(manifest).length === 0) paths.add(path);
-    else write(path, `${JSON.stringify(without(manifest, isCopied ? ['scripts'] : IRRELEVANT), null, 2)}\n`);
+    else write(path, `${JSON.stringify(without(manifest, isCopied ? ['scripts'] : unread), null, 2)}\n`);
     for (const bin of folder === '.' ? [] : Object.values(binsOf(manifest))) {
       const program = posix.join(folder, posix.join('/', bin));
       const source = posix.join(home, program);

@@ -31,7 +31,8 @@ export function lifecycleSteps(project: Project, bins: string[]): Step[] {
   if (runs.length > 0) {
     const chmod = makeExecutable(bins);
     const lines = [...runs.flatMap((run) => [...chmod, run]), ...chmod];
-    return [{ ...step, title: "run the project's install scripts", ...inBuildEnvironment(project, lines) }];
+    const title = "run the project's install scripts";
+    return [{ ...step, title, isOptional: true, ...inBuildEnvironment(project, lines) }];
   }
   // Any step here costs each fix a layer, which a program that is committed as executable does not need.
   const plain = bins.filter((bin) => {

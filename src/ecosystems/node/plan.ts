@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { guestPaths } from '../../support/guest-paths.js';
 import { textOf } from '../../support/shapes.js';
 import type { InstallPlan, PlanInput } from '../ecosystem.js';
-import { compileCaches } from './caches.js';
+import { compileCaches, usesTsJest } from './caches.js';
 import { toolsAmong, wordsReached } from './command.js';
 import { installInputs, manifestsOf } from './inputs.js';
 import { berryStateSteps, installStep } from './install.js';
@@ -13,6 +13,7 @@ import { pinStep, type Trees } from './pin/step.js';
 import { loadProject, needsResolving, type Project } from './project.js';
 import { managerEnv } from './settings.js';
 import { readSetup, toolchainsFor } from './setup.js';
+import { dropStaleEntries } from './ts-jest.js';
 import { unbuiltNotes } from './workspace-builds.js';
 
 /** Where `npx`, `pnpm dlx` and `bunx` keep what they fetch. */
@@ -62,6 +63,9 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     path: [],
     env: managerEnv(toolchains, projects, registries),
     compileCaches: [...new Set(caches.flat())],
+    ...((await Promise.all(projects.map(usesTsJest))).includes(true) && {
+      dropStale: (before, edited) => dropStaleEntries([before, files], edited),
+    }),
     downloadCaches: DOWNLOAD_CACHES,
     notes: [...setup.notes, ...pairs.flatMap(({ captured }) => unbuiltNotes(captured))],
   };

@@ -16,6 +16,7 @@ export const pythonEcosystem: Ecosystem = {
     offline: { UV_OFFLINE: '1' },
   },
   files: {
+    environmentPrograms: /(^|\/)(\.?(v|virtual)?env[\w.-]*|\.(tox|nox)\/[^/]+)\/(bin|Scripts)$/i,
     install: [
       /pyproject\.toml|setup\.(?:py|cfg)|(?:uv|poetry)\.lock|environment\.ya?ml/,
       /[\w.-]{0,99}(?:[Rr]equirements|constraints|reqs)[\w.-]{0,99}\.(?:txt|in|pip|lock)/,

@@ -14,6 +14,7 @@ import { refusalStep } from './refusal.js';
 import { PUBLIC_INDEX } from './registry/public.js';
 import { normaliseName } from './requirement.js';
 import { runnersFor } from './runners.js';
+import { needsNoPackages } from './standard-library.js';
 import { aliasStep, buildToolsStep, environmentStep, jobStep, localsStep } from './steps.js';
 import { pinTask, resolveTask, type Situation } from './tasks.js';
 
@@ -33,7 +34,12 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
   const hasUv =
     used.includes('uv') || program === 'uvx' || (project.record !== undefined && 'uv' in capsule.tools);
   const { locals } = situation.after;
-  const install = await installSteps(situation);
+  const isUndeclared = [situation.before, situation.after].every(
+    (needs) => needs.requirements.length + needs.locals.length === 0,
+  );
+  const isBare =
+    Boolean(installed?.size) && isUndeclared && !input.replacement && (await needsNoPackages(input));
+  const install = isBare ? { dependencies: [], project: [] } : await installSteps(situation);
   const steps = [
     await refusalStep(situation, program),
     environmentStep(),
@@ -67,6 +73,11 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     // For `uvx` and scripts that list their own packages. uv would also keep a stale build of the project there.
     downloadCaches: hasUv && locals.length === 0 ? [`${guestPaths.home}/.cache/uv`] : [],
     notes: [
+      ...(isBare
+        ? [
+            "The source imports only Python's standard library, so the reporter's packages were not installed.",
+          ]
+        : []),
       ...situation.ignored.map(
         (id) => `The fix changes ${id}, which the reporter does not seem to have installed.`,
       ),

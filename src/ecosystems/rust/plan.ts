@@ -4,10 +4,10 @@ import { guestPaths } from '../../support/guest-paths.js';
 import { guestProgram } from '../../support/package.js';
 import { shellCommand } from '../../support/shell.js';
 import { findUsage, isUsed } from '../builds/usage.js';
-import type { InstallPlan, PlanInput, Step } from '../ecosystem.js';
+import type { InstallPlan, PlanInput, ProjectFiles, Step } from '../ecosystem.js';
 import { reusable } from '../reusable.js';
 import { type PinRequest, preferredCrates } from './pins.js';
-import { precompileScript } from './precompile.js';
+import { buildTestsScript, precompileScript } from './precompile.js';
 import { PUBLIC_INDEX } from './registry.js';
 import {
   cargoTool,
@@ -33,6 +33,9 @@ case "$1" in +*) shift ;; esac
 exec "$(dirname "$(command -v rustc)")/cargo" "$@"
 `;
 
+/** A build holds the project's path, and cargo does not always notice another. */
+const REBUILD_ELSEWHERE = `case "$(pwd -P)/" in ${guestPaths.repo}/*) ;; *) find ${guestPaths.repo}/ -name '*.rs' ! -path '*/target/*' -exec touch -t 210001010000 {} + ;; esac`;
+
 export async function plan(input: PlanInput): Promise<InstallPlan | null> {
   const { capsule, files } = input;
   const usage = await findUsage(capsule.command, files, cargoTool);
@@ -49,6 +52,8 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
   const version = capsule.runtimes.rustc ?? (await declaredRust(found[0], input.capturedFiles));
   const placeholders = targetFiles(manifests, files);
   const precompile = main !== undefined && precompileScript(capsule.command.argv);
+  const build =
+    main !== undefined && !runsCodeToBuild(manifests, files) && buildTestsScript(capsule.command.argv);
   return {
     toolchains: [{ name: 'rustc', version }],
     inputs: [
@@ -62,16 +67,11 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
       ...(precompile ? [precompileStep(precompile, usage.folders[0] ?? '.')] : []),
       ...(placeholders.length > 0 ? [cleanUpStep(placeholders)] : []),
     ],
-    project: restoresLock
-      ? [
-          reusable({
-            id: 'cargo-pins',
-            title: 'pin crates',
-            cwd: main,
-            script: `cp ${OWN}/0.lock Cargo.lock`,
-          }),
-        ]
-      : [],
+    project: [
+      ...(restoresLock ? [restoreLockStep(main)] : []),
+      ...(build ? [buildStep(build, usage.folders[0] ?? '.')] : []),
+    ],
+    prelude: build ? REBUILD_ELSEWHERE : undefined,
     path: [`${OWN}/bin`],
     // The nearest stable release stands in for a nightly one, and must accept its features.
     env: version?.includes('-nightly') ? { RUSTC_BOOTSTRAP: '1' } : {},
@@ -153,6 +153,30 @@ function fetchStep(workspace: string, request: PinRequest | null, index: number)
 
 function precompileStep(script: string, folder: string): Step {
   return { id: 'cargo-build', title: 'compile dependencies (cargo build)', cwd: folder, script };
+}
+
+function restoreLockStep(folder: string): Step {
+  const script = `cp ${OWN}/0.lock Cargo.lock`;
+  return reusable({ id: 'cargo-pins', title: 'pin crates', cwd: folder, script, updatesAfter: ['rs'] });
+}
+
+/** Once for all attempts, and for a fix only what changed. */
+function buildStep(script: string, folder: string): Step {
+  return {
+    id: 'cargo-tests',
+    title: 'build the tests (cargo test --no-run)',
+    cwd: folder,
+    script,
+    updatesAfter: ['rs'],
+  };
+}
+
+/** Such code must run under the reporter's values, which only attempts have. */
+function runsCodeToBuild(manifests: Manifests, files: ProjectFiles): boolean {
+  return (
+    files.paths.some((path) => posix.basename(path) === 'build.rs') ||
+    /"proc[-_]macro":true|"build":"/.test(JSON.stringify([...manifests.values()]))
+  );
 }
 
 function cleanUpStep(placeholders: string[]): Step {

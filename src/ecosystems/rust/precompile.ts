@@ -31,3 +31,11 @@ export function precompileScript(argv: string[]): string | null {
 function takesValue(word: string): boolean {
   return OPTION.test(word) && !word.includes('=');
 }
+
+/** Shell text that builds the tests as a `cargo test` would, or null for another command. */
+export function buildTestsScript([program, ...words]: string[]): string | null {
+  const own = words.slice(0, words.includes('--') ? words.indexOf('--') : undefined);
+  if (programName(program) !== 'cargo' || !own.some((word) => /^(?:t|test)$/.test(word))) return null;
+  // What does not compile is for the command to report.
+  return `${shellCommand(['cargo', ...own, '--no-run'])} >/dev/null 2>&1 || true`;
+}

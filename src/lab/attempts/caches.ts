@@ -79,6 +79,7 @@ function compileCacheSpec(scenario: Scenario): CacheSpec {
     title: 'compile caches',
     origin: scenarioKey(scenario),
     paths: scenario.environment.compileCaches,
+    tree: scenario.environment.subject.snapshot.tree,
   };
 }
 
@@ -87,7 +88,12 @@ function downloadsSpec({ environment, conditions }: Scenario): CacheSpec {
     environment,
     conditions: { ...conditions, seeds: {}, load: null, network: environment.projectNetwork },
   });
-  return { title: "the command's downloads", origin, paths: environment.downloadCaches };
+  return {
+    title: "the command's downloads",
+    origin,
+    paths: environment.downloadCaches,
+    tree: environment.subject.snapshot.tree,
+  };
 }
 
 async function unlessItFails<T>(work: Promise<T>): Promise<T | undefined> {

@@ -12,6 +12,7 @@ import { clockEnv, provideClock, provideLocales } from '../../toolchains/system/
 import { buildEnvironment, type Environment, type Subject } from '../environment/build.js';
 import { type Carried, withCarried } from '../environment/carried.js';
 import type { Replacement } from '../environment/recipe.js';
+import { contentEdits } from '../environment/untouched.js';
 import type { Lab } from '../lab.js';
 import { type Conditions, conditionsFor } from './conditions.js';
 
@@ -120,7 +121,7 @@ export async function machinePlanOf(lab: Lab, scenario: Scenario): Promise<Machi
     content: guestProgram(name),
   }));
   const files = [...setup.files, ...programs];
-  setup.enter.push(...plain.preludes);
+  setup.enter.push(...plain.preludes, ...(compileCache ? await dropStale(plain, compileCache) : []));
   const { cpus = Infinity } = setup.fork;
   setup.env = { ...env, ...locales.env, ...setup.env, ...clock.env };
   return {
@@ -136,6 +137,11 @@ export async function machinePlanOf(lab: Lab, scenario: Scenario): Promise<Machi
     uploads: files.length > 0 ? [...uploads, { files }] : uploads,
     setup,
   };
+}
+
+async function dropStale(environment: Environment, { tree }: Carried): Promise<string[]> {
+  const edited = contentEdits(tree, environment.subject.snapshot.tree);
+  return edited?.length === 0 ? [] : Promise.all(environment.dropStale.map((each) => each(tree, edited)));
 }
 
 interface Supplies {

@@ -1,4 +1,4 @@
-import type { NetworkPolicy, Upload } from '../../backends/backend.js';
+import type { LayerRecord, NetworkPolicy, Upload } from '../../backends/backend.js';
 import type { Capsule } from '../../capsule/schema.js';
 import type { InstallPlan } from '../../ecosystems/ecosystem.js';
 import { ecosystems } from '../../ecosystems/index.js';
@@ -33,6 +33,8 @@ export interface Subject {
   replacement?: Replacement;
   /** Whether text files are checked out with CRLF, where that is not as the capsule says. */
   crlf?: boolean;
+  /** Leaves the optional steps out. */
+  skipsScripts?: boolean;
 }
 
 /** A rebuilt environment, ready to fork. */
@@ -46,7 +48,10 @@ export interface Environment {
   env: Record<string, string>;
   toolchains: Toolchains;
   compileCaches: string[];
+  dropStale: NonNullable<InstallPlan['dropStale']>[];
   downloadCaches: string[];
+  /** How long the project's steps took, if all are optional. */
+  optionalMs: number;
   preludes: string[];
   /** What code that sees this source may reach. */
   projectNetwork: NetworkPolicy;
@@ -75,7 +80,7 @@ export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPla
   const networkFor = (source: Snapshot): NetworkPolicy =>
     networkPolicy(lab, addsNothingPrivate && source.anonymous);
   const recipe = recipeFor({
-    plans,
+    plans: subject.skipsScripts ? plans.map((plan) => ({ ...plan, project: [] })) : plans,
     replacement,
     snapshot,
     captured,
@@ -90,12 +95,13 @@ export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPla
   });
   const stepEnv = { LANG: 'C.UTF-8', ...env };
   let stack = await toolchainStack(lab, toolchains);
-  for (const stage of recipe.dependencies) stack = await buildStage(lab, stack, stage, stepEnv);
+  for (const stage of recipe.dependencies) ({ stack } = await buildStage(lab, stack, stage, stepEnv));
   const dependenciesId = stack.id;
-  stack = await buildStage(lab, stack, recipe.checkout, stepEnv);
+  ({ stack } = await buildStage(lab, stack, recipe.checkout, stepEnv));
   const top = await topFor(lab, stack, recipe, stepEnv);
+  let stepsMs = 0;
   for (const stage of [top.earlier, top.stage])
-    if (stage) stack = await buildStage(lab, stack, stage, stepEnv);
+    if (stage) ({ stack, stepsMs } = await buildStage(lab, stack, stage, stepEnv));
   return {
     subject,
     stack,
@@ -104,6 +110,8 @@ export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPla
     env,
     toolchains,
     compileCaches: plans.flatMap((plan) => plan.compileCaches),
+    dropStale: plans.flatMap((plan) => plan.dropStale ?? []),
+    optionalMs: top.stage?.steps.every((step) => step.isOptional) ? stepsMs : 0,
     downloadCaches: plans.flatMap((plan) => plan.downloadCaches),
     preludes: plans.flatMap((plan) => plan.prelude ?? []),
     projectNetwork: networkFor(snapshot),
@@ -150,7 +158,12 @@ function layerOf({ content, steps, network }: Stage, env: Record<string, string>
   return { inputs: [content, steps, steps.length > 0 ? env : null], network };
 }
 
-async function buildStage(lab: Lab, below: Stack, stage: Stage, env: Record<string, string>): Promise<Stack> {
+async function buildStage(
+  lab: Lab,
+  below: Stack,
+  stage: Stage,
+  env: Record<string, string>,
+): Promise<{ stack: Stack; stepsMs: number }> {
   const { steps, watched } = stage;
   lab.signal.throwIfAborted();
   const started = performance.now();
@@ -158,7 +171,7 @@ async function buildStage(lab: Lab, below: Stack, stage: Stage, env: Record<stri
     lab.layers.add(below, {
       title: steps[0]?.title ?? stage.title,
       ...layerOf(stage, env),
-      async fill(machine) {
+      async fill(machine): Promise<Partial<LayerRecord>> {
         if (steps[0]?.title !== stage.title) lab.journal.startStep(stage.title);
         for (const upload of await stage.uploads()) await machine.upload(upload);
         const notes: string[] = [];
@@ -169,14 +182,14 @@ async function buildStage(lab: Lab, below: Stack, stage: Stage, env: Record<stri
           if (stage.privateFile && machine.refusedHosts().length > 0)
             lab.journal.note(whyClosed(stage.privateFile));
         };
-        if (!watched)
-          return runSteps()
-            .finally(explainRefusals)
-            .then(() => ({ notes }));
-        return {
-          notes,
-          data: { untouched: await watchFiles(machine, lab.system.arch, watched, runSteps) },
-        };
+        if (watched)
+          return {
+            notes,
+            data: { untouched: await watchFiles(machine, lab.system.arch, watched, runSteps) },
+          };
+        const stepsStarted = performance.now();
+        await runSteps().finally(explainRefusals);
+        return { notes, data: { stepsMs: (performance.now() - stepsStarted).toFixed() } };
       },
     }),
   );
@@ -187,5 +200,5 @@ async function buildStage(lab: Lab, below: Stack, stage: Stage, env: Record<stri
   } else if (state === 'built' && steps.length === 0) {
     lab.journal.recordStep({ id: stage.id, title: stage.title, durationMs: performance.now() - started });
   }
-  return stack;
+  return { stack, stepsMs: Number(record.data?.stepsMs ?? 0) };
 }

@@ -2,6 +2,7 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { type DownloadOptions, type Machine, offline } from '../../backends/backend.js';
+import type { Tree } from '../../source/tree.js';
 import { Collector } from '../../support/collector.js';
 import { TwinError } from '../../support/errors.js';
 import { shellWord } from '../../support/shell.js';
@@ -17,6 +18,8 @@ export interface CacheSpec {
   /** Covers all that ran on the machine that filled them. */
   origin: string;
   paths: string[];
+  /** The tree of that machine. */
+  tree: Tree;
 }
 
 export interface Carried extends CacheSpec {

@@ -37,6 +37,7 @@ interface FirstRuns {
   start: Pick<Start, 'base' | 'isIncomplete' | 'fixLacksDiff'>;
   /** The project's tests, where the baseline runs only a part of them. */
   suiteArgv?: string[];
+  maySkipScripts?: boolean;
 }
 
 /** Finds the source, runs it without the fix, and gives that first evidence with the means to get more. */
@@ -62,14 +63,14 @@ export async function beginExperiments(
     isIncomplete,
     fixLacksDiff: await lacksReporterDiff(lab, subject, candidate),
   };
-  return experimentsOn(lab, options, candidate, { baseline, recorded, start });
+  return experimentsOn(lab, options, candidate, { baseline, recorded, start, maySkipScripts: true });
 }
 
 export async function experimentsOn(
   lab: Lab,
   options: VerifyOptions,
   candidate: Candidate,
-  { baseline, recorded, start, suiteArgv }: FirstRuns,
+  { baseline, recorded, start, suiteArgv, maySkipScripts }: FirstRuns,
 ): Promise<Experiments> {
   const { scenario, attempts } = baseline;
   const evidence: Evidence = {
@@ -85,6 +86,7 @@ export async function experimentsOn(
   const scenarios = new FixScenarios(lab, withConditions(scenario, NOTHING_HELD), failure, {
     also: options.also,
     suiteArgv,
+    maySkipScripts: maySkipScripts && isSteady(baseline),
   });
   scenarios.held = heldIn(baseline);
   return { evidence, scenarios, experimenter: new Experimenter(lab, options, candidate, scenarios) };

@@ -41,10 +41,12 @@ import { applyFix, isPlainEdit } from './fixed-tree.js';
 import { labelOf } from './labels.js';
 import { makeSteady } from './make-steady.js';
 import { findRuntimes } from './other-runtimes.js';
+import { maySkipScripts, SCRIPTS_SKIPPED } from './without-scripts.js';
 
 /** Makes the experiments that the judge asks for. */
 export class Experimenter {
   private readonly made = new Map<string, Promise<Series>>();
+  private needsScripts = false;
 
   constructor(
     private readonly lab: Lab,
@@ -107,7 +109,7 @@ export class Experimenter {
     const { lab, scenarios, candidate } = this;
     const fixed = await applyFix(lab, scenarios.baseline.environment.subject, candidate, withReporterDiff);
     scenarios.useFix(fixed);
-    await scenarios.onTree(run('fixed'));
+    await ((await scenarios.withoutScripts()) ?? scenarios).onTree(run('fixed'));
     // The reporter's own version of a check is put back and run, so only code can be lost.
     const split = fixed.droppedDiff.length > 0 ? await scenarios.split() : undefined;
     const droppedDiff = fixed.droppedDiff.filter((path) => !split?.runsTests || !wholeCheckOf(split, path));
@@ -142,6 +144,8 @@ export class Experimenter {
 
   /** Adds attempts until there are as many as were asked for. Runs without the fix are remembered. */
   private async topUp(experiment: RunExperiment, evidence: Evidence, isAlone: boolean): Promise<Series> {
+    const quick = await this.withoutScripts(experiment, evidence, isAlone);
+    if (quick) return quick;
     const planned = await this.scenarios.scenarioOf(experiment, evidence);
     const scenario = experiment.command === 'wider' ? await withKnownDownloads(this.lab, planned) : planned;
     const known = seriesOf(evidence, experiment);
@@ -151,6 +155,25 @@ export class Experimenter {
     if (same) return same;
     const series = this.make(scenario, known, experiment, evidence, isAlone);
     this.made.set(scenarioKey(scenario), series);
+    return series;
+  }
+
+  /** Where no run passes, that may be for want of the scripts, and they must run after all. */
+  private async withoutScripts(
+    experiment: RunExperiment,
+    evidence: Evidence,
+    isAlone: boolean,
+  ): Promise<Series | undefined> {
+    const isAllowed = maySkipScripts(experiment) && !evidence.trigger && !this.needsScripts;
+    const scenarios = isAllowed && (await this.scenarios.withoutScripts());
+    if (!scenarios) return undefined;
+    const scenario = await scenarios.scenarioOf(experiment, evidence);
+    const series = await this.make(scenario, seriesOf(evidence, experiment), experiment, evidence, isAlone);
+    if (!series.attempts.some(({ report }) => report.outcome === 'pass')) {
+      this.needsScripts = true;
+      return undefined;
+    }
+    this.lab.journal.note(SCRIPTS_SKIPPED);
     return series;
   }
 
@@ -250,6 +273,7 @@ export class Experimenter {
     );
     const downloaded =
       lacksDownloads &&
+      !start.environment.subject.skipsScripts &&
       (isFix || experiment.runtime || experiment.command === 'wider' || experiment.tree === 'original-checks')
         ? await withFreshDownloads(this.lab, start)
         : null;

@@ -16,6 +16,7 @@ import type { FixedTree } from './fixed-tree.js';
 import { conditionsElsewhere } from './other-conditions.js';
 import { onOtherRuntime } from './other-runtimes.js';
 import { mixedTree } from './trees.js';
+import { withoutScripts } from './without-scripts.js';
 
 /** Below this, running fewer tests saves less than the risk that they need the rest of the command. */
 const QUICK_MS = 3000;
@@ -29,6 +30,8 @@ interface Commands {
   suiteArgv?: string[] | undefined;
   /** The baseline is a change's base, and no failure has been chosen yet. */
   isChange?: boolean;
+  /** No tree of the fix has been built yet, so leaving out install scripts can save time. */
+  maySkipScripts?: boolean;
 }
 
 /** Turns experiments into scenarios. Each tree is built once. */
@@ -36,6 +39,7 @@ export class FixScenarios {
   private readonly byTree = new Map<string, Promise<Scenario>>();
   /** The seeds and the load that make the failure steady. The baseline and the trees are without them. */
   held: Held = NOTHING_HELD;
+  private scriptless: Promise<FixScenarios | null> | undefined;
   private fix: { tree: FixedTree; split?: Promise<SplitFix> } | undefined;
 
   constructor(
@@ -52,6 +56,20 @@ export class FixScenarios {
   /** Runs of the fix, and of trees made from it, take these downloads from now on. */
   useForFix(scenario: Scenario): void {
     this.byTree.set('fixed', Promise.resolve(withConditions(scenario, NOTHING_HELD)));
+  }
+
+  /** The same scenarios without the project's install scripts, where the baseline does not need those. */
+  withoutScripts(): Promise<FixScenarios | null> {
+    const find = async (): Promise<FixScenarios | null> => {
+      const fix = this.appliedFix();
+      if (!this.commands.maySkipScripts || fix.tree.replacement) return null;
+      const baseline = await withoutScripts(this.lab, this.baseline, this.failure, fix.tree.snapshot);
+      return (
+        baseline && Object.assign(new FixScenarios(this.lab, baseline, this.failure, this.commands), { fix })
+      );
+    };
+    this.scriptless ??= find();
+    return this.scriptless;
   }
 
   split(): Promise<SplitFix> {

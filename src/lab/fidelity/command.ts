@@ -7,7 +7,6 @@ import { shellCommand } from '../../support/shell.js';
 import { fromShellWords, shellWords, windowsExtension, withForwardSlashes } from './windows.js';
 
 const MAX_SHOWN = 200;
-const venvFolder = /(^|\/)(\.?(v|virtual)?env[\w.-]*|\.(tox|nox)\/[^/]+)\/(bin|Scripts)$/i;
 const systemShell = /^(\/usr)?\/bin\/(sh|bash|env)$/;
 
 /** The captured command as a Linux machine can run it. */
@@ -53,7 +52,7 @@ function linuxSpelling(program: string): string {
 function translateProgram(path: string, { packageManagers }: Capsule): string {
   const folder = posix.dirname(path);
   const isInVenv =
-    venvFolder.test(folder) ||
+    ecosystems.some(({ files }) => files?.environmentPrograms?.test(folder)) ||
     packageManagers.some(
       ({ environment }) => environment && `/${posix.dirname(folder)}`.endsWith(`/${environment}`),
     );

@@ -26,3 +26,30 @@ if (Number(readFileSync('size.txt', 'utf8')) > 8) throw new Error('too large');
   expect(await verify('right, but long\n')).toBe('different-failure');
   expect(await verify('right\n')).toBe('fixed');
 });
+
+test('a slow install script is left out for a fix only where the command does without it', async () => {
+  const rate = (value, more = '') => `${more}exports.rate = ${value};\n`;
+  const check = (folder) => `require('node:assert').equal(require('./${folder}/rate').rate, 19);\n`;
+  const cwd = await makeRepo({
+    'package.json': JSON.stringify({ scripts: { prepare: 'sleep 2; cp -r src dist' } }),
+    '.gitignore': 'dist\n',
+    ...{
+      'src/rate.js': rate(16),
+      'src/law.js': rate(19),
+      'source.js': check('src'),
+      'built.js': check('dist'),
+    },
+  });
+  writeFiles(cwd, { 'dist/rate.js': rate(16) });
+  const [ofSource, ofBuild] = await Promise.all(
+    ['source.js', 'built.js'].map((file) => captureIn(cwd, { argv: ['node', file] })),
+  );
+  const verify = async (capsule, text) => {
+    const patch = await patchFor(cwd, { 'src/rate.js': text });
+    const { outcome, notes } = await reportOf(['verify', capsule, '--patch', patch], { cwd });
+    return [outcome, notes.some((note) => note.includes("without the project's install scripts"))];
+  };
+  expect(await verify(ofSource, rate(19))).toEqual(['fixed', true]);
+  expect(await verify(ofSource, rate("require('../dist/law').rate"))).toEqual(['fixed', false]);
+  expect(await verify(ofBuild, rate(19))).toEqual(['fixed', false]);
+});

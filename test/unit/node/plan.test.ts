@@ -21,8 +21,11 @@ describe('the dependencies layer', () => {
     expect([plan.inputs, plan.project]).toEqual([['package-lock.json'], []]);
   });
 
-  test('is shared by capsules of other dates and by a fix to a script', async () => {
-    const fix = { 'package.json': { ...manifest, scripts: { test: 'TZ=UTC jest' } }, 'a.js': 'fixed' };
+  test('is shared by capsules of other dates and by a fix to a script or the version', async () => {
+    const fix = {
+      'package.json': { ...manifest, version: '2.0.0', scripts: { test: 'TZ=UTC jest' } },
+      'a.js': 'fixed',
+    };
     const other = await planFor(LOCKED, { createdAt: '2024-01-01T00:00:00Z', fix });
     expect(layerOf(other)).toEqual(layerOf(await planFor(LOCKED, { installed })));
   });
