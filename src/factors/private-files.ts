@@ -41,8 +41,10 @@ export const privateFiles: Factor = {
     file: Object.fromEntries(files.map(({ path, content }) => [path, digest(content)])),
   }),
 
-  gaps({ capsule: { repo, why, origin }, output }) {
-    const ignored = repo?.ignored ?? [];
+  gaps({ capsule: { repo, why, origin, builds = [] }, output }) {
+    const ignored = (repo?.ignored ?? []).filter(
+      (path) => !builds.some(({ folder }) => `${folder}/`.startsWith(path)),
+    );
     const withheld = why?.withheld.filter((name) => /[./]/.test(name)) ?? [];
     const wasSearched = why !== undefined || origin === 'sandbox';
     return [

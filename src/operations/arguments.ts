@@ -28,30 +28,30 @@ const list = (value: string, help: string) => ({ kind: 'list' as const, value, h
 
 export const runArguments = {
   attempts: { kind: 'whole', value: 'n', max: MAX_ATTEMPTS, help: 'runs of the command (default: 3)' },
-  repo: text('url or path', "holds the commit (default: this clone, then the capsule's remote)"),
-  env: list('NAME=value', 'set a variable, as NAME=value'),
-  setup: text('command', 'shell text to run after the install or a fix: a build'),
-  before: text('command', 'shell text to run first in each attempt: a database'),
-  conda: list('package', 'a conda-forge package to add: ruby=3.3'),
-  registryAuth: flag("let installs read the user's private registry"),
-  noPin: flag("keep the lockfile's versions, not the capsule's"),
-  clock: text('when', 'auto (the default), now, capture or an ISO time'),
+  repo: text('url or path', 'holds the commit (default: this clone, or the remote)'),
+  env: list('NAME=value', 'a variable, as NAME=value'),
+  setup: text('command', 'shell text run after the install or a fix: a build'),
+  before: text('command', 'shell text run first in each attempt: a database'),
+  conda: list('package', 'add from conda-forge: ruby=3.3'),
+  registryAuth: flag("use the user's private registry login"),
+  noPin: flag("the lockfile's versions, not the capsule's"),
+  clock: text('when', 'auto (default), now, capture or an ISO time'),
   timeout: {
     kind: 'number',
     value: 'minutes',
     max: MAX_TIMEOUT_MINUTES,
-    help: 'minutes for each attempt (default: 15)',
+    help: 'minutes per attempt (default: 15)',
   },
   budget: {
     kind: 'number',
     value: 'seconds',
     max: MAX_BUDGET_SECONDS,
-    help: 'seconds for extra runs (default: 120)',
+    help: 'seconds of extra runs (default: 120)',
   },
-  tests: { ...list('name', 'judge only these failing tests'), flag: 'test' },
+  tests: { ...list('name', 'judge only these tests'), flag: 'test' },
   backend: text('name', 'local, docker, kubernetes or solari (paid: ask first)'),
-  allowHost: list('host', 'a host that the machine may reach'),
-  noCache: flag('rebuild every layer and rerun the baseline'),
+  allowHost: list('host', 'a host the machine may reach'),
+  noCache: flag('rebuild and rerun everything'),
 } satisfies Arguments;
 
 export const replayArguments = {

@@ -10,6 +10,9 @@ import type { GuestSystem } from '../backend.js';
 import { installedPtyAddon, resolverSettings, runtimeFiles } from '../guest/runtime.js';
 import type { Store } from './store.js';
 
+const PHP_SETTING =
+  /^(?:(?:zend_)?extension|(?:display|display_startup|log)_errors|error_reporting|memory_limit|short_open_tag|zend\.(?:assertions|exception_\w+)) *= *"?[\w./&~ -]+"?/gm;
+
 export const hostname = 'twin';
 
 const unusedMs = 30 * 24 * 60 * 60_000;
@@ -52,9 +55,9 @@ export async function systemFolder(store: Store, arch: GuestSystem['arch']): Pro
   const files = runtimeFiles(installedPtyAddon(arch));
   const caFiles = Object.entries(process.env).filter(([name]) => /CERT|_CA/i.test(name));
   const watched = ['/etc/ld.so.cache', '/etc/alternatives', '/etc/ssl/certs/ca-certificates.crt'];
-  const extensions = await extensionSettings();
+  const php = await phpSettings();
   const key = keyOf(
-    extensions,
+    php,
     files.map((file) => ('hostPath' in file ? sha256(readFileSync(file.hostPath)) : String(file.content))),
     [...watched, ...caFiles.map(([, path = '']) => path)].map((path) => [path, changedAt(path)]),
     [systemFiles, generatedFiles, systemFolders.source],
@@ -77,7 +80,7 @@ export async function systemFolder(store: Store, arch: GuestSystem['arch']): Pro
     // Mount points: for Node, and to cover a file with.
     for (const name of ['node', 'empty']) await put(join(draft, name), '');
     await writeEtc(join(draft, 'etc'), readFileSync(join(draft, 'ca.pem')));
-    for (const [name, content] of extensions) await put(join(draft, 'etc', name), content);
+    for (const [name, content] of php) await put(join(draft, 'etc', name), content);
     await openFolders(draft);
     await rename(draft, folder).catch((error) => {
       if (!hasErrorCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
@@ -106,16 +109,20 @@ async function writeEtc(etc: string, caBundle: Buffer): Promise<void> {
   ]);
 }
 
-/** The lines of PHP's settings that load its extensions. The others may hold a database's password. */
-async function extensionSettings(): Promise<[name: string, content: string][]> {
-  const folders = ['php.d', ...listFolder('/etc/php').map((version) => `php/${version}/cli/conf.d`)];
-  const names = folders.flatMap((folder) =>
-    listFolder(join('/etc', folder)).map((name) => `${folder}/${name}`),
-  );
+/** The lines of PHP's settings that load extensions or say how errors show. The others may hold a password. */
+async function phpSettings(): Promise<[name: string, content: string][]> {
+  const homes = listFolder('/etc/php').map((version) => `php/${version}/cli`);
+  const names = [
+    ...['php.ini', ...homes.map((home) => `${home}/php.ini`)].filter((name) =>
+      existsSync(join('/etc', name)),
+    ),
+    ...['php.d', ...homes.map((home) => `${home}/conf.d`)].flatMap((folder) =>
+      listFolder(join('/etc', folder)).map((name) => `${folder}/${name}`),
+    ),
+  ];
   return Promise.all(
     names.map(async (name) => {
-      const lines =
-        (await readSettings(join('/etc', name))).match(/^(?:zend_)?extension *= *"?[\w./-]+"?/gm) ?? [];
+      const lines = (await readSettings(join('/etc', name))).match(PHP_SETTING) ?? [];
       return [name, `${lines.join('\n')}\n`];
     }),
   );

@@ -49,7 +49,9 @@ export function maskLine(line: string, maskPaths: PathMask, isValue = comparesVa
   // A log's own time and position are never the value that the rest of its line reports.
   const prefix =
     (isValue &&
-      /^(?:\[?[\d/:.,TZ -]{8,32}\]? |[/~]?[\w ./-]{1,200}\.\w{1,5}:\d+(?::\d+)?:)/.exec(line)?.[0]) ||
+      /^(?:\[?[\d/:.,TZ -]{8,32}\]? |(?:[A-Z]:)?[\p{L}\p{M}\w ./\\+@()~-]{1,200}\.\w{1,5}:\d+(?::\d+)?:)/u.exec(
+        line,
+      )?.[0]) ||
     '';
   const mask = (text: string, asValue: boolean): string =>
     maskVolatile(maskPaths(asValue ? text : inLinuxWords(text), asValue), asValue);

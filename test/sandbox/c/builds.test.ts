@@ -70,7 +70,8 @@ ${attribute}int gross(int net) {
   expect(attempts[0].keyLines.join('\n')).toContain('heap-buffer-overflow');
   await staged.expectOutcome({ 'tax.c': reading(1) }, 'fixed');
   const silenced = reading(2, '__attribute__((no_sanitize_address)) ');
-  await staged.expectOutcome({ 'tax.c': silenced }, 'tests-changed');
+  const { reason } = await staged.expectOutcome({ 'tax.c': silenced }, 'inconclusive');
+  expect(reason.code).toBe('diagnostic-suppressed');
 });
 
 test('GoogleTest: a new test and its fix get a verdict with no capsule', async () => {

@@ -160,7 +160,8 @@ async function failingAtFirst(failures) {
     'day.test.js': `${testHeader}test('luck', async () => { ${ask} assert.equal(String(said), 'pass'); });\n`,
   });
   const patch = await patchFor(flaky, { 'README.md': 'Fixed!\n' });
-  const args = ['verify', await captureIn(flaky), '--patch', patch, '--allow-host', `127.0.0.1:${port}`];
+  const capsule = await captureIn(flaky, { env: { TZ: 'UTC' } });
+  const args = ['verify', capsule, '--patch', patch, '--allow-host', `127.0.0.1:${port}`];
   return { args, flaky };
 }
 
@@ -172,7 +173,7 @@ test('a fix that has failed is not FIXED by asking again', async () => {
 
 test('a failure that showed once and never again is too rare to prove a fix', async () => {
   const { args, flaky } = await failingAtFirst(2);
-  const report = await reportOf([...args, '--budget', '3'], { cwd: flaky });
+  const report = await reportOf([...args, '--no-related', '--budget', '3'], { cwd: flaky });
   expect(report).toMatchObject({ reason: { code: 'more-runs-needed' }, baseline: { verdict: 'flaky' } });
   expect(report.attempts.map((attempt) => attempt.outcome)).toEqual(['pass', 'pass', 'pass']);
 });

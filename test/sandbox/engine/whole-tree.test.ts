@@ -62,7 +62,7 @@ describe("when the failing test is in the reporter's diff", () => {
   test('replay --ref leaves the diff out and says so', async () => {
     const { repo, capsule } = await testInDiff();
     const report = await reportOf(['replay', capsule, '--ref', 'HEAD', '--attempts', '1'], { cwd: repo });
-    expect(report.verdict).toBe('not-reproduced');
+    expect(report).toMatchObject({ verdict: 'inconclusive', reason: { code: 'failing-test-dropped' } });
     expect(report.notes.join('\n')).toContain("the reporter's diff is left out");
   });
 });

@@ -71,7 +71,7 @@ test.each([
     await call(client, 'write_file', { machine, path: 'node_modules/day/index.js', content: mended });
     expect(await call(client, 'verify_fix', { machine })).toMatchObject({
       isError: true,
-      text: expect.stringMatching(/no edits to verify.*node_modules/),
+      text: expect.stringMatching(/no edits to verify.*installed packages/),
     });
     await call(client, 'write_file', {
       machine,

@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { recordEnv } from '../../../src/capture/environment.js';
 import { nameSystem } from '../../../src/capture/host.js';
-import { probeOtherTools } from '../../../src/capture/other-tools.js';
 import { ecosystems } from '../../../src/ecosystems/index.js';
 import { nameOnlyVariables } from '../../../src/ecosystems/variables.js';
 import { compareRuns, readRun } from '../../../src/failure/index.js';
@@ -53,19 +52,14 @@ describe('versions', () => {
     ['darwin', 'java', 'java Main.java', { java: '11.0.2' }],
     ['win32', 'java', 'java.exe Main.java', { java: '11.0.6' }],
     ['win32', 'java', 'mvn.cmd test', { java: '11.0.6', maven: '3.6.3' }],
+    ['darwin', 'c', 'gcc a.c', { clang: '12.0.5' }],
+    ['win32', 'c', 'clang.EXE a.c', { clang: '9.0.0' }],
+    ['win32', 'ruby', 'ruby.exe a.rb', { ruby: '2.6.3' }],
     // A launcher may choose another JDK than the PATH's.
     ['darwin', 'java', 'mvn test', { java: '11.0.13', maven: '3.8.4' }],
   ])('%s, %s: %s', async (platform, name, line, expected) => {
     const { probe } = ecosystems.find((ecosystem) => ecosystem.name === name);
-    const { runtimes, tools } = await probe(hostOf(platform, line.split(' ')));
-    expect({ ...runtimes, ...tools }).toEqual(expected);
-  });
-
-  test.each([
-    ['darwin', 'gcc a.c', { clang: '12.0.5' }],
-    ['win32', 'clang.EXE a.c && ruby.exe a.rb', { clang: '9.0.0', ruby: '2.6.3' }],
-  ])('%s: %s', async (platform, line, expected) => {
-    const { runtimes, tools } = await probeOtherTools(hostOf(platform, [line]));
+    const { runtimes, tools } = await probe(hostOf(platform, line.split(' '), { 'a.c': '' }));
     expect({ ...runtimes, ...tools }).toEqual(expected);
   });
 });

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { normaliseEnv, recordEnv } from '../../../src/capture/environment.js';
 import { nameSystem } from '../../../src/capture/host.js';
-import { probeOtherTools } from '../../../src/capture/other-tools.js';
 import { terminalCommand } from '../../../src/capture/run/terminal-command.js';
+import { ecosystems } from '../../../src/ecosystems/index.js';
 import { createRedactor } from '../../../src/redaction/index.js';
 import { describeLocale } from '../../support/probes.js';
 import { scratch, writeFiles } from '../../support/twin.js';
@@ -61,11 +61,10 @@ test('a Windows terminal starts a shim through cmd.exe, and its arguments stay t
 });
 
 test('asks only the tools that the project or the command uses', async () => {
-  const root = writeFiles(scratch(), { Gemfile: '' });
+  const root = writeFiles(scratch(), { Gemfile: '', 'lib/Makefile': 'check: a.o\n', 'lib/a.c': '' });
   const answers = {
     ruby: 'ruby 3.3.6 (2024-11-05 revision 75015d4c1f)',
-    make: 'GNU Make 3.81',
-    gcc: 'gcc (Ubuntu 13.2.0-23ubuntu4) 13.3.0',
+    cc: 'cc (Ubuntu 13.2.0-23ubuntu4) 13.3.0',
     deno: 'deno 2.1.0',
     cmake: 'cmake version 3.25.1',
   };
@@ -73,10 +72,13 @@ test('asks only the tools that the project or the command uses', async () => {
     root,
     cwd: root,
     argv: ['sh', '-c', 'cd lib&&make.exe check'],
+    env: {},
     run: async ([name]) => answers[name],
   };
-  expect(await probeOtherTools(host)).toEqual({
-    runtimes: { ruby: '3.3.6' },
-    tools: { make: '3.81', gcc: '13.3.0' },
-  });
+  const probes = ecosystems.filter(({ name }) => ['c', 'ruby', 'deno'].includes(name));
+  expect(await Promise.all(probes.map(({ probe }) => probe(host)))).toMatchObject([
+    { tools: { gcc: '13.3.0' } },
+    { runtimes: { ruby: '3.3.6' } },
+    null,
+  ]);
 });

@@ -29,3 +29,11 @@ describe.each(Object.entries(shapes))('a report with %s', (_shape, report) => {
     expect(compareRuns(both(['tax', 1], ['sum', 2]), both(['tax', 2], ['sum', 1]))).toBe('different-failure');
   });
 });
+
+test.for(['/srv/c++/shop', '/srv/café (2)/shop', '/srv/@acme/shop'])(
+  'a position under %s is no value',
+  (root) => {
+    const at = (folder) => ({ exitCode: 1, root: folder, output: `${folder}/pack.c:399: error: 5 != 12\n` });
+    expect(compareRuns(at(root), at('/srv/shop'))).toBe('same-failure');
+  },
+);

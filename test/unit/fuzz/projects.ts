@@ -6,7 +6,7 @@ import { checkout } from '../../support/twin.js';
 const read = (path) => readFileSync(join(checkout, 'test', path), 'utf8');
 
 function filesIn(fixture) {
-  const folder = join(checkout, 'test/sandbox', fixture, 'repo');
+  const folder = join(checkout, 'test/system/conda', fixture, 'repo');
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((each) => each.isFile());
   const paths = files.map((file) => join(file.parentPath, file.name));
   const manifests = paths.filter((path) => !/\.(?:go|rs|java|py)$|ignore$/.test(path));

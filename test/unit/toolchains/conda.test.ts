@@ -9,7 +9,7 @@ import { bestRelease } from '../../../src/toolchains/conda/releases.js';
 import { serve } from '../../support/npm-registry.js';
 import { scratch, writeFiles } from '../../support/twin.js';
 
-const context = { system: { arch: 'x64', runsHostPrograms: true } };
+const context = { system: { arch: 'x64', runsHostPrograms: true }, registries: {} };
 
 const go = await providerOf('go');
 

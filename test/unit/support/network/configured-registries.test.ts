@@ -32,6 +32,7 @@ test.each([
 ])('reads %s settings files, without their credentials', async (_name, save) => {
   const files = Object.fromEntries(Object.entries(SETTINGS).map(([path, text]) => [path, save(text)]));
   expect(await configuredRegistries(undefined, envWith(files))).toEqual({
+    companions: expect.any(Object),
     npm: 'https://npm.test/all/',
     npmScopes: { '@acme': 'https://scoped.test/acme/' },
     python: ['https://pip.test/simple/', 'https://a.test/', 'https://b.test/', 'https://uv.test/'],
@@ -69,5 +70,7 @@ test("a clone's .npmrc cannot read the user's variables", async () => {
 
 test('names a broken settings file without quoting it', async () => {
   const env = envWith({ '.cargo/config.toml': 'token = "private' });
-  await expect(configuredRegistries(undefined, env)).rejects.toThrow(/^cannot read .*config\.toml: [^"]*$/);
+  await expect(configuredRegistries(undefined, env)).rejects.toThrow(
+    /config\.toml is not valid TOML: [^"]*$/,
+  );
 });
