@@ -76,7 +76,7 @@ async function onWarmServer(project, jobsOf) {
     const verify = verifier(client, clone, capsule);
     await verify();
     await settle();
-    return inTurns(WARM_ROUNDS, jobsOf(verify, clone));
+    return inTurns(project.rounds ?? WARM_ROUNDS, jobsOf(verify, clone));
   });
 }
 

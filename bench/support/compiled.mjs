@@ -13,6 +13,7 @@ const fix = ['16', '19'];
 export const compiledProjects = {
   tsjest: {
     title: 'ts-jest with a `prepare` build',
+    rounds: 3,
     ignored: 'node_modules\ndist\npackage-lock.json',
     install: 'npm install --no-audit --no-fund',
     env: inUtc((caches) => ({ npm_config_cache: `${caches}/npm`, npm_config_update_notifier: 'false' })),
@@ -81,6 +82,7 @@ fn adds_the_tax() { assert_eq!(shop::tax::gross(100), 119); }
   },
   maven: {
     title: 'Maven',
+    rounds: 3,
     ignored: 'target',
     install: 'mvn -B -q test-compile',
     env: inUtc(),

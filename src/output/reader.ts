@@ -20,6 +20,8 @@ export interface Findings {
 
 /** Reads one tool's part of an output that may hold several. */
 export interface Reader {
+  /** What starts its own lines, and looks like a task's label. */
+  prefix?: string;
   /** Lines that belong to a failure. An excerpt keeps them with the lines around. */
   opens: RegExp;
   /** The other lines that `read` needs, such as passing tests and totals. */

@@ -26,7 +26,7 @@ export const RULE_MESSAGES = {
     "the failure did not reproduce, but part of the reporter's diff is missing. Ask them to commit and push their changes, then capture again.",
 
   'no-failing-test': (why) =>
-    `the change has no failing test to cure, and none was seen to break (${why}). To prove a fix, add a test that fails without it.`,
+    `the change has no failing test to cure, and none was seen to break (${why}). To prove a fix, add a test that fails without it. If one fails only now and then, name it with --test.`,
   'no-test-command': (found) =>
     `twin cannot tell how this project runs its tests: ${found}. Which command is it? Give it, or commit it as "command" in twin.json.`,
   'suite-unusable': (what) =>

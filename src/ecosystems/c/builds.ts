@@ -17,7 +17,7 @@ export const OWN_BUILD = 'make';
 
 const FOLDER_OPTION = /^(?:--test-dir|--build|-B|-C)(?:=?(.+))?$/;
 const COMPILES = {
-  call: callOf(String.raw`(?:g?cc|[cg]\+\+|clang(?:\+\+)?)(?:-\d+)?`),
+  call: callOf(String.raw`(?:g?cc|[cg]\+\+|clang(?:\+\+)?)(?:-\d+)?(?:\.exe|\.EXE)?`),
   manifests: [],
   mustBeReached: true,
 };

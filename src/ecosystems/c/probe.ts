@@ -35,7 +35,10 @@ export async function probe(host: HostProject): Promise<Partial<Probe> | null> {
     ?.replace('CC=', '');
   const said = await host.run([named ?? host.env.CC ?? 'cc', '--version']);
   // On macOS, `gcc` starts clang.
-  const [family, version] = [said?.includes('clang') ? 'clang' : 'gcc', versionIn(said)];
+  const [family, version] = [
+    said?.includes('clang') ? 'clang' : 'gcc',
+    versionIn(said?.replace(/^[\s\S]*clang version/, '') ?? null),
+  ];
   const flags = FLAGS.flatMap((name) => (host.env[name] ? [[name, onMachine(host, host.env[name])]] : []));
   return {
     tools: version ? { [family]: version } : {},

@@ -3,7 +3,8 @@ import { programName } from '../paths.js';
 import type { Testing } from '../testing.js';
 import { buildSystems } from './builds.js';
 import { dialect } from './dialect.js';
-import { buildScriptSplitter } from './splitter.js';
+import { isCSource } from './sources.js';
+import { buildScriptSplitter, sourceSplitter } from './splitter.js';
 
 const BUILD_SCRIPT = /^(?:CMakeLists\.txt|meson\.build)$|\.cmake$/;
 const DECLARES_TESTS =
@@ -17,7 +18,12 @@ export const testing: Testing = {
     /(?:(?:^|\/)(?:tests?|unittests?)\/.*|(?:^|\/)test[^/]*|[._-](?:unit)?tests?|Tests?)\.(?:c|cc|cpp|cxx)$/,
   settingsFile: /(?:^|\/)(?:CTest(?:Config|Custom)\.cmake(?:\.in)?|[^/]*\.supp)$/,
   manifest: /(?:^|\/)(?:CMakeLists\.txt|meson(?:\.build|\.options|_options\.txt))$/,
-  splitterOf: (path) => (BUILD_SCRIPT.test(posix.basename(path)) ? buildScriptSplitter : undefined),
+  splitterOf: (path) =>
+    BUILD_SCRIPT.test(posix.basename(path))
+      ? buildScriptSplitter
+      : isCSource(path)
+        ? sourceSplitter
+        : undefined,
   // The linker joins files that never name each other.
   namesOf: () => null,
   mayHoldTests: (path) => dialect.grammarOf(path) !== undefined,

@@ -75,7 +75,7 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     notes: [
       ...(isBare
         ? [
-            "The source imports only Python's standard library, so the reporter's packages were not installed.",
+            "The reporter's packages are installed only for source that imports more than Python's standard library.",
           ]
         : []),
       ...situation.ignored.map(

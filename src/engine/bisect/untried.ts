@@ -15,7 +15,7 @@ export function untriedBetween(
     capsule?.env[name]?.state === 'set' && capsule.env[name].value === undefined;
   const lacksValue = (name: string): boolean =>
     name !== 'PATH' && (isHidden(good, name) || (isHidden(failing, name) && !supplied.includes(name)));
-  const byName = 'its value is not in the capsule: use --include-env when capturing, or --env';
+  const byName = 'the capsule has no value: use --include-env when capturing, or --env';
   if (!good) {
     const names = Object.keys(failing.env).filter(lacksValue);
     return names.map((key) => ({ category: 'env', key, good: null, bad: '(set)', why: byName }));

@@ -56,7 +56,8 @@ export function labelled(line: string): Labelled | undefined {
     return event && { ...event, label: `{${event.label}` };
   }
   if (line.startsWith(BAR)) return { label: BAR, text: line.slice(2) };
-  const match = isGap(line) ? null : LABEL.exec(line);
+  const isOwn = isGap(line) || readers.some(({ prefix }) => prefix && line.startsWith(prefix));
+  const match = isOwn ? null : LABEL.exec(line);
   return match
     ? { label: match[1] ?? match[2] ?? match[3] ?? '', text: line.slice(match[0].length) }
     : undefined;

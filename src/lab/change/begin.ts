@@ -75,7 +75,7 @@ export async function beginJudging(
   { evidence, scenarios }: Experiments,
   { shownBy, tests, suite }: Target,
 ): Promise<Experiments> {
-  const shown = seriesOf(evidence, shownBy).attempts.slice(-1);
+  const shown = seriesOf(evidence, shownBy).attempts;
   const names = tests && [...new Set(tests.map(idOf))];
   const [atBase] = seriesOf(evidence, run('unfixed')).attempts;
   const lasting =
@@ -85,7 +85,9 @@ export async function beginJudging(
   const start = withConditions(await scenarios.scenarioOf(shownBy, evidence), focus);
   const attempts = shown.map((attempt) => focused(attempt, focus));
   if ((await recall(lab, start)).length === 0) await remember(start, attempts);
-  const recorded = attempts[0]?.reading ?? evidence.recorded;
+  const recorded =
+    (attempts.findLast(({ report }) => report.outcome === 'fail') ?? attempts.at(-1))?.reading ??
+    evidence.recorded;
   const baseline =
     lab.options.cache === false
       ? baselineOf(start, recorded, attempts)

@@ -1,12 +1,15 @@
 // With no capsule, the project's own tests say what a change cures and what it breaks. This reads them.
 import { type Failure, isFromRunner, type Reading, ranAnyTest, sameSubject } from '../../failure/index.js';
 import { listSome } from '../../support/list-some.js';
-import { type Evidence, type RunExperiment, run } from '../evidence.js';
+import { type Evidence, type RunExperiment, run, seriesOf } from '../evidence.js';
 import type { FixFacts } from '../fix-facts.js';
 import { reason } from '../reasons.js';
 import { passesOnOtherRuntimes } from '../rules/other-runtimes.js';
-import { cannotKnow, type Holds, isRuling, type Ruling } from '../ruling.js';
+import { cannotKnow, type Holds, isRuling, missing, type Ruling, sampled } from '../ruling.js';
 import { ownTests, readingOf, type Sides, suiteIsIntact, suiteSides } from './suite.js';
+
+/** A test that fails in one run of seven hides from this many less than 1 time in 100. */
+const RUNS_TO_FIND_RARE = 30;
 
 /** The failure that the change is judged on. */
 export interface Target {
@@ -49,6 +52,8 @@ function findTarget(evidence: Evidence): Target | Ruling {
   const hidden = old.filter((test) => own.original?.failures.some((other) => sameSubject(test, other)));
   if (chosen(own.cured).length > 0 && hidden.length === 0) return ofOwn(chosen(own.cured));
   if (own.isCuredAsWhole && old.length === 0) return ofOwn(undefined);
+  const rare = own.hasChoice && rareAtBase(evidence, chosen, suite);
+  if (rare) return rare;
   if (chosen(old).length > 0) return atBase(evidence, chosen(old), whole, suite);
 
   const { before, after } = whole;
@@ -70,6 +75,21 @@ function findTarget(evidence: Evidence): Target | Ruling {
     ...suite,
     holds: after.exitCode === 0 ? 'the tests pass without it too' : 'what fails, fails without it too',
   };
+}
+
+/** A test that the caller names, and that passed at the base, may fail there only now and then. */
+function rareAtBase(
+  evidence: Evidence,
+  chosen: (tests: Failure[]) => Failure[],
+  suite: Holds,
+): Target | Ruling | undefined {
+  const shownBy = run('unfixed');
+  const failing = seriesOf(evidence, shownBy).attempts.map(({ reading }) =>
+    chosen(reading.failures.filter(isFromRunner)),
+  );
+  if (failing.every((tests) => tests.length > 0)) return undefined;
+  const tests = failing.find((some) => some.length > 0);
+  return tests ? { shownBy, tests, suite } : missing(evidence, sampled(evidence, shownBy, RUNS_TO_FIND_RARE));
 }
 
 function oldFailures({ before, after }: Sides): { cured: Failure[]; lasting: Failure[] } {

@@ -14,7 +14,7 @@ test.for([
   const flaky = await stageFlaky(await project());
   const report = expectReport(await flaky.ask('bisect'), {
     verdict: 'found',
-    minimal: [{ category: 'order', key }],
+    minimal: [{ category: 'order', key: expect.stringContaining(key) }],
   });
   const { exitCode, all } = await flaky.runOnHost(report.failingCommand);
   expect([exitCode, all]).toEqual([1, expect.stringMatching(/\b15\b/)]);

@@ -35,7 +35,7 @@ export const vitest = (options = '') =>
     'vitest',
     '3.2.4',
     `vitest run --globals ${options}`,
-    "import assert from 'node:assert';\nimport till from './till.cjs';",
+    "import assert from 'node:assert';\nimport { createRequire } from 'node:module';\nconst till = createRequire(import.meta.url)('./till.cjs');",
   );
 
 export async function python(command, requirements = '') {

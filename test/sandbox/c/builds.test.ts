@@ -31,6 +31,22 @@ test('CMake: no program of an earlier build answers for a changed tree', async (
   await expectOutcome({ 'CMakeLists.txt': excused }, 'tests-changed');
 });
 
+test('turning `assert` off is no fix', async () => {
+  const asserting = '#include <assert.h>\n#include "tax.h"\nint main(void) { assert(gross(100) == 119); }\n';
+  const files = {
+    'CMakeLists.txt': cmakeLists(),
+    'tax.c': mendedTax,
+    'tax.h': header(16),
+    'tax_test.c': asserting,
+  };
+  const { expectOutcome } = await stageC(files, configure(), CTEST);
+  await expectOutcome({ 'CMakeLists.txt': cmakeLists('set(CMAKE_BUILD_TYPE Release)') }, 'tests-changed');
+  await expectOutcome(
+    { 'tax.h': `${header(16)}#undef assert\n#define assert(x) \\\n  0\n` },
+    'tests-changed',
+  );
+});
+
 test('Meson: the build type is replayed, and named', async () => {
   const manifest = `project('shop', 'c')
 test('adds the tax', executable('tax_test', 'tax_test.c', 'tax.c'))

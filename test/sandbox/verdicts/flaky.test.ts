@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { expectReport, stageFlaky } from '../../support/flaky.js';
-import { twin } from '../../support/twin.js';
+import { patchFor, twin } from '../../support/twin.js';
 
 // twin remembers what a tree did, so each run of these tests has trees of its own.
 const unique = () => ({ 'id.txt': randomUUID() });
@@ -32,6 +32,12 @@ describe('a test that fails by chance', () => {
     expectReport(report, { outcome: 'fixed', rates: { fix: { failed: 0 } }, attempts: { length: 3 } });
     expect(report.rates.chance).toBeLessThanOrEqual(0.01);
     expect(report.rates.baseline.failed).toBeGreaterThanOrEqual(7);
+  });
+
+  test('with no capsule, the test that is named is sampled at the base', async () => {
+    const patch = await patchFor(flaky.repo, delay('return base + 1;'));
+    const args = ['verify', '--json', '--patch', patch, '--test', 'waits', '--', 'node', 'delay.test.js'];
+    expectReport(JSON.parse((await twin(args, { cwd: flaky.repo })).stdout), { outcome: 'fixed' });
   });
 
   test('a fix that does nothing stays refused, whatever the next call is given', async () => {

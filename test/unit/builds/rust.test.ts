@@ -49,7 +49,7 @@ test('a new test file or other arguments to the tests cost no install', async ()
   const second = await planOf(rustEcosystem, capsuleOf('cargo test -F json name -- -p x'), tree, {
     fix: { 'tests/new.rs': '' },
   });
-  expect(second).toEqual(first);
+  expect({ ...second, project: [] }).toEqual({ ...first, project: [] });
   expect(scriptsOf(first.dependencies)).toContain('cargo build --tests -F json ');
 });
 

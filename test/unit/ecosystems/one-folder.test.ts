@@ -17,7 +17,8 @@ const FILES = [
   'CMakeLists',
 ];
 /** An example for users, twin's own install, and an import of a language's own code. */
-const HARMLESS = /-- npm test|npm install -g|ruby=3\.3|["'][./]+\/ecosystems\/[^"']+["']/g;
+const HARMLESS =
+  /-- npm test|\["npm", ?"test"\]|python@3\.11|ruby=3\.3|npm install -g|["'][./]+\/ecosystems\/[^"']+["']/g;
 const EXCEPTIONS = {
   'where secrets are kept, also by tools that twin does not know': [
     ...['redaction/', 'backends/local/host-view.ts', 'backends/local/system-folder.ts'],

@@ -19,8 +19,8 @@ export const planAll = (capsule, files, capturedFiles) => {
   const input = { capsule, ...trees, pin: true, arch: 'x64', registries: publicRegistries };
   return Promise.all(
     ecosystems.flatMap((ecosystem) => [
-      explained(() => ecosystem.plan(input)),
-      explained(() => ecosystem.defaults(capsule, trees.files)),
+      explained(() => ecosystem.plan?.(input)),
+      explained(() => ecosystem.defaults?.(capsule, trees.files)),
     ]),
   );
 };

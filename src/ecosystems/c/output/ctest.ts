@@ -49,6 +49,13 @@ export const ctest: Reader = {
     ))
       if (!tests.some((test) => test.name === name))
         failures.push({ kind: 'test', name, detail: [], startUnknown: true });
+    if (failures.some(({ startUnknown }) => startUnknown))
+      for (
+        let at = 0;
+        at < lines.length && !RESULT.test(lines[at] ?? '') && !TOTALS.test(lines[at] ?? '');
+        at++
+      )
+        printedAt.add(at);
     const count = (status: TestResult['status']): number =>
       tests.filter((test) => test.status === status).length;
     const counts = { passed: count('passed'), failed: failures.length, skipped: count('skipped') };

@@ -7,6 +7,7 @@ const FAILED = /^(\S.{0,300}?[:(]\d+\)?): (?:FATAL )?ERROR: (.*)$/;
 const TOTALS = /^\[doctest\] test cases: /;
 
 export const doctest: Reader = {
+  prefix: '[doctest] ',
   opens: FAILED,
   reports: TOTALS,
   read(lines) {

@@ -5,6 +5,7 @@ import type { TestResult } from '../../../output/reading.js';
 const RESULT =
   /^ *\d+\/\d+ (\S.{0,500}?) +(OK|FAIL|SKIP|TIMEOUT|EXPECTEDFAIL|UNEXPECTEDPASS|ERROR|INTERRUPT) +[\d.]+s(?: +(.*))?$/;
 const TOTALS = /^Ok: +\d+/;
+const SUMMARY = 'Summary of Failures:';
 const NO_TESTS = /^No (?:suitable )?tests defined\.$/;
 /** The lines that frame a test's output, and the command that it ran. */
 const FRAME = /^[―-]{10}|^>>> |^std(?:out|err):$|^Listing only the last/;
@@ -23,6 +24,7 @@ export const meson: Reader = {
     if (!lines.some((line) => TOTALS.test(line) || NO_TESTS.test(line))) return null;
     const tests = new Map<string, TestResult>();
     const failures: Finding[] = [];
+    const summaryAt = lines.lastIndexOf(SUMMARY);
     const printedAt = new Set<number>();
     for (const {
       match: [, id = '', word = '', how = ''],
@@ -34,10 +36,16 @@ export const meson: Reader = {
       if (tests.has(id)) continue;
       tests.set(id, { name, status: STATUSES[word] ?? 'failed' });
       if (word in STATUSES) continue;
+      // The end of a long output may have only that summary.
+      if (summaryAt >= 0 && index > summaryAt) {
+        for (let at = 0; at < summaryAt; at++) printedAt.add(at);
+        failures.push({ kind: 'test', name, detail: [], startUnknown: true });
+        continue;
+      }
       const after = blockAfter(
         lines,
         index,
-        (line) => RESULT.test(line) || TOTALS.test(line) || line === 'Summary of Failures:',
+        (line) => RESULT.test(line) || TOTALS.test(line) || line === SUMMARY,
       );
       for (const more of after.keys()) printedAt.add(index + 1 + more);
       const detail = [/SIG[A-Z]+/.exec(how)?.[0] ?? (word === 'FAIL' ? [] : word)].flat();
