@@ -63,7 +63,7 @@ export async function relatedTests(project) {
   const narrow = { ...project, files: related, argv: [...project.argv, '--', TEST_FILE] };
   const times = await onWarmServer(narrow, (verify, clone) => ({
     with: () => verify({ attempts: 1 }),
-    without: () => verify({ attempts: 1, related: false }),
+    without: () => verify({ attempts: 1, noRelated: true }),
     bare: () => clone.bareRun({ fixed: true, argv: [...project.argv, '--', ...Object.keys(related)] }),
   }));
   const added = times.with.map((ms) => ms - median(times.without));

@@ -1,3 +1,4 @@
+import { isReusable } from '../../ecosystems/reusable.js';
 import type { LayerRecord, NetworkPolicy, Upload } from '../../backends/backend.js';
 import type { Capsule } from '../../capsule/schema.js';
 import type { InstallPlan } from '../../ecosystems/ecosystem.js';
@@ -52,6 +53,8 @@ export interface Environment {
   downloadCaches: string[];
   /** How long the project's steps took, if all are optional. */
   optionalMs: number;
+  /** A small fix is likely to run on these very layers. */
+  servesFixes: boolean;
   preludes: string[];
   /** What code that sees this source may reach. */
   projectNetwork: NetworkPolicy;
@@ -111,6 +114,7 @@ export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPla
     toolchains,
     compileCaches: plans.flatMap((plan) => plan.compileCaches),
     dropStale: plans.flatMap((plan) => plan.dropStale ?? []),
+    servesFixes: top.stage?.steps.every(isReusable) ?? true,
     optionalMs: top.stage?.steps.every((step) => step.isOptional) ? stepsMs : 0,
     downloadCaches: plans.flatMap((plan) => plan.downloadCaches),
     preludes: plans.flatMap((plan) => plan.prelude ?? []),

@@ -55,8 +55,7 @@ export async function beginExperiments(
   onSource(subject, candidate);
 
   const baseline = await recallOrFindFailure(lab, await scenarioFor(lab, subject), recorded, BASELINE_SEARCH);
-  // Most fixes need the baseline's very layers.
-  if (isSteady(baseline))
+  if (isSteady(baseline) && baseline.scenario.environment.servesFixes)
     await lab.spares.start(purpose, (await machinePlanOf(lab, baseline.scenario)).fork, atOnce);
   const start = {
     base: options.base === undefined ? undefined : subject.anchor.commit,
