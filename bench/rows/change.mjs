@@ -31,7 +31,7 @@ export async function change() {
     });
   });
   compare('No capsule: warm check of a new edit', times.three, '1 bare run', times.bare, { atMost: 2 });
-  compare('The same with 1 attempt', times.one, '1 bare run', times.bare);
+  compare('The same with 1 attempt', times.one, '1 bare run', times.bare, { atMost: 2 });
 
   const stop = () => twin(['hook'], { input: JSON.stringify({ cwd, session_id: 'bench' }), env: OFFLINE });
   await stop();

@@ -116,11 +116,9 @@ export async function beginJudging(
     same && !judging.evidence.trigger
       ? seriesOf(evidence, same).attempts.map((each) => focused(each, focus))
       : [];
-  // The last attempt may have to name its tests, and these did not. One that failed counts in any case.
-  const count =
-    made.length > 0 &&
-    (made.length < judging.evidence.question.attempts ||
-      made.some(({ report }) => report.outcome === 'fail'));
-  const runs = { ...judging.evidence.runs, ...(count && { [keyOfRun(run('fixed'))]: { attempts: made } }) };
+  const runs = {
+    ...judging.evidence.runs,
+    ...(made.length > 0 && { [keyOfRun(run('fixed'))]: { attempts: made } }),
+  };
   return { ...judging, evidence: { ...judging.evidence, suite, runs } };
 }

@@ -1,8 +1,8 @@
-import { isReusable } from '../../ecosystems/reusable.js';
 import type { LayerRecord, NetworkPolicy, Upload } from '../../backends/backend.js';
 import type { Capsule } from '../../capsule/schema.js';
 import type { InstallPlan } from '../../ecosystems/ecosystem.js';
 import { ecosystems } from '../../ecosystems/index.js';
+import { isReusable } from '../../ecosystems/reusable.js';
 import type { Snapshot } from '../../source/snapshot.js';
 import { uncommittedIn } from '../../source/uncommitted.js';
 import { TwinError } from '../../support/errors.js';

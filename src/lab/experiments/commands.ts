@@ -42,7 +42,8 @@ export function withFailingFilesAlone(scenario: Scenario, fix: SplitFix): Scenar
 
 /**
  * The run of the test files that a change edits, or of those that fail, under each stage of the command that
- * runs them. Undefined where the change edits other checks too, or twin cannot write that run.
+ * runs them. Undefined where the change edits other checks too, those files are all there are, or twin cannot
+ * write that run.
  */
 export function withTestFilesAlone(
   scenario: Scenario,
@@ -60,6 +61,7 @@ export function withTestFilesAlone(
       changesChecks === 'settings' || (after === null && which === 'failing' && wanted.includes(path)),
   );
   if (isWhole || wanted.length === 0 || !wanted.every((path) => covered.includes(path))) return undefined;
+  if (fix.command.stages.length === 1 && covered.every((path) => wanted.includes(path))) return undefined;
   const lines = selectionsOf(fix, tree).flatMap((selection) => {
     const files = wanted.filter((path) => selection.covered.includes(path));
     return files.length > 0 ? [lineThatRunsOnly(fix, selection, files)] : [];

@@ -57,8 +57,8 @@ export function suiteSides(evidence: Evidence, fix: FixFacts): Sides | Ruling {
   const needed = missing(
     evidence,
     run('fixed'),
-    ...(fix.checks.length > 0 ? [NEW_CHECKS, WITH_CHANGE] : []),
     ...(needsOldChecks(fix) ? [OLD_CHECKS] : []),
+    ...(fix.checks.length > 0 ? [NEW_CHECKS, WITH_CHANGE] : []),
   );
   if (needed) return needed;
   const [before, after] = [readingOf(evidence, run('unfixed')), readingOf(evidence, run('fixed'))];
