@@ -31,6 +31,8 @@ export interface Ecosystem {
   };
   /** What else `--runtime` may name, by a capsule's field. */
   choices?: { runtimes?: string[]; tools?: string[] };
+  /** Tools whose version bisect varies, though no project declares one. */
+  compilers?: string[];
   variables?: Variables;
   files?: Files;
   output?: Output;

@@ -4,7 +4,7 @@ import { shellWord } from '../../support/shell.js';
 import { readText } from '../host.js';
 import { type BuildSystem, compilerOption, type Options } from './build-system.js';
 
-const ENTRY = /^([\w.+-]+):([A-Z]+)=(.*)$/gm;
+const ENTRY = /^([\w.+-]+):([A-Z]+)=(.*)/gm;
 const GENERATOR = 'CMAKE_GENERATOR';
 /** CMake's own settings that change what is built. */
 const OWN_SETTINGS =
@@ -19,11 +19,11 @@ export const cmake: BuildSystem = {
   manifest: 'CMakeLists.txt',
   programs: ['cmake', 'ctest'],
   async read(folder) {
-    const text = (await readText(join(folder, 'CMakeCache.txt')))?.replaceAll('\r', '');
+    const text = await readText(join(folder, 'CMakeCache.txt'));
     const entries = [...(text ?? '').matchAll(ENTRY)].map(([, name = '', type = '', value = '']) => ({
       name,
       type,
-      value,
+      value: value.trimEnd(),
     }));
     const values = new Map(entries.map(({ name, value }) => [name, value]));
     const source = values.get('CMAKE_HOME_DIRECTORY');

@@ -8,6 +8,7 @@ export const cEcosystem: Ecosystem = {
   programs: ['cmake', 'ctest', 'meson', 'ninja', 'gcc', 'g++', 'clang', 'clang++', 'gtest', 'catch2'],
   extensions: EXTENSIONS,
   choices: { tools: ['gcc', 'clang', 'cmake', 'meson'] },
+  compilers: ['gcc', 'clang'],
   files: {
     markers: ['CMakeCache.txt', 'meson-private'],
     projectName: ['CMakeLists.txt', /^\s*project\s*\(\s*([\w.-]+)/im],

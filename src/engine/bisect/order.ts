@@ -187,7 +187,7 @@ function idOf({ name, file }: Test): TestId {
 }
 
 function labelOf({ name, file }: Test): string {
-  return file && !file.endsWith(`.${name.split(NAME_SEPARATOR)[0]}`)
+  return file && !`.${file}`.endsWith(`.${name.split(NAME_SEPARATOR)[0]}`)
     ? `${file}::${name.replaceAll(NAME_SEPARATOR, '::')}`
     : name;
 }

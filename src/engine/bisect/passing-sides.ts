@@ -115,6 +115,10 @@ export async function* sidesOfDefaults(
     if (label) yield { label, side: { ...bad, ...change }, isExtra: true };
   }
   for (const side of others) yield { label: label(side), side };
+  const compilers = keepsInstall ? [] : ecosystems.flatMap((each) => each.compilers ?? []);
+  for (const name of compilers.filter((each) => ends.used.includes(each)))
+    for (const version of neighbourReleases(name, await releasesOf(lab, name), bad.toolchains[name] ?? ''))
+      yield { label: `${name} ${version}`, side: withToolchain(bad, name, version), isExtra: true };
 }
 
 function plainSide(bad: Side, declared: ProjectDefaults[]): Side {

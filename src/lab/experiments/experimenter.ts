@@ -29,7 +29,7 @@ import { recordRelapse, recordUnsteady, relapseOf } from '../attempts/relapses.j
 import { recall, remember } from '../attempts/remembered.js';
 import { sample, usualMsOf } from '../attempts/sample.js';
 import { type Scenario, scenarioKey } from '../attempts/scenario.js';
-import { runSeries, widthFor } from '../attempts/series.js';
+import { runSeries, speaksOfTime, widthFor } from '../attempts/series.js';
 import { withSeeds } from '../baseline/seeds.js';
 import type { Lab } from '../lab.js';
 import { LabFailure } from '../lab-failure.js';
@@ -70,6 +70,10 @@ export class Experimenter {
       if (result.status === 'rejected') throw result.reason;
       return result.value;
     });
+    if (runs.length > 1 && this.scenarios.commands.isChange)
+      found.push(
+        ...(await this.rerunCrowded(runs, Object.assign({}, ...found.map((each) => each.runs)), evidence)),
+      );
     const added = runs.length > 0 && {
       runs: Object.assign({}, evidence.runs, ...found.map((each) => each.runs)),
     };
@@ -85,6 +89,25 @@ export class Experimenter {
     };
     if (isMixed('unfixed') || isMixed('fixed'))
       recordUnsteady(this.lab, this.scenarios.baseline, evidence.recorded);
+  }
+
+  /** Whole suites side by side can time a test out, which the change must not be blamed for. */
+  private async rerunCrowded(
+    experiments: RunExperiment[],
+    runs: Evidence['runs'],
+    evidence: Evidence,
+  ): Promise<Partial<Evidence>[]> {
+    const crowded = experiments.filter(
+      (each) =>
+        ['fixed', 'original-checks'].includes(each.tree) &&
+        seriesOf({ ...evidence, runs }, each).attempts.some(({ reading }) => wasCutShort(reading)),
+    );
+    if (crowded.length === 0) return [];
+    this.lab.journal.note('A test timed out while other runs went on, so its run was repeated alone.');
+    this.made.clear();
+    const found: Partial<Evidence>[] = [];
+    for (const each of crowded) found.push(await this.run(each, evidence, true));
+    return found;
   }
 
   private async read(
@@ -280,6 +303,10 @@ export class Experimenter {
     if (downloaded && isFix) this.scenarios.useForFix(downloaded);
     return downloaded ? runOn(downloaded) : offline;
   }
+}
+
+function wasCutShort(reading: Reading): boolean {
+  return speaksOfTime(reading) || reading.keyLines.some((line) => line.includes('SIGTERM'));
 }
 
 async function orFailed<T>(work: Promise<T>): Promise<T | Failed> {
