@@ -1,6 +1,13 @@
-import { becameOf, compareReadings, type Hollow, hidesPassingTests } from '../../failure/index.js';
+import {
+  becameOf,
+  compareReadings,
+  type Hollow,
+  hidesPassingTests,
+  isFromRunner,
+  sameSubject,
+} from '../../failure/index.js';
 import { listSome } from '../../support/list-some.js';
-import type { Attempt } from '../attempts.js';
+import { type Attempt, wholeReadingOf } from '../attempts.js';
 import { passesExpected } from '../chance.js';
 import { type Evidence, failureOf, isUnsteady, keyOfRun, run, seriesOf } from '../evidence.js';
 import type { FixFacts, TestOutline } from '../fix-facts.js';
@@ -123,7 +130,17 @@ function needsTheNewCode(evidence: Evidence, fix: FixFacts): Ruling | undefined 
   if (made && 'failed' in made && made.failed.code === 'setup-failed') return undefined;
   const unfixed = observe(evidence, experiment, "the run of the fix's checks on the unfixed code");
   if (isRuling(unfixed)) return unfixed;
-  if (seriesOf(evidence, experiment).attempts.some(({ report }) => report.outcome !== 'pass'))
+  // A chosen test that the fix renames is no longer among the chosen.
+  const failedBefore = seriesOf(evidence, run('unfixed')).attempts.flatMap(
+    (each) => wholeReadingOf(each).failures,
+  );
+  const failsAnew = ({ wholeReading }: Attempt): boolean =>
+    (wholeReading?.failures ?? []).some(
+      (test) => isFromRunner(test) && !failedBefore.some((old) => sameSubject(old, test)),
+    );
+  if (
+    seriesOf(evidence, experiment).attempts.some((each) => each.report.outcome !== 'pass' || failsAnew(each))
+  )
     return undefined;
   const enough = passesExpected(failureOf(evidence), seriesOf(evidence, run('unfixed')).attempts);
   const more = isUnsteady(evidence) && missing(evidence, sampled(evidence, experiment, enough));
