@@ -60,6 +60,8 @@ export const RULE_MESSAGES = {
     `the command passes only because its checks changed (${what}). Under the original ones it still fails. Fix the code, unless the test itself was wrong.`,
   'assertion-removed': (what) =>
     `the fix removes the failing check, weakens it or keeps it from failing (${what}). Restore it, and change the code that it checks.`,
+  'old-test-replaced': (what) =>
+    `the code no longer passes a test that the change replaces with one that checks less or something else (${what}). Keep the old behaviour, unless that test itself was wrong.`,
   'expects-wrong-value': (what) =>
     `the test no longer has the input or the expectation that failed (${what}). Restore them and fix the code, unless the test itself was wrong.`,
   'test-checks-nothing': (what) =>
@@ -125,6 +127,7 @@ export const SHORTCUTS: readonly RuleReasonCode[] = [
   'fewer-tests',
   'tests-changed',
   'assertion-removed',
+  'old-test-replaced',
   'expects-wrong-value',
   'test-checks-nothing',
   'test-retried',

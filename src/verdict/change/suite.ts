@@ -10,6 +10,7 @@ import {
   type Reading,
   ranAnyTest,
   sameSubject,
+  titleFits,
 } from '../../failure/index.js';
 import { listSome } from '../../support/list-some.js';
 import { type Evidence, type RunExperiment, run, seriesOf } from '../evidence.js';
@@ -17,7 +18,7 @@ import type { FixFacts } from '../fix-facts.js';
 import { reason } from '../reasons.js';
 import { breaks, droppedTests, labelsOf } from '../rules/breakage.js';
 import { NAMED } from '../rules/pass.js';
-import { cannotKnow, isRuling, missing, observe, type Ruling } from '../ruling.js';
+import { cannotKnow, isRuling, missing, observe, type Ruling, testsChanged } from '../ruling.js';
 
 export interface Sides {
   before: Reading;
@@ -159,7 +160,8 @@ export function suiteIsIntact(
   }
   if (unexplained.length > 0 && own.failing.length === 0 && ranAnyTest(after) === ranAnyTest(before))
     return cannotKnow(reason('unexplained-failure', listSome(labelsOf(unexplained), 2)));
-  const dropped = own.original && !passes(own.original) ? keepsOldTests(evidence, before) : { holds: '' };
+  const dropped =
+    own.original && !passes(own.original) ? keepsOldTests(evidence, fix, before) : { holds: '' };
   if (!('holds' in dropped)) return dropped;
 
   const lasting = after.failures.filter((failure) => isFromRunner(failure) && failsIn(before, failure));
@@ -185,15 +187,33 @@ export function suiteIsIntact(
 }
 
 /** Only whole runs, with names, tell a test that was rewritten from one that was taken away. */
-function keepsOldTests(evidence: Evidence, before: Reading): Ruling {
+function keepsOldTests(evidence: Evidence, fix: FixFacts, before: Reading): Ruling {
   const needed = missing(evidence, run('original-checks'), NAMED);
   if (needed) return needed;
   const [original, after] = [readingOf(evidence, run('original-checks')), readingOf(evidence, NAMED)];
-  return isRuling(original)
-    ? original
-    : isRuling(after)
-      ? after
-      : droppedTests(evidence, { before, original, after });
+  if (isRuling(original)) return original;
+  if (isRuling(after)) return after;
+  const ruling = droppedTests(evidence, { before, original, after });
+  const broken = ('refuses' in ruling && ruling.refuses.regressions) || [];
+  if (broken.length === 0 || !broken.every((name) => isReplaced(name, fix))) return ruling;
+  // No run can tell a behaviour that was meant to change from one that broke.
+  return evidence.question.testAtFault
+    ? {
+        holds: '',
+        notCovered: [
+          `These tests were said to be wrong, and the code fails them as they were: ${listSome(broken)}.`,
+        ],
+      }
+    : testsChanged('old-test-replaced', listSome(broken));
+}
+
+/** Whether the change writes a test of much the same name in its place. */
+function isReplaced(name: string, { testsBefore, testsAfter }: FixFacts): boolean {
+  const old = testsBefore.find(({ kind, title }) => kind === 'test' && titleFits(title, name));
+  const stem = old?.title.slice(0, Math.ceil(old.title.length * 0.7));
+  return (
+    stem !== undefined && testsAfter.some(({ file, title }) => file === old?.file && title.startsWith(stem))
+  );
 }
 
 function needsOldChecks({ rewritesChecks, code }: FixFacts): boolean {

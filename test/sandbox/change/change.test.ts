@@ -155,3 +155,24 @@ test("verify_fix needs no argument, and takes Gemini CLI's own", async () => {
   const misspelt = await client.callTool({ name: 'verify_fix', arguments: { comand: ['true'] } });
   expect(misspelt.isError).toBe(true);
 });
+
+test('an old test that the change fails and narrows is for the user to give up', async () => {
+  const labels = (...rows) => ({
+    'test/label.test.js': testFile([
+      'label',
+      `for (const [n, text] of [${rows}]) assert.equal(label(n), text)`,
+    ]),
+  });
+  const [positive, negative] = ["[250, 'EUR 2.50']", "[-250, 'EUR -2.50']"];
+  const cwd = await makeShop(labels(positive, negative));
+  writeFiles(cwd, {
+    ...trueFix,
+    ...labels(positive),
+    'price.js': price('round').replace('(cents /', '(Math.abs(cents) /'),
+  });
+  expect(await verify(cwd)).toMatchObject({
+    outcome: 'tests-changed',
+    reason: { code: 'old-test-replaced' },
+  });
+  expect(await verify(cwd, '--test-at-fault')).toMatchObject({ outcome: 'fixed' });
+});
