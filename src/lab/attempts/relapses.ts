@@ -33,7 +33,14 @@ export function recordUnsteady(lab: Lab, baseline: Scenario, failure: Reading): 
 function nameOf({ options, backend }: Lab, { environment, conditions }: Scenario): string {
   const { capsule, snapshot, replacement, skipsScripts } = environment.subject;
   const { seeds, load, timeoutMs, ...rest } = conditions;
-  const installed = [capsule.runtimes, capsule.resolved, options.pin !== false, options.setup, skipsScripts];
+  const installed = [
+    capsule.runtimes,
+    capsule.resolved,
+    options.pin !== false,
+    options.setup,
+    options.conda,
+    skipsScripts,
+  ];
   return keyOf(backend.name, snapshot.tree.id, installed, replacement && environment.dependenciesId, rest);
 }
 
