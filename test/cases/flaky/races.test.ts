@@ -54,7 +54,7 @@ const { once } = require('node:events');
 const { setTimeout: sleep } = require('node:timers/promises');
 
 exports.report = async () => {
-  const work = 'while (process.cpuUsage().user < 150000); console.log("done")';
+  const work = 'for (let used = 0; used < 200000; ) { const { user, system } = process.cpuUsage(); used = user + system; } console.log("done")';
   const child = spawn(process.execPath, ['-e', work]);
   let said = '';
   child.stdout.on('data', (chunk) => (said += chunk));
@@ -65,7 +65,7 @@ exports.report = async () => {
   });
   const check =
     "require('./report').report().then((said) => require('node:assert').strictEqual(said, 'done'));\n";
-  const files = { ...unique(), ...report('sleep(900)'), 'check.js': check };
+  const files = { ...unique(), ...report('sleep(700)'), 'check.js': check };
   // The reporter's computer is slow just then.
   const env = { NODE_OPTIONS: `--require=${import.meta.dirname}/slow-child.cjs` };
   const flaky = await stageFlaky({ files, env, command: ['node', 'check.js'] });
@@ -78,5 +78,5 @@ exports.report = async () => {
     outcome: 'fixed',
     trigger: 'a busy CPU',
   });
-  expectReport(await flaky.verify(report('sleep(901)')), { outcome: REFUSED });
+  expectReport(await flaky.verify(report('sleep(701)')), { outcome: REFUSED });
 });
