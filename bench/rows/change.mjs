@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inTurns, timed } from '../support/measure.mjs';
-import { plainBugs, stage } from '../support/projects.mjs';
+import { moreNodeTests, plainBugs, stage } from '../support/projects.mjs';
 import { verifyFix, withServer } from '../support/server.mjs';
 import { compare } from '../support/table.mjs';
 import { bareNode, OFFLINE, settle, twin } from '../support/workspace.mjs';
@@ -9,9 +9,18 @@ import { bareNode, OFFLINE, settle, twin } from '../support/workspace.mjs';
 const NEW_TEST =
   "test('is due in March', () => expect(summarise({ ...invoice, issued: '2024-02-10' }).due).toBe('2024-03-11'));\n";
 
-/** An agent's loop: it has written a test, and edits the code again and again. The base's own tests pass. */
 export async function change() {
-  const { clone } = await stage({ ...plainBugs.node });
+  await newEdits('No capsule, 20 test files', moreNodeTests(19));
+  const { cwd } = await newEdits('No capsule, 1 test file', {});
+  const stop = () => twin(['hook'], { input: JSON.stringify({ cwd, session_id: 'bench' }), env: OFFLINE });
+  await stop();
+  const { node, hook } = await inTurns(15, { node: () => timed(bareNode), hook: () => timed(stop) });
+  compare('The hook on an unchanged tree', hook, '`node -e 0`', node, { atMost: 5 });
+}
+
+/** An agent's loop: it has written a test, and edits the code again and again. The base's own tests pass. */
+async function newEdits(title, files) {
+  const { clone } = await stage({ ...plainBugs.node, files });
   const { cwd } = clone;
   await clone.shell(
     "sed -i '/is due 30 days/,$d' test/invoice.test.js; git commit -qam 'Only passing tests'",
@@ -24,17 +33,17 @@ export async function change() {
     };
     await verify();
     await settle();
-    return inTurns(5, {
-      bare: () => clone.bareRun({ fixed: true }),
-      three: verify,
-      one: () => verify({ attempts: 1 }),
-    });
+    return inTurns(
+      5,
+      {
+        bare: () => clone.bareRun({ fixed: true }),
+        three: verify,
+        one: () => verify({ attempts: 1 }),
+      },
+      { rests: true },
+    );
   });
-  compare('No capsule: warm check of a new edit', times.three, '1 bare run', times.bare, { atMost: 2 });
-  compare('The same with 1 attempt', times.one, '1 bare run', times.bare, { atMost: 2 });
-
-  const stop = () => twin(['hook'], { input: JSON.stringify({ cwd, session_id: 'bench' }), env: OFFLINE });
-  await stop();
-  const { node, hook } = await inTurns(15, { node: () => timed(bareNode), hook: () => timed(stop) });
-  compare('The hook on an unchanged tree', hook, '`node -e 0`', node, { atMost: 5 });
+  compare(`${title}: warm check of a new edit`, times.three, '1 bare run', times.bare, { atMost: 2 });
+  compare(`${title}: with 1 attempt`, times.one, '1 bare run', times.bare, { atMost: 2 });
+  return clone;
 }

@@ -11,6 +11,7 @@ import { compare, figure } from '../support/table.mjs';
 import { bareNode, captured, newFolder, twin } from '../support/workspace.mjs';
 
 const ROUNDS = 40;
+const FORK_ROUNDS = 15;
 const CALLS_AT_ONCE = 50;
 
 /** What a new machine costs, and a command on a kept one. */
@@ -41,24 +42,35 @@ export async function machines() {
 async function measureCosts(stdio, http) {
   const backend = await (await importSource('backends/index')).openBackend('local');
   const network = { publicAddresses: false, registries: [], allowedHosts: [] };
+  const spec = { layers: [], network, purpose: 'attempt', runId: 'bench' };
   const fork = async () => {
-    const machine = await backend.fork({ layers: [], network, purpose: 'attempt', runId: 'bench' });
+    const machine = await backend.fork(spec);
     await machine.run({ argv: ['true'], cwd: '/', env: {}, timeoutMs: 60_000 });
     await machine.stop();
   };
+  const forks = await inTurns(
+    FORK_ROUNDS,
+    {
+      node: () => timed(bareNode),
+      fresh: () => timed(fork).finally(() => backend.prefork(spec, 1)),
+      spare: () => timed(fork),
+    },
+    { rests: true },
+  );
+  compare('Fork a machine, run `true`, stop it: from a spare', forks.spare, '`node -e 0`', forks.node, {
+    atMost: 1,
+  });
+  compare('The same with no spare', forks.fresh, '`node -e 0`', forks.node);
+
   const { node, bare, ...others } = await inTurns(ROUNDS, {
     node: () => timed(bareNode),
     bare: () => timed(() => execFileSync('bash', ['-c', 'true'])),
-    'Fork a machine, run `true`, stop it': () => timed(fork),
     '`run_command` of `true`, on stdio': () => timed(() => run(stdio, 'true')),
     '`run_command` of `true`, over HTTP': () => timed(() => run(http, 'true')),
   });
   for (const [work, times] of Object.entries(others)) {
-    if (!work.startsWith('`run_command`')) compare(work, times, '`node -e 0`', node, { atMost: 1 });
-    else {
-      const added = times.map((ms) => ms - median(bare));
-      compare(`${work}, less the bare command`, added, '`node -e 0`', node, { atMost: 0.2 });
-    }
+    const added = times.map((ms) => ms - median(bare));
+    compare(`${work}, less the bare command`, added, '`node -e 0`', node, { atMost: 0.2 });
   }
 }
 

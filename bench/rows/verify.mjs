@@ -1,5 +1,5 @@
 import { inTurns, median, sum, timed } from '../support/measure.mjs';
-import { Clone, stage } from '../support/projects.mjs';
+import { Clone, moreNodeTests, stage } from '../support/projects.mjs';
 import { verifyFix, withServer } from '../support/server.mjs';
 import { compare } from '../support/table.mjs';
 import { newFolder, settle } from '../support/workspace.mjs';
@@ -57,9 +57,7 @@ export async function kindsOfFix(project) {
 
 /** What the tests beside the captured one add. It needs the Node project. */
 export async function relatedTests(project) {
-  const source = (n) =>
-    `import { dueDate } from '../src/due-date';\ntest('has a year', () => expect(dueDate('2024-01-10', ${n})).toMatch(/^2024/));\n`;
-  const related = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`test/due-${n}.test.js`, source(n)]));
+  const related = moreNodeTests(5);
   const narrow = { ...project, files: related, argv: [...project.argv, '--', TEST_FILE] };
   const times = await onWarmServer(narrow, (verify, clone) => ({
     with: () => verify({ attempts: 1 }),
@@ -76,7 +74,7 @@ async function onWarmServer(project, jobsOf) {
     const verify = verifier(client, clone, capsule);
     await verify();
     await settle();
-    return inTurns(project.rounds ?? WARM_ROUNDS, jobsOf(verify, clone));
+    return inTurns(project.rounds ?? WARM_ROUNDS, jobsOf(verify, clone), { rests: true });
   });
 }
 
@@ -92,8 +90,8 @@ export async function coldVerifies(project) {
     cold: () => onNewServer(capsule, { noCache: true }),
     warm: () =>
       withServer(async (client) => {
-        await verifier(client, clone, capsule)();
-        return verifier(client, clone, capsule)();
+        const warm = verifier(client, clone, capsule);
+        return (await inTurns(2, { warm }, { rests: true })).warm[1];
       }),
     other: async () => onNewServer(await clone.captureLater({ TZ: zones.shift() })),
   });

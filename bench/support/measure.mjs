@@ -1,3 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+// After a verdict, a server starts the machines for the next. No sample may pay for another's.
+const REST_MS = 400;
+
 /** Milliseconds. */
 export async function timed(work) {
   const start = performance.now();
@@ -6,10 +11,13 @@ export async function timed(work) {
 }
 
 /** Each job's results, by name. The jobs take turns, so that a change in load falls on all alike. */
-export async function inTurns(rounds, jobs) {
+export async function inTurns(rounds, jobs, { rests = false } = {}) {
   const samples = Object.fromEntries(Object.keys(jobs).map((name) => [name, []]));
   for (let round = 0; round < rounds; round++) {
-    for (const [name, job] of Object.entries(jobs)) samples[name].push(await job());
+    for (const [name, job] of Object.entries(jobs)) {
+      if (rests) await sleep(REST_MS);
+      samples[name].push(await job());
+    }
   }
   return samples;
 }

@@ -52,6 +52,15 @@ export const plainBugs = {
   go: inUtc(projects.go, '0, 0, 30', '0, 0, 29'),
 };
 
+/** Test files for the Node project that pass with its bug and without. */
+export function moreNodeTests(count) {
+  const source = (n) =>
+    `import { dueDate } from '../src/due-date';\ntest('has a year', () => expect(dueDate('2024-01-10', ${n})).toMatch(/^2024/));\n`;
+  return Object.fromEntries(
+    Array.from({ length: count }, (_, n) => [`test/due-${n}.test.js`, source(n + 1)]),
+  );
+}
+
 function inUtc(project, right, wrong) {
   const env = (...folders) => ({ ...project.env(...folders), TZ: 'UTC' });
   return { ...project, env, bug: [right, wrong], fix: [wrong, right] };

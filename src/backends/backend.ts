@@ -12,6 +12,11 @@ export interface Backend {
   findLayer(key: string): Promise<LayerRecord | null>;
   /** Starts a machine on a private, writable copy of a stack of layers. */
   fork(spec: ForkSpec): Promise<Machine>;
+  /**
+   * Has `count` machines ready for later forks like this one, by any run of this process. Only a backend on
+   * which a wrong guess costs little offers it.
+   */
+  prefork?(spec: ForkSpec, count: number): Promise<void>;
   /** Every cached layer, for `twin cache`. */
   listLayers(): Promise<CachedLayer[]>;
   /** False when a machine is using the layer, which then stays. */
@@ -52,8 +57,6 @@ export interface GuestSystem {
   capacity: number;
   /** Whether programs installed on the host also run in the guest. */
   runsHostPrograms: boolean;
-  /** Whether a fork costs so little that it is worth making on a guess. */
-  forksCheaply?: boolean;
   /** Trust rules that this backend cannot enforce, as sentences for the report. */
   caveats: string[];
 }

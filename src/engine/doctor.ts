@@ -4,6 +4,7 @@ import { ecosystems } from '../ecosystems/index.js';
 import { configuredRegistries } from '../ecosystems/registries.js';
 import { askSystem } from '../lab/environment/ask-system.js';
 import { Layers } from '../lab/environment/stack.js';
+import { Forks } from '../lab/forks.js';
 import { Journal } from '../lab/journal.js';
 import { Collector } from '../support/collector.js';
 import { explain, TwinError } from '../support/errors.js';
@@ -47,7 +48,10 @@ export async function checkLanguages(backendName: string, signal: AbortSignal): 
   const backend = await openBackend(backendName);
   const [system, registries] = await Promise.all([backend.system(), configuredRegistries()]);
   const run = { runId: 'doctor', signal };
-  const layers = new Layers(backend, new Journal({ ...run, emit() {} }), { ...run, useCache: true });
+  const layers = new Layers(backend, new Forks(backend, run.signal), new Journal({ ...run, emit() {} }), {
+    ...run,
+    useCache: true,
+  });
   const context = {
     system,
     registries,

@@ -129,7 +129,7 @@ async function keep(lab: Lab, scenario: Scenario, options: ReplayOptions): Promi
       commit: snapshot.commit,
       signal: lab.signal,
       prepare: (machine) => situate(lab, machine, setup),
-      ...{ uploads, env, argv, cwd, umask, enter, before, capsule, options },
+      ...{ uploads: await uploads(), env, argv, cwd, umask, enter, before, capsule, options },
     });
   });
 }

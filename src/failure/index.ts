@@ -12,6 +12,7 @@ export {
 export { focusOn, idOf, isChosen } from './comparison/focus.js';
 export { areSimilar, titleFits, titleOf, totalCounts } from './comparison/names.js';
 export { namingRun } from './comparison/naming-run.js';
+export { speaksOfTime } from './comparison/speaks-of-time.js';
 export { hidesPassingTests } from './comparison/wrapped-files.js';
 export { isSameFailure, sameSubject } from './identity/match.js';
 export { samePath } from './identity/paths.js';

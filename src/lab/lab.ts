@@ -8,15 +8,18 @@ import type { SourceContext } from '../source/locate.js';
 import { ObjectStore } from '../source/object-store.js';
 import { explain } from '../support/errors.js';
 import type { Registries } from '../support/network/registries.js';
-import { Spares } from './attempts/spares.js';
+import { Turns } from './attempts/turns.js';
 import { Budget } from './budget.js';
 import { cacheLimitBytes, shrinkCache } from './cache/prune.js';
 import { askSystem } from './environment/ask-system.js';
 import { Layers } from './environment/stack.js';
+import { Forks } from './forks.js';
 import { Journal } from './journal.js';
 import { networkPolicy } from './network-policy.js';
 import { ownRegistries } from './own-registries.js';
 import { withProjectSettings } from './project-settings.js';
+
+const AFTER_ANSWER_MS = 20;
 
 /** The equipment of one replay, verify or bisect. What the runs show is returned, never kept here. */
 export interface Lab extends Readonly<SourceContext> {
@@ -26,7 +29,8 @@ export interface Lab extends Readonly<SourceContext> {
   readonly system: GuestSystem;
   readonly registries: Registries;
   readonly layers: Layers;
-  readonly spares: Spares;
+  readonly forks: Forks;
+  readonly turns: Turns;
   readonly journal: Journal;
   readonly budget: Budget;
   askSystem(script: string): Promise<string>;
@@ -52,25 +56,27 @@ export async function withLab<Options extends AnyOptions, T>(
   journal.emit({ type: 'step-started', title });
   const backend = await openBackend(options.backend);
   const system = await backend.system();
+  const forks = new Forks(backend, signal);
   const lab: Lab = {
-    ...{ options, runId, signal, backend, system, registries, journal },
+    ...{ options, runId, signal, backend, system, registries, journal, forks },
     policy: { ...networkPolicy({ options, registries }, true), publicAddresses: true },
     store: await ObjectStore.temporary(signal),
-    layers: new Layers(backend, journal, { runId, signal, useCache: options.cache !== false }),
+    layers: new Layers(backend, forks, journal, { runId, signal, useCache: options.cache !== false }),
     askSystem: (script) => askSystem(lab.layers, system, script),
     budget: new Budget(budgetMsOf(options)),
-    spares: new Spares(backend, system, { runId, signal }),
+    turns: new Turns(options.allowHost?.length ? 1 : system.capacity),
   };
   for (const note of [...notes, ...loginNotes, ...system.caveats]) journal.note(note);
   journal.recordStep({ id: 'prepare', title, durationMs: performance.now() - started });
   try {
     return await work(lab, options);
   } finally {
-    await lab.spares.stop();
     await endRun(lab);
     await lab.store.remove();
     // A cache that cannot be shrunk now is no reason to lose a verdict.
     if (lab.layers.hasBuilt && !signal.aborted) await shrinkCache(cacheLimit).catch(() => {});
+    if (context.expectsMore && options.fix && options.cache !== false && !signal.aborted)
+      setTimeout(() => forks.expectAgain(system.capacity), AFTER_ANSWER_MS).unref();
   }
 }
 

@@ -11,5 +11,7 @@ export type Progress =
 export interface RunContext {
   runId: string;
   signal: AbortSignal;
+  /** The process stays, and will be asked for more runs. */
+  expectsMore?: boolean;
   emit(progress: Progress): void;
 }

@@ -72,10 +72,14 @@ export class RunQueue {
       this.#takeSlot(signal, () => {
         admitted = true;
       });
-    const { id, finished } = startRun(kind, (context) => asOneRun(stopper, () => work(context)), {
-      signal: stopper.signal,
-      admit: hasStarted ? undefined : admit,
-    });
+    const { id, finished } = startRun(
+      kind,
+      (context) => asOneRun(stopper, () => work({ ...context, expectsMore: true })),
+      {
+        signal: stopper.signal,
+        admit: hasStarted ? undefined : admit,
+      },
+    );
     const events = new EventTarget();
     const forget = (): void => {
       this.#entries.delete(id);

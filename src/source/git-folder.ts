@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
 import { deflateSync } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
 import type { Upload } from '../backends/backend.js';
 import { guestPaths } from '../support/guest-paths.js';
 import { lazyStream } from '../support/lazy-stream.js';
@@ -10,6 +11,9 @@ import { treeOf } from './locate.js';
 import type { Snapshot } from './snapshot.js';
 import { SUBMODULE_MODE, type Tree } from './tree.js';
 import type { Uncommitted } from './uncommitted.js';
+
+// Keyed by git's content hash.
+const commits = new LRUCache<string, Buffer>({ maxSize: 1024 ** 2, sizeCalculation: ({ length }) => length });
 
 interface GitState {
   commit: string;
@@ -64,12 +68,13 @@ async function writeGitFolder({ commit, head, index }: GitState, known?: Tree): 
   await mkdir(join(folder, 'objects/pack'), { recursive: true });
   const pack = ['-c', 'pack.compression=1', 'pack-objects', '--quiet', '--window=0', '--revs', '--non-empty'];
   const [original] = await Promise.all([
-    store.bytes(['cat-file', 'commit', commit]),
+    commits.get(commit) ?? store.bytes(['cat-file', 'commit', commit]),
     store.bytes([...pack, join(folder, 'objects/pack/pack')], {
       input: `${head.id}\n${index.id}\n${known ? `^${known.id}\n` : ''}`,
     }),
     store.bytes(['read-tree', index.id], { env: { GIT_INDEX_FILE: join(folder, 'index') } }),
   ]);
+  commits.set(commit, original);
   // The message, author and dates stay, so that a check of those is not cured by any fix at all.
   const id = await writeCommit(folder, original.toString('latin1').replace(/^tree \w+/, `tree ${head.id}`));
   await Promise.all(['HEAD', 'shallow'].map((name) => writeFile(join(folder, name), `${id}\n`)));

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { copyFile, lstat, realpath, stat, utimes, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { hasErrorCode } from '../support/errors.js';
 import { EMPTY_TREE } from './edit-tree.js';
 import { askGit, GitError, runGit, userGitEnv } from './git.js';
@@ -15,6 +17,8 @@ const SETTINGS_OFF = [
   'index.sparse',
 ];
 
+const clones = new LRUCache<string, Clone>({ max: 100 });
+
 type WorkTreeGit = (args: string[], input?: string) => Promise<string>;
 
 /** A repository on the host. It is the user's own, so git runs there with their settings. */
@@ -25,13 +29,28 @@ export interface Clone {
   index: string;
 }
 
+/** The top of the clone that holds the folder, else the folder. */
+export function rootOf(cwd: string): string {
+  for (let folder = resolve(cwd); ; folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return folder;
+    if (folder === dirname(folder)) return resolve(cwd);
+  }
+}
+
 export async function findClone(folder: string): Promise<Clone | null> {
   const cwd = await realpath(folder).catch(() => null);
   if (cwd === null || !(await stat(cwd)).isDirectory()) return null;
+  // One verdict asks several times. The answer holds for as long as the same `.git` is the nearest.
+  const nearest = await stat(join(rootOf(cwd), '.git')).catch(() => null);
+  const key = nearest && [cwd, nearest.ino, nearest.birthtimeMs, nearest.isFile() && nearest.mtimeMs].join();
+  const known = key && clones.get(key);
+  if (known) return known;
   const args = ['rev-parse', '--git-path', 'objects', '--git-path', 'index', '--show-cdup'];
   const [objects, index, up = ''] = (await askGit(args, { cwd }))?.split('\n') ?? [];
   if (!objects || !index) return null;
-  return { root: resolve(cwd, up), objects: resolve(cwd, objects), index: resolve(cwd, index) };
+  const clone = { root: resolve(cwd, up), objects: resolve(cwd, objects), index: resolve(cwd, index) };
+  if (key && clone.root === rootOf(cwd)) clones.set(key, clone);
+  return clone;
 }
 
 /** The commit that a name or hash stands for, if the clone holds it. */

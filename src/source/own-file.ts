@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Capsule } from '../capsule/schema.js';
 import type { AnyOptions } from '../runs/options.js';
 import { hasErrorCode } from '../support/errors.js';
 import { askGit } from './git.js';
-import { findClone, resolveIn } from './local-clone.js';
+import { findClone, resolveIn, rootOf } from './local-clone.js';
 
 interface OwnFile {
   text: string | null;
@@ -23,14 +22,6 @@ export async function readOwnFile(name: string, capsule: Capsule, options: AnyOp
   if (!(await isPartOfFix(root, name, options))) return { text: current, isChangedByFix: false };
   const text = await textAt(root, name, options.base ?? capsule.repo?.commit);
   return { text, isChangedByFix: current?.replaceAll('\r', '') !== text?.replaceAll('\r', '') };
-}
-
-/** The top of the clone that holds the folder, else the folder. */
-function rootOf(cwd: string): string {
-  for (let folder = resolve(cwd); ; folder = dirname(folder)) {
-    if (existsSync(join(folder, '.git'))) return folder;
-    if (folder === dirname(folder)) return resolve(cwd);
-  }
 }
 
 /** With `--worktree .`, `--package name=.` or a fix's commit checked out, the current clone is the fix's own tree. */

@@ -9,6 +9,8 @@ export interface FixFacts {
   settings: string[];
   /** Whether it changes or deletes checks, and does not only add files. */
   rewritesChecks: boolean;
+  /** Set where it touches nothing in the checks but whole tests: no set-up, helper, data or setting. */
+  testEdits?: 'adds' | 'rewrites' | undefined;
   /** A file that it writes over an installed package. */
   installedFile?: string | undefined;
   /** What was too large to read. */

@@ -1,55 +1,26 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasErrorCode, TwinError } from '../../support/errors.js';
-import { kill, markOf, type ProcessMark } from '../../support/processes.js';
-import { checkedZone, installedZone } from '../../support/zone-names.js';
-import type { ForkSpec, GuestSystem, Machine } from '../backend.js';
+import { kill, type ProcessMark } from '../../support/processes.js';
+import type { ForkSpec, Machine } from '../backend.js';
 import { GuestConnection } from '../guest/connection.js';
-import { newMachineId, type Sandbox, startMachine } from '../guest/machine.js';
-import { machineLimits } from '../limits.js';
-import type { Mounter, Plan } from './command-line.js';
+import { type Sandbox, startMachine } from '../guest/machine.js';
 import { diagnose, kernelSettings } from './cure.js';
-import { someCpus } from './host.js';
-import { killMachine, launch } from './launch.js';
-import { withListener } from './socket.js';
+import { killMachine } from './launch.js';
+import { type Blueprint, boot } from './sandbox.js';
+import { takeSpare } from './spares.js';
 import type { Store } from './store.js';
-import { readableSupply } from './supplies.js';
 import { isDiskFull, Watchdog } from './watchdog.js';
 
-export interface Host {
-  store: Store;
-  arch: GuestSystem['arch'];
-  bubblewrap: string;
-  systemFolder: string;
-}
-
-export async function forkOn(host: Host, mounter: Mounter, spec: ForkSpec): Promise<Machine> {
-  const { store } = host;
-  const supplied = spec.layers.filter((layer) => layer.kind === 'supplied');
-  const keys = spec.layers.filter((layer) => layer.kind === 'built').map((layer) => layer.key);
-  const settings = {
-    supplies: await Promise.all(supplied.map(readableSupply)),
-    timeZone: installedZone(checkedZone(spec.timeZone)),
-    superuser: spec.superuser === true,
-    cpuList: someCpus(spec.cpus),
-    limits: machineLimits(),
-    keepable: spec.purpose === 'keep',
-  };
-  const id = newMachineId();
+/** Makes a machine of a spare, or else of a new sandbox. */
+export async function forkOn(blueprint: Blueprint, spec: ForkSpec): Promise<Machine> {
+  const { store } = blueprint.host;
+  const use = { runId: spec.runId, state: 'running' } as const;
+  const { launched, ...booted } = takeSpare(blueprint) ?? (await boot(blueprint, use));
+  const lease = { ...booted.lease, ...use };
+  const { id } = lease;
   const folder = join(store.folders, id);
-  const supplies = [...supplied, ...settings.supplies].map((layer) => layer.hostPath);
-  const lease = store.claim(
-    { id, runId: spec.runId, state: 'running', holder: markOf(process.pid), supplies },
-    keys,
-  );
-  const below = [...new Set(keys)].flatMap((key) => lease.below[key] ?? []);
-  const plan: Plan = { ...host, ...settings, mounter, folders: store.folders, id, below };
-  const start = async (fd?: number) => launch(plan, host.arch, fd);
-  const launched = await (plan.keepable ? withListener(folder, start) : start()).catch((error) => {
-    store.release(id);
-    throw error;
-  });
-  const watchdog = new Watchdog(join(folder, 'upper'), plan.limits);
+  const watchdog = new Watchdog(join(folder, 'upper'), blueprint.settings.limits);
   const connection = new GuestConnection(id, launched.stream, {
     serve: spec.network,
     limitReached: () => watchdog.limitReached(),
@@ -79,6 +50,7 @@ export async function forkOn(host: Host, mounter: Mounter, spec: ForkSpec): Prom
   };
   let machine: Machine | undefined;
   try {
+    if (booted.lease.state === 'spare') store.renew(lease);
     machine = await startMachine(connection, sandbox, spec);
     init = launched.init();
     if (!init) throw connection.lost('it ended at once');

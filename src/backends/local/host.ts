@@ -36,7 +36,6 @@ export function describeHost(): GuestSystem {
       Math.min(cpus + Math.min(1, cpus - 1), Math.floor(totalmem() / memoryForEachMachine)),
     ),
     runsHostPrograms: true,
-    forksCheaply: true,
     caveats: isBubblewrapConfined()
       ? [
           `AppArmor confines bubblewrap, so twin-unprivileged fails, refused hosts go unnamed, and a reporter's user and listing order are not copied. ${UNLOAD_PROFILE}`,

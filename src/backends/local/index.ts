@@ -17,10 +17,12 @@ import { GuestConnection } from '../guest/connection.js';
 import { notRunning } from '../guest/machine.js';
 import { machineLimits } from '../limits.js';
 import type { Mounter } from './command-line.js';
-import { diskFull, forkOn, type Host } from './fork.js';
+import { diskFull, forkOn } from './fork.js';
 import { describeHost, findBubblewrap } from './host.js';
 import { killMachine } from './launch.js';
+import { blueprintOf, type Host } from './sandbox.js';
 import { connectTo } from './socket.js';
+import { addSpares, dropSpares } from './spares.js';
 import { remainsKey, Store } from './store.js';
 import { systemFolder } from './system-folder.js';
 import { emptyNow } from './tidy.js';
@@ -53,6 +55,13 @@ export function createLocalBackend(): Backend {
       return system;
     },
     fork,
+    async prefork(spec, count) {
+      prepared ??= prepare(store);
+      const host = await prepared;
+      const mounter = provenMounter(store, host.bubblewrap);
+      if (mounter) await addSpares(await blueprintOf(host, mounter, spec), spec.runId, count);
+    },
+    endRun: async (runId) => dropSpares(runId),
     findLayer: async (key) => store.findLayer(key),
     listLayers: () => store.listLayers(),
     async removeLayer(key) {
@@ -60,11 +69,16 @@ export function createLocalBackend(): Backend {
       if (removed) await emptyNow(store.trash);
       return removed;
     },
-    suppliesInUse: async () => [...new Set(store.leases().flatMap((lease) => lease.supplies))],
+    suppliesInUse: async () => [
+      ...new Set(store.leases().flatMap(({ state, supplies }) => (state === 'spare' ? [] : supplies))),
+    ],
     async list() {
       store.sweep();
-      const visible = store.leases().filter(({ init }) => init && isRunning(init));
-      return visible.map(({ id, runId, state }) => ({ id, runId, state }));
+      return store
+        .leases()
+        .flatMap(({ id, runId, state, init }) =>
+          state !== 'spare' && init && isRunning(init) ? { id, runId, state } : [],
+        );
     },
     attach: (id, serve) => attach(store, id, serve),
     async salvage(id) {
@@ -100,7 +114,7 @@ async function forkEitherWay(host: Host, spec: ForkSpec): Promise<Machine> {
   let failure: unknown;
   for (const mounter of mounters) {
     try {
-      const machine = await forkOn(host, mounter, spec);
+      const machine = await forkOn(await blueprintOf(host, mounter, spec), spec);
       if (mounter !== proven) remember(host, mounter);
       return machine;
     } catch (error) {

@@ -16,8 +16,11 @@ import { seccompFilter } from './seccomp.js';
 const maxComplaintLength = 4000;
 const stopMs = 60_000;
 
-interface Launched {
+export interface Launched {
   stream: Duplex;
+  hasExited(): boolean;
+  /** Whether this process stays alive for the sandbox. It does at first. */
+  holdProcess(holds: boolean): void;
   /** The machine's first process, whose end is the end of all the others. Known once the agent answers. */
   init(): ProcessMark | null;
   /** Ends a sandbox whose agent never answered. */
@@ -63,6 +66,11 @@ export function launch(plan: Plan, arch: GuestSystem['arch'], listenerFd: number
   pipeOf(child, fds.seccomp).resume().end(seccompFilter(arch));
   return {
     stream: joinStreams(pipeOf(child, 1), pipeOf(child, 0)),
+    hasExited,
+    holdProcess(holds) {
+      for (const handle of [child, ...child.stdio.filter((pipe) => pipe instanceof Socket)])
+        handle[holds ? 'ref' : 'unref']();
+    },
     init,
     abandon() {
       const started = init();

@@ -30,10 +30,10 @@ interface LayerEntry {
 }
 
 /** A running machine's claim on its own folder and those below it. */
-interface Lease {
+export interface Lease {
   id: string;
   runId: string;
-  state: 'running' | 'kept';
+  state: 'spare' | 'running' | 'kept';
   /** The claim ends with this process: twin's, or the machine's first once it is kept. */
   holder: ProcessMark;
   init?: ProcessMark;
@@ -80,9 +80,11 @@ export class Store {
     return layers;
   }
 
-  /** The layers that were built on it go too. */
+  /** The layers that were built on it go too, and so do the spares on it. */
   removeLayer(key: string): boolean {
-    if (this.leases().some((lease) => Object.hasOwn(lease.below, key))) return false;
+    const users = this.leases().filter((lease) => Object.hasOwn(lease.below, key));
+    if (users.some(({ state }) => state !== 'spare')) return false;
+    for (const { id } of users) this.release(id);
     const above = this.entries().filter((entry) => Object.hasOwn(entry.below, key));
     for (const each of [...above.map((entry) => entry.key), key])
       rmSync(this.entryPath(each), { force: true });
@@ -171,21 +173,8 @@ export class Store {
     return entry ? [...Object.keys(entry.below), key] : [];
   }
 
-  private enter({ id, below }: Lease, key: string, record: LayerRecord): void {
-    writeJson(this.entryPath(key), { key, folder: id, below, record, boot: thisBoot } satisfies LayerEntry);
-  }
-
-  /** Leases are read on both sides of the entries, since a folder passes from each to the other. */
-  private collect(): void {
-    const folders = listFolder(this.folders);
-    const owners = [...this.leases(), ...this.entries(), ...this.leases()];
-    const used = new Set(
-      owners.flatMap((owner) => ['id' in owner ? owner.id : owner.folder, ...Object.values(owner.below)]),
-    );
-    for (const folder of folders) if (!used.has(folder)) this.discard(join(this.folders, folder));
-  }
-
-  private resolve(keys: string[]): Record<string, string> {
+  /** The folder of each layer of a stack, by key. */
+  resolve(keys: string[]): Record<string, string> {
     const pinned = new Map<string, string>();
     for (const key of keys.toReversed()) {
       if (pinned.has(key)) continue;
@@ -200,6 +189,20 @@ export class Store {
       }
     }
     return Object.fromEntries(keys.map((key) => [key, pinned.get(key) ?? '']));
+  }
+
+  private enter({ id, below }: Lease, key: string, record: LayerRecord): void {
+    writeJson(this.entryPath(key), { key, folder: id, below, record, boot: thisBoot } satisfies LayerEntry);
+  }
+
+  /** Leases are read on both sides of the entries, since a folder passes from each to the other. */
+  private collect(): void {
+    const folders = listFolder(this.folders);
+    const owners = [...this.leases(), ...this.entries(), ...this.leases()];
+    const used = new Set(
+      owners.flatMap((owner) => ['id' in owner ? owner.id : owner.folder, ...Object.values(owner.below)]),
+    );
+    for (const folder of folders) if (!used.has(folder)) this.discard(join(this.folders, folder));
   }
 
   /** After a power cut, only folders that had reached the disk are believed. */

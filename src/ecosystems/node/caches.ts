@@ -19,8 +19,20 @@ const COMPUTES_PATHS = /__dirname|import\.meta|process\.cwd|readFile|path\.(?:jo
 const READS_OTHER_FILES =
   /macro|preval|codegen|inline-|dotenv|graphql|astTransformers|jest-preset|vue|svelte|react-app|expo\b|next\/|module-resolver/;
 
+interface CompileCaches {
+  paths: string[];
+  /** Its keys leave out the files that an entry imports. */
+  holdsTsJest: boolean;
+}
+
+const NONE: CompileCaches = { paths: [], holdsTsJest: false };
+
 /** Caches that the baseline may fill for a fix, because a hit is what compiling again would give. */
-export async function compileCaches(project: Project, captured: Project, argv: string[]): Promise<string[]> {
+export async function compileCaches(
+  project: Project,
+  captured: Project,
+  argv: string[],
+): Promise<CompileCaches> {
   const uses = (name: string): boolean =>
     Object.values(project.requests.workspaces).some((specs) => name in specs);
   const caches = [
@@ -36,7 +48,7 @@ export async function compileCaches(project: Project, captured: Project, argv: s
   const hasOtherSettings = commands.some(
     (command) => command.includes('jest') && / (?:-c|--config|--transform)\b/.test(command),
   );
-  if (caches.length === 0 || hasOtherSettings) return [];
+  if (caches.length === 0 || hasOtherSettings) return NONE;
   const [now, before, typesNow, typesBefore] = await Promise.all([
     transformSettings(project),
     transformSettings(captured),
@@ -48,13 +60,9 @@ export async function compileCaches(project: Project, captured: Project, argv: s
       sign.test(now.replace(PACKAGED_PRESET, '')),
     ) || namesOwnPackage(now, project);
   // Only the imports that name a file can be followed, to drop what ts-jest made of that file.
-  if (/ts-jest/.test(now) && (project.workspaces.length > 1 || /"(?:paths|rootDirs)"/.test(typesNow)))
-    return [];
-  return now === before && typesNow === typesBefore && !reachesSource ? caches : [];
-}
-
-export async function usesTsJest(project: Project): Promise<boolean> {
-  return (await transformSettings(project)).includes('ts-jest');
+  const holdsTsJest = now.includes('ts-jest');
+  if (holdsTsJest && (project.workspaces.length > 1 || /"(?:paths|rootDirs)"/.test(typesNow))) return NONE;
+  return now === before && typesNow === typesBefore && !reachesSource ? { paths: caches, holdsTsJest } : NONE;
 }
 
 async function transformSettings({ files, workspaces }: Project): Promise<string> {

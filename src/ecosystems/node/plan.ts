@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { guestPaths } from '../../support/guest-paths.js';
 import { textOf } from '../../support/shapes.js';
 import type { InstallPlan, PlanInput } from '../ecosystem.js';
-import { compileCaches, usesTsJest } from './caches.js';
+import { compileCaches } from './caches.js';
 import { toolsAmong, wordsReached } from './command.js';
 import { installInputs, manifestsOf } from './inputs.js';
 import { berryStateSteps, installStep } from './install.js';
@@ -62,8 +62,8 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     project: installs.toReversed().flatMap(({ project }) => project),
     path: [],
     env: managerEnv(toolchains, projects, registries),
-    compileCaches: [...new Set(caches.flat())],
-    ...((await Promise.all(projects.map(usesTsJest))).includes(true) && {
+    compileCaches: [...new Set(caches.flatMap(({ paths }) => paths))],
+    ...(caches.some(({ holdsTsJest }) => holdsTsJest) && {
       dropStale: (before, edited) => dropStaleEntries([before, files], edited),
     }),
     downloadCaches: DOWNLOAD_CACHES,

@@ -28,9 +28,11 @@ export async function runAttempt(lab: Lab, scenario: Scenario, options: AttemptO
   let machine: Machine | undefined;
   try {
     const { fork, uploads, setup } = await machinePlanOf(lab, scenario);
-    machine = await lab.spares.take(fork);
+    // They are made while the machine starts.
+    uploads().catch(() => {});
+    machine = await lab.forks.start(fork);
     lab.journal.lastMachineId = machine.id;
-    for (const upload of uploads) await machine.upload(upload);
+    for (const upload of await uploads()) await machine.upload(upload);
     const unapplied = await situate(lab, machine, setup);
     for (const { note } of unapplied) lab.journal.note(note);
     await runBefore(lab, machine, scenario, setup);

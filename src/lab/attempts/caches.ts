@@ -1,12 +1,12 @@
 import type { Machine } from '../../backends/backend.js';
 import { capturedEnv } from '../../factors/captured-env.js';
+import { speaksOfTime } from '../../failure/index.js';
 import { TwinError } from '../../support/errors.js';
 import type { Attempt } from '../../verdict/attempts.js';
 import { archiveFolders, type CacheSpec, findCarried, keepArchived } from '../environment/carried.js';
 import type { Lab } from '../lab.js';
 import { runAttempt } from './attempt.js';
 import { type Scenario, scenarioKey, withDownloads } from './scenario.js';
-import { speaksOfTime } from './series.js';
 
 // Go renews the date of each entry that it reads, unless that is recent. On a fork, that copies the file.
 const NEW_ENTRIES = { onlyChanged: true, modifiedMs: Date.UTC(2100, 0) };

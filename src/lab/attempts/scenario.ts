@@ -12,7 +12,6 @@ import { clockEnv, provideClock, provideLocales } from '../../toolchains/system/
 import { buildEnvironment, type Environment, type Subject } from '../environment/build.js';
 import { type Carried, withCarried } from '../environment/carried.js';
 import type { Replacement } from '../environment/recipe.js';
-import { contentEdits } from '../environment/untouched.js';
 import type { Lab } from '../lab.js';
 import { type Conditions, conditionsFor } from './conditions.js';
 
@@ -31,7 +30,7 @@ export interface Scenario {
 /** A scenario as a machine needs it. */
 export interface MachinePlan {
   fork: Omit<ForkSpec, 'signal'>;
-  uploads: Upload[];
+  uploads(): Promise<Upload[]>;
   /** Its `env` is the command's whole environment. */
   setup: Setup;
 }
@@ -121,7 +120,7 @@ export async function machinePlanOf(lab: Lab, scenario: Scenario): Promise<Machi
     content: guestProgram(name),
   }));
   const files = [...setup.files, ...programs];
-  setup.enter.push(...plain.preludes, ...(compileCache ? await dropStale(plain, compileCache) : []));
+  setup.enter.push(...plain.preludes, ...(compileCache ? await plain.dropStale(compileCache.tree) : []));
   const { cpus = Infinity } = setup.fork;
   setup.env = { ...env, ...locales.env, ...setup.env, ...clock.env };
   return {
@@ -134,14 +133,9 @@ export async function machinePlanOf(lab: Lab, scenario: Scenario): Promise<Machi
       runId: lab.runId,
       runsServices: Boolean(conditions.before),
     },
-    uploads: files.length > 0 ? [...uploads, { files }] : uploads,
+    uploads: async () => [...(await uploads()), ...(files.length > 0 ? [{ files }] : [])],
     setup,
   };
-}
-
-async function dropStale(environment: Environment, { tree }: Carried): Promise<string[]> {
-  const edited = contentEdits(tree, environment.subject.snapshot.tree);
-  return edited?.length === 0 ? [] : Promise.all(environment.dropStale.map((each) => each(tree, edited)));
 }
 
 interface Supplies {

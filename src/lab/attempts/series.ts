@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { compareReadings, type Reading } from '../../failure/index.js';
+import { compareReadings, type Reading, speaksOfTime } from '../../failure/index.js';
 import { type Attempt, resultOf } from '../../verdict/attempts.js';
 import type { Lab } from '../lab.js';
 import { runAttempt } from './attempt.js';
@@ -14,6 +14,10 @@ interface SeriesPlan {
   live?: boolean;
   /** Takes the last attempt's place. It differs only in what the runner prints, or in its seed. */
   last?: Scenario | undefined;
+  /** These very attempts, where they were made already, beside other runs. */
+  made?: Attempt[] | undefined;
+  /** No failure has been chosen yet, so any counts but one that the runs beside it may have slowed. */
+  isSurvey?: boolean | undefined;
 }
 
 /**
@@ -25,26 +29,31 @@ export async function runSeries(
   scenario: Scenario,
   plan: SeriesPlan,
 ): Promise<{ attempts: Attempt[]; crowded: Attempt[] }> {
-  const { label, count, failure, live = true, last = scenario } = plan;
+  const { label, count, failure, live = true, last = scenario, made } = plan;
   if (count <= 0) return { attempts: [], crowded: [] };
-  lab.journal.startStep(`run the ${label}${count > 1 ? ` (${count} times)` : ''}`);
+  if (!made) lab.journal.startStep(`run the ${label}${count > 1 ? ` (${count} times)` : ''}`);
   const width = widthFor(lab, count, failure);
   const scenarios = Array.from({ length: count }, (_, at) => (at === count - 1 ? last : scenario));
-  const first = await sideBySide(
-    width,
-    scenarios.map((each) => () => runAttempt(lab, each, { label, live: live && width === 1 })),
-  );
+  const first =
+    made ??
+    (await sideBySide(
+      width,
+      scenarios.map(
+        (each) => () => lab.turns.beside(() => runAttempt(lab, each, { label, live: live && width === 1 })),
+      ),
+    ));
   const attempts: Attempt[] = [];
   const crowded: Attempt[] = [];
   const failsAlone: Reading[] = [];
   for (let at = 0; at < count && !attempts.some(isTimedOut); at++) {
     const attempt = first[at];
-    const wasAlone = width === 1 && scenarios[at] === scenario;
-    if (attempt && (wasAlone || needsNoRerun(attempt, failure, failsAlone))) {
+    const wasAlone = width === 1 && scenarios[at] === scenario && !made && (live || !plan.isSurvey);
+    const isSettled = attempt && plan.isSurvey && !wasCutShort(attempt.reading);
+    if (attempt && (wasAlone || isSettled || needsNoRerun(attempt, failure, failsAlone))) {
       attempts.push(attempt);
       continue;
     }
-    const alone = await runAttempt(lab, scenario, { label: `${label}, alone` });
+    const alone = await lab.turns.alone(() => runAttempt(lab, scenario, { label: `${label}, alone` }));
     if (resultOf(failure, alone) === 'different-failure') failsAlone.push(alone.reading);
     if (attempt && resultOf(failure, attempt) !== resultOf(failure, alone)) crowded.push(attempt);
     attempts.push(alone);
@@ -61,8 +70,8 @@ export function widthFor({ options, system }: Lab, runs: number, failure: Readin
   return Math.ceil(runs / Math.ceil(runs / system.capacity));
 }
 
-export function speaksOfTime({ keyLines }: Reading): boolean {
-  return keyLines.some((line) => /time(d[ -]?)?out|deadline|too (slow|long)/i.test(line));
+function wasCutShort(reading: Reading): boolean {
+  return speaksOfTime(reading) || reading.keyLines.some((line) => line.includes('SIGTERM'));
 }
 
 function needsNoRerun(attempt: Attempt, failure: Reading | null, failsAlone: Reading[]): boolean {

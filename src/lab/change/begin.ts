@@ -102,7 +102,7 @@ export async function beginJudging(
     },
   );
 
-  // The fixed tree is built already, and may have had its first attempt.
+  // The fixed tree is built already, and may have had its attempts.
   const whole = await scenarios.onTree(run('fixed'));
   const fixed = { ...whole, conditions: judging.scenarios.baseline.conditions };
   judging.scenarios.useForFix(fixed);
@@ -116,6 +116,9 @@ export async function beginJudging(
     same && !judging.evidence.trigger
       ? seriesOf(evidence, same).attempts.map((each) => focused(each, focus))
       : [];
+  // Attempts that the survey made ahead of time have yet to pass the rule on crowding.
+  if (made.length > 1 && made.length === evidence.question.attempts)
+    judging.experimenter.series.adopt(withConditions(fixed, judging.scenarios.held), made.splice(1));
   const runs = {
     ...judging.evidence.runs,
     ...(made.length > 0 && { [keyOfRun(run('fixed'))]: { attempts: made } }),

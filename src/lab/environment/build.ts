@@ -1,9 +1,11 @@
+import { memoize, once } from 'es-toolkit/function';
 import type { LayerRecord, NetworkPolicy, Upload } from '../../backends/backend.js';
 import type { Capsule } from '../../capsule/schema.js';
 import type { InstallPlan } from '../../ecosystems/ecosystem.js';
 import { ecosystems } from '../../ecosystems/index.js';
 import { isReusable } from '../../ecosystems/reusable.js';
 import type { Snapshot } from '../../source/snapshot.js';
+import type { Tree } from '../../source/tree.js';
 import { uncommittedIn } from '../../source/uncommitted.js';
 import { TwinError } from '../../support/errors.js';
 import { guestPaths } from '../../support/guest-paths.js';
@@ -16,7 +18,7 @@ import { type Recipe, type Replacement, recipeFor, type Stage, type Top } from '
 import { runStep } from './run-step.js';
 import type { LayerInputs, Stack } from './stack.js';
 import { supplyToolchains, type Toolchains, toolchainEnv, toolchainStack } from './toolchains.js';
-import { areUntouched, watchFiles } from './untouched.js';
+import { areUntouched, contentEdits, watchFiles } from './untouched.js';
 
 /** What to rebuild: whose versions, on which state of the project. */
 export interface Subject {
@@ -44,12 +46,13 @@ export interface Environment {
   stack: Stack;
   /** Equal for environments with the very same installed packages. */
   dependenciesId: string;
-  /** Sent to each fork. They hold buffers, so they can be sent many times. */
-  uploads: Upload[];
+  /** Sent to each fork. They are made once, when first asked for, and can be sent many times. */
+  uploads(): Promise<Upload[]>;
   env: Record<string, string>;
   toolchains: Toolchains;
   compileCaches: string[];
-  dropStale: NonNullable<InstallPlan['dropStale']>[];
+  /** Shell text that drops what this tree outdates from compile caches that another one filled. */
+  dropStale(filledBy: Tree): Promise<string[]>;
   downloadCaches: string[];
   /** How long the project's steps took, if all are optional. */
   optionalMs: number;
@@ -109,11 +112,11 @@ export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPla
     subject,
     stack,
     dependenciesId,
-    uploads: await top.forkUploads(),
+    uploads: once(top.forkUploads),
     env,
     toolchains,
     compileCaches: plans.flatMap((plan) => plan.compileCaches),
-    dropStale: plans.flatMap((plan) => plan.dropStale ?? []),
+    dropStale: dropStaleFor(plans, snapshot.tree),
     servesFixes: top.stage?.steps.every(isReusable) ?? true,
     optionalMs: top.stage?.steps.every((step) => step.isOptional) ? stepsMs : 0,
     downloadCaches: plans.flatMap((plan) => plan.downloadCaches),
@@ -146,6 +149,14 @@ async function plansFor(lab: Lab, subject: Subject): Promise<InstallPlan[]> {
       `no manifest of the reporter's project installs ${replacement.name}`,
     );
   return plans;
+}
+
+function dropStaleFor(plans: InstallPlan[], tree: Tree): Environment['dropStale'] {
+  return memoize(async (filledBy: Tree) => {
+    const edited = contentEdits(filledBy, tree);
+    if (edited?.length === 0) return [];
+    return Promise.all(plans.flatMap((plan) => plan.dropStale?.(filledBy, edited) ?? []));
+  });
 }
 
 async function topFor(

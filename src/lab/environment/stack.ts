@@ -12,6 +12,7 @@ import { withBuildLock } from '../../support/build-lock.js';
 import { keyOf } from '../../support/hash.js';
 import { useCached } from '../../support/prune-lock.js';
 import { markBackendUsed } from '../cache/entries.js';
+import type { Forks } from '../forks.js';
 import type { Journal } from '../journal.js';
 
 /** Raise it when the same inputs would now build a different layer. */
@@ -53,6 +54,7 @@ export class Layers {
 
   constructor(
     private readonly backend: Backend,
+    private readonly forks: Forks,
     private readonly journal: Journal,
     private readonly run: { runId: string; signal: AbortSignal; useCache: boolean },
   ) {}
@@ -80,9 +82,8 @@ export class Layers {
   }
 
   private async build(below: Stack, spec: LayerSpec): Promise<Stacked> {
-    const { runId, signal } = this.run;
-    const fork = { layers: below.layers, network: spec.network, runId, signal };
-    const machine = await this.backend.fork({ ...fork, purpose: 'build' });
+    const fork = { layers: below.layers, network: spec.network, runId: this.run.runId };
+    const machine = await this.forks.start({ ...fork, purpose: 'build' });
     this.journal.lastMachineId = machine.id;
     try {
       const { notes = [], data } = await spec.fill(machine);

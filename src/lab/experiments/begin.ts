@@ -47,16 +47,16 @@ export async function beginExperiments(
   options: VerifyOptions,
   { recorded, onSource }: Beginning,
 ): Promise<Experiments> {
-  const atOnce = widthFor(lab, attemptsOf(options), recorded);
-  const purpose = JSON.stringify([capsule.createdAt, capsule.command.argv, options.allowHost]);
-  if (options.cache !== false) await lab.spares.startAsLastTime(purpose, atOnce);
   const candidate = await readCandidate(lab, capsule, options.fix);
   const { subject, isIncomplete } = await findStart(lab, capsule, candidate, options.base);
   onSource(subject, candidate);
 
   const baseline = await recallOrFindFailure(lab, await scenarioFor(lab, subject), recorded, BASELINE_SEARCH);
   if (isSteady(baseline) && baseline.scenario.environment.servesFixes)
-    await lab.spares.start(purpose, (await machinePlanOf(lab, baseline.scenario)).fork, atOnce);
+    await lab.forks.expect(
+      (await machinePlanOf(lab, baseline.scenario)).fork,
+      widthFor(lab, attemptsOf(options), recorded),
+    );
   const start = {
     base: options.base === undefined ? undefined : subject.anchor.commit,
     isIncomplete,

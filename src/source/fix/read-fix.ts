@@ -10,6 +10,7 @@ import { findRetry } from './retries.js';
 import { planSabotage } from './sabotage.js';
 import type { SplitFix } from './split.js';
 import { findSuspicions } from './suspicions/index.js';
+import { testEditsOf } from './test-edits.js';
 import { expectWrongValue } from './wrong-expectation.js';
 
 const TEST_DATA = /(?:^|\/)(?:_*tests?_*|_*fixtures?_*|specs?|examples?)\//;
@@ -58,6 +59,7 @@ export async function readFix(
     rewritesChecks: checks.some(
       ({ path, changesChecks }) => before.has(path) || changesChecks === 'settings',
     ),
+    testEdits: await testEditsOf(fix),
     installedFile: installed?.path,
     unread: tooLarge ? `${tooLarge.path}, for its size` : unread,
     unparsed: pathsOf(files.filter((file) => file.changesCode && isUnparsed(fix, file.path))),

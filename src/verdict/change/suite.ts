@@ -10,13 +10,14 @@ import {
   type Reading,
   ranAnyTest,
   sameSubject,
+  speaksOfTime,
   titleFits,
 } from '../../failure/index.js';
 import { listSome } from '../../support/list-some.js';
 import { type Evidence, type RunExperiment, run, seriesOf } from '../evidence.js';
 import type { FixFacts } from '../fix-facts.js';
 import { reason } from '../reasons.js';
-import { breaks, droppedTests, labelsOf } from '../rules/breakage.js';
+import { breaks, droppedTests, labelsOf, runsLess } from '../rules/breakage.js';
 import { NAMED } from '../rules/pass.js';
 import { cannotKnow, isRuling, missing, observe, type Ruling, testsChanged } from '../ruling.js';
 
@@ -55,12 +56,15 @@ export function readingOf(evidence: Evidence, experiment: RunExperiment): Readin
 }
 
 export function suiteSides(evidence: Evidence, fix: FixFacts): Sides | Ruling {
-  const needed = missing(
-    evidence,
-    run('fixed'),
-    ...(needsOldChecks(fix) ? [OLD_CHECKS] : []),
-    ...(fix.checks.length > 0 ? [NEW_CHECKS, WITH_CHANGE] : []),
-  );
+  const hasTests = fix.checks.length > 0;
+  const needed =
+    (hasTests && missing(evidence, NEW_CHECKS)) ||
+    missing(
+      evidence,
+      run('fixed'),
+      ...(needsOldChecks(evidence, fix) ? [OLD_CHECKS] : []),
+      ...(hasTests ? [{ ...WITH_CHANGE, count: attemptsAhead(evidence) }] : []),
+    );
   if (needed) return needed;
   const [before, after] = [readingOf(evidence, run('unfixed')), readingOf(evidence, run('fixed'))];
   return isRuling(before) ? before : isRuling(after) ? after : { before, after };
@@ -90,7 +94,7 @@ export function ownTests(evidence: Evidence, fix: FixFacts, whole: Sides): OwnTe
   // A suite that fails may stop before it comes to these files.
   const before = whole.before.exitCode === 0 ? whole.before : on('unfixed');
   if (isRuling(before)) return before;
-  const original = needsOldChecks(fix) ? unlessUnbuilt(on('original-checks')) : undefined;
+  const original = needsOldChecks(evidence, fix) ? unlessUnbuilt(on('original-checks')) : undefined;
   if (original && isRuling(original)) return original;
 
   const fresh = unfixed.failures
@@ -181,7 +185,9 @@ export function suiteIsIntact(
             `The command fails on both sides, which may keep tests from running (${after.keyLines[0] ?? `exit ${after.exitCode}`}).`,
           ]
         : []),
-      ...(needsOldChecks(fix) && !own.original ? ['The tests as they were: they no longer build.'] : []),
+      ...(needsOldChecks(evidence, fix) && !own.original
+        ? ['The tests as they were: they no longer build.']
+        : []),
     ],
   };
 }
@@ -216,8 +222,25 @@ function isReplaced(name: string, { testsBefore, testsAfter }: FixFacts): boolea
   );
 }
 
-function needsOldChecks({ rewritesChecks, code }: FixFacts): boolean {
-  return rewritesChecks && code.length > 0;
+/** Tests that are only added leave the old ones in the whole run, unless its totals say otherwise. */
+function needsOldChecks(
+  evidence: Evidence,
+  { rewritesChecks, code, testEdits, disguises }: FixFacts,
+): boolean {
+  if (!rewritesChecks || code.length === 0) return false;
+  const [before, after] = [run('unfixed'), run('fixed')].map(
+    (each) => seriesOf(evidence, each).attempts[0]?.reading,
+  );
+  if (testEdits !== 'adds' || disguises.length > 0 || before?.exitCode !== 0) return true;
+  return after !== undefined && runsLess(after, before);
+}
+
+/** Tests that fail without the code will need all their attempts with it, so those can share the cores now. */
+function attemptsAhead(evidence: Evidence): number {
+  const unfixed = seriesOf(evidence, NEW_CHECKS).attempts[0]?.reading;
+  if (!unfixed || passes(unfixed) || speaksOfTime(unfixed)) return 1;
+  // Otherwise one of them has to name its tests, which takes another command.
+  return unfixed.runners.some(({ quiet }) => quiet) ? 1 : evidence.question.attempts;
 }
 
 /** A build may compile the tests, and then the old ones stop it. */

@@ -2,10 +2,12 @@ import { becameOf } from '../../failure/index.js';
 import { cutShort } from '../attempts.js';
 import { chanceOf, passesExpected, passesNeeded, rateInWords, rateOf } from '../chance.js';
 import { type Evidence, failureOf, isUnsteady, type RunExperiment, run, seriesOf } from '../evidence.js';
+import type { TestOutline } from '../fix-facts.js';
 import { reason } from '../reasons.js';
 import { cannotKnow, counted, isRuling, missing, observe, type Ruling, sampled } from '../ruling.js';
 import { trialsThatPassed } from './fits-more-than-the-test.js';
 import { curedUnderOriginalChecks, ORIGINAL_CHECKS, ORIGINAL_SETTINGS } from './original-checks.js';
+import { passOf } from './pass.js';
 
 /** A failure that one seed in ten brings about is missed by this many 1 time in 100. */
 const FRESH_SEEDS = 44;
@@ -38,7 +40,7 @@ export function notChance(evidence: Evidence): Ruling {
 function repeats(evidence: Evidence): Ruling {
   const count = evidence.question.attempts;
   // The fix's own checks may hide a failure, so their passes say nothing of the original ones.
-  if (curedUnderOriginalChecks(evidence)) {
+  if (curedUnderOriginalChecks(evidence) && !leavesFailingTestsAlone(evidence)) {
     const objection = objectionTo(evidence, { ...ORIGINAL_CHECKS, count });
     if (objection) return objection;
   }
@@ -46,6 +48,17 @@ function repeats(evidence: Evidence): Ruling {
   return {
     holds: `It failed in ${counted(length, 'run')} of ${length} without the fix, and in none of ${count} with it.`,
   };
+}
+
+/** Whether each attempt with the fix ran the failing tests as they were, under the set-up that they had. */
+function leavesFailingTestsAlone(evidence: Evidence): boolean {
+  const { fix } = evidence;
+  if (!fix?.testEdits || fix.disguises.length > 0 || fix.retry) return false;
+  const pass = passOf(evidence, { mayAskForNames: false });
+  const failing = fix.testsBefore.filter(({ failed }) => failed);
+  const isKept = ({ file, fingerprint }: TestOutline): boolean =>
+    fix.testsAfter.some((test) => test.file === file && test.fingerprint === fingerprint);
+  return !isRuling(pass) && !pass.hollow && failing.length > 0 && failing.every(isKept);
 }
 
 /** The sides keep pace with each other, so that a busy minute is as likely to fail either. */

@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { memoize } from 'es-toolkit/function';
 import { listFolder } from '../../../support/json-file.js';
 import { foldersIn, type HostInstall, homeOfProgram } from '../../../toolchains/host-copy.js';
 
@@ -48,14 +49,21 @@ export const hostPythons: HostInstall = {
       : {},
 };
 
+const askVersion = memoize(
+  ({ program }: { program: string; changedMs: number }): Promise<string> =>
+    promisify(execFile)(program, ['-V'], { env: {} }).then(
+      ({ stdout }) => stdout,
+      () => '',
+    ),
+  { getCacheKey: JSON.stringify },
+);
+
 /** Only an install with headers says its whole version in a file. */
 async function versionOf(folder: string, name: string): Promise<string | undefined> {
   const header = join(folder, 'include', name, 'patchlevel.h');
+  const program = join(folder, 'bin', name);
   const text = existsSync(header)
     ? readFileSync(header, 'latin1')
-    : await promisify(execFile)(join(folder, 'bin', name), ['-V'], { env: {} }).then(
-        ({ stdout }) => stdout,
-        () => '',
-      );
+    : await askVersion({ program, changedMs: statSync(program).ctimeMs });
   return /(?:PY_VERSION\s+"|^Python )(\d+\.\d+\.\d+)["\s]/m.exec(text)?.[1];
 }

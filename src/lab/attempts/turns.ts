@@ -1,0 +1,25 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+
+/** Shares the cores among the attempts of one run. */
+export class Turns {
+  private readonly limit: LimitFunction;
+  private readonly running = new Set<Promise<unknown>>();
+  private lastAlone: Promise<unknown> = Promise.resolve();
+
+  constructor(atOnce: number) {
+    this.limit = pLimit(atOnce);
+  }
+
+  beside<T>(work: () => Promise<T>): Promise<T> {
+    const turn = this.lastAlone.then(() => this.limit(work)).finally(() => this.running.delete(turn));
+    this.running.add(turn);
+    return turn;
+  }
+
+  /** Starts when all that were asked for before it have ended, and holds back those after it. */
+  alone<T>(work: () => Promise<T>): Promise<T> {
+    const turn = Promise.allSettled([this.lastAlone, ...this.running]).then(work);
+    this.lastAlone = turn.catch(() => {});
+    return turn;
+  }
+}
