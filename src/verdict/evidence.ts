@@ -119,6 +119,8 @@ export interface RunExperiment {
   count: number;
   /** Recent runs count toward it, and the budget may end it early. */
   isSample?: boolean;
+  /** The count is besides the whole run with the fix. Where the two are one command, that run is its first. */
+  addsToWhole?: boolean;
   /** One of several runs may as well name its tests. */
   nameOne?: boolean;
 }

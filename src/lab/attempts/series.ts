@@ -14,7 +14,7 @@ interface SeriesPlan {
   live?: boolean;
   /** Takes the last attempt's place. It differs only in what the runner prints, or in its seed. */
   last?: Scenario | undefined;
-  /** These very attempts, where they were made already, beside other runs. */
+  /** The first attempts, where those were made already, beside other runs. */
   made?: Attempt[] | undefined;
   /** No failure has been chosen yet, so any counts but one that the runs beside it may have slowed. */
   isSurvey?: boolean | undefined;
@@ -29,25 +29,28 @@ export async function runSeries(
   scenario: Scenario,
   plan: SeriesPlan,
 ): Promise<{ attempts: Attempt[]; crowded: Attempt[] }> {
-  const { label, count, failure, live = true, last = scenario, made } = plan;
+  const { label, count, failure, live = true, last = scenario, made = [] } = plan;
   if (count <= 0) return { attempts: [], crowded: [] };
-  if (!made) lab.journal.startStep(`run the ${label}${count > 1 ? ` (${count} times)` : ''}`);
+  const left = count - made.length;
+  if (left > 0) lab.journal.startStep(`run the ${label}${left > 1 ? ` (${left} times)` : ''}`);
   const width = widthFor(lab, count, failure);
   const scenarios = Array.from({ length: count }, (_, at) => (at === count - 1 ? last : scenario));
-  const first =
-    made ??
-    (await sideBySide(
-      width,
-      scenarios.map(
+  const fresh = await sideBySide(
+    width,
+    scenarios
+      .slice(made.length)
+      .map(
         (each) => () => lab.turns.beside(() => runAttempt(lab, each, { label, live: live && width === 1 })),
       ),
-    ));
+  );
+  const first = [...made, ...fresh];
   const attempts: Attempt[] = [];
   const crowded: Attempt[] = [];
   const failsAlone: Reading[] = [];
   for (let at = 0; at < count && !attempts.some(isTimedOut); at++) {
     const attempt = first[at];
-    const wasAlone = width === 1 && scenarios[at] === scenario && !made && (live || !plan.isSurvey);
+    const wasAlone =
+      width === 1 && scenarios[at] === scenario && at >= made.length && (live || !plan.isSurvey);
     const isSettled = attempt && plan.isSurvey && !wasCutShort(attempt.reading);
     if (attempt && (wasAlone || isSettled || needsNoRerun(attempt, failure, failsAlone))) {
       attempts.push(attempt);

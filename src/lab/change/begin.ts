@@ -2,9 +2,9 @@ import type { Capsule } from '../../capsule/schema.js';
 import { idOf, isFromRunner, readRun } from '../../failure/index.js';
 import type { ChangeOptions } from '../../runs/options.js';
 import type { Snapshot } from '../../source/snapshot.js';
-import { cutShort } from '../../verdict/attempts.js';
+import { type Attempt, cutShort, resultOf } from '../../verdict/attempts.js';
 import type { Target } from '../../verdict/change/survey.js';
-import { type Evidence, keyOfRun, run, seriesOf } from '../../verdict/evidence.js';
+import { type Evidence, keyOfRun, type RunExperiment, run, seriesOf } from '../../verdict/evidence.js';
 import { focused } from '../attempts/attempt.js';
 import { withKnownCompileCache, withKnownDownloads } from '../attempts/caches.js';
 import { recall, remember } from '../attempts/remembered.js';
@@ -106,18 +106,20 @@ export async function beginJudging(
   const whole = await scenarios.onTree(run('fixed'));
   const fixed = { ...whole, conditions: judging.scenarios.baseline.conditions };
   judging.scenarios.useForFix(fixed);
-  const same = [{ ...shownBy, tree: 'fixed' as const }, run('fixed')].find(
-    (each) =>
-      seriesOf(evidence, each).attempts.length > 0 &&
-      (each.command === shownBy.command ||
-        scenarioKey(withConditions(fixed, { tests: undefined, excused: undefined })) === scenarioKey(whole)),
+  const isOneRun =
+    scenarioKey(withConditions(fixed, { tests: undefined, excused: undefined })) === scenarioKey(whole);
+  const attemptsOf = (experiment: RunExperiment): Attempt[] =>
+    judging.evidence.trigger ? [] : seriesOf(evidence, experiment).attempts;
+  const own = attemptsOf({ ...shownBy, tree: 'fixed' });
+  const inSuite = attemptsOf(run('fixed'));
+  // The whole suite holds these tests, so a pass of it is one of their attempts too.
+  const passes = inSuite.filter((each) => !own.includes(each) && resultOf(recorded, each) === 'passed');
+  const lacking = Math.max(0, evidence.question.attempts - own.length);
+  const made = (own.length > 0 ? [...own, ...passes.slice(0, lacking)] : isOneRun ? inSuite : []).map(
+    (each) => focused(each, focus),
   );
-  const made =
-    same && !judging.evidence.trigger
-      ? seriesOf(evidence, same).attempts.map((each) => focused(each, focus))
-      : [];
-  // Attempts that the survey made ahead of time have yet to pass the rule on crowding.
-  if (made.length > 1 && made.length === evidence.question.attempts)
+  // All but the first were made ahead of time, and have yet to pass the rule on crowding.
+  if (made.length <= evidence.question.attempts)
     judging.experimenter.series.adopt(withConditions(fixed, judging.scenarios.held), made.splice(1));
   const runs = {
     ...judging.evidence.runs,

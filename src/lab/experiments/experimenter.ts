@@ -20,7 +20,7 @@ import type { FixFacts } from '../../verdict/fix-facts.js';
 import { recordUnsteady } from '../attempts/relapses.js';
 import { widthFor } from '../attempts/series.js';
 import type { Lab } from '../lab.js';
-import { LabFailure } from '../lab-failure.js';
+import { LabFailure, reportingFullDisk } from '../lab-failure.js';
 import { readLibrary } from '../library/read-library.js';
 import type { Candidate } from './candidate.js';
 import type { FixScenarios } from './fix-scenarios.js';
@@ -96,7 +96,8 @@ export class Experimenter {
     const { lab, scenarios, candidate } = this;
     const fixed = await applyFix(lab, scenarios.baseline.environment.subject, candidate, withReporterDiff);
     scenarios.useFix(fixed);
-    await ((await scenarios.withoutScripts()) ?? scenarios).onTree(run('fixed'));
+    const { environment } = await ((await scenarios.withoutScripts()) ?? scenarios).onTree(run('fixed'));
+    await reportingFullDisk(environment.uploads());
     // The reporter's own version of a check is put back and run, so only code can be lost.
     const split = fixed.droppedDiff.length > 0 ? await scenarios.split() : undefined;
     const droppedDiff = fixed.droppedDiff.filter((path) => !split?.runsTests || !wholeCheckOf(split, path));

@@ -64,9 +64,12 @@ export class SeriesMaker {
     evidence: Evidence,
     isAlone: boolean,
   ): Promise<Series> {
-    const { count } = experiment;
-    const each = this.surveyed.get(scenarioKey(scenario)) ?? [];
-    this.surveyed.set(scenarioKey(scenario), each);
+    const key = scenarioKey(scenario);
+    const isWhole =
+      experiment.addsToWhole && key === scenarioKey(await this.scenarios.scenarioOf(run('fixed'), evidence));
+    const count = experiment.count + (isWhole ? 1 : 0);
+    const each = this.surveyed.get(key) ?? [];
+    this.surveyed.set(key, each);
     while (each.length < count)
       each.push(
         this.make(scenario, { attempts: [] }, { ...experiment, count: 1 }, evidence, isAlone && count === 1),
@@ -178,11 +181,12 @@ export class SeriesMaker {
       const last = Object.keys(seeds).length > 0 ? withSeeds(named, seeds) : named;
       const made = this.adopted.get(scenarioKey(scenario));
       this.adopted.delete(scenarioKey(scenario));
-      const mayNameOnly = count === 1 && named !== scenario && !made && (await this.failsWithNames(evidence));
+      const mayNameOnly =
+        count === 1 && named !== scenario && !made?.length && (await this.failsWithNames(evidence));
       const plan = {
         ...{ count, failure, label: labelOf(experiment, evidence), live: isAlone },
         last: count > 1 ? last : mayNameOnly ? named : undefined,
-        made: made?.length === count ? made : undefined,
+        made,
         isSurvey: this.scenarios.commands.isChange,
       };
       const { budget } = this.lab;

@@ -63,7 +63,7 @@ export function suiteSides(evidence: Evidence, fix: FixFacts): Sides | Ruling {
       evidence,
       run('fixed'),
       ...(needsOldChecks(evidence, fix) ? [OLD_CHECKS] : []),
-      ...(hasTests ? [{ ...WITH_CHANGE, count: attemptsAhead(evidence) }] : []),
+      ...(hasTests ? [withAttemptsAhead(evidence)] : []),
     );
   if (needed) return needed;
   const [before, after] = [readingOf(evidence, run('unfixed')), readingOf(evidence, run('fixed'))];
@@ -235,12 +235,18 @@ function needsOldChecks(
   return after !== undefined && runsLess(after, before);
 }
 
-/** Tests that fail without the code will need all their attempts with it, so those can share the cores now. */
-function attemptsAhead(evidence: Evidence): number {
+/**
+ * Tests that fail without the code will need all their attempts with it, so those can share the cores now.
+ * The whole run is one of them.
+ */
+function withAttemptsAhead(evidence: Evidence): RunExperiment {
+  const count = evidence.question.attempts - 1;
   const unfixed = seriesOf(evidence, NEW_CHECKS).attempts[0]?.reading;
-  if (!unfixed || passes(unfixed) || speaksOfTime(unfixed)) return 1;
-  // Otherwise one of them has to name its tests, which takes another command.
-  return unfixed.runners.some(({ quiet }) => quiet) ? 1 : evidence.question.attempts;
+  if (count === 0 || !unfixed || passes(unfixed) || speaksOfTime(unfixed)) return WITH_CHANGE;
+  // With a quiet runner one attempt has to name its tests, which takes another command.
+  return unfixed.runners.some(({ quiet }) => quiet)
+    ? WITH_CHANGE
+    : { ...WITH_CHANGE, count, addsToWhole: true };
 }
 
 /** A build may compile the tests, and then the old ones stop it. */

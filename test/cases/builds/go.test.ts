@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { goEcosystem } from '../../../src/ecosystems/go/index.js';
 import { configuredRegistries } from '../../../src/ecosystems/registries.js';
 import { caseFile, expectOutcome, expectReplay, stageVariant } from '../../support/builds.js';
-import { withCapsule } from '../../support/cases.js';
+import { reportOn, withCapsule } from '../../support/cases.js';
+import { patchFor } from '../../support/twin.js';
 
 const name = 'go-humanize-zeros';
 const library = 'github.com/dustin/go-humanize';
@@ -59,6 +60,17 @@ test('a test that passed in the baseline runs again after a fix', async () => {
     { 'dosage.go': repaired, 'limit.txt': '' },
     'different-failure',
   );
+});
+
+test('one attempt names its tests only where that leaves the failure as it is', async () => {
+  const verify = async (staged, fix) =>
+    reportOn(staged, 'verify', '--attempts', '1', '--patch', await patchFor(staged.repo, fix));
+  const quiet =
+    'package dosage\n\nimport "testing"\n\nfunc TestQuiet(t *testing.T) {\n\tif !testing.Verbose() {\n\t\tt.Error("too quiet")\n\t}\n}\n';
+  const plain = await verify(await stageVariant(name, {}), { 'dosage.go': repaired });
+  expect([plain.outcome, plain.evidence[1].summary]).toEqual(['fixed', expect.stringContaining('by name')]);
+  const fussy = await stageVariant(name, { files: { 'quiet_test.go': quiet } });
+  expect((await verify(fussy, { 'dosage.go': repaired })).outcome).not.toBe('fixed');
 });
 
 test('cgo', async () => {

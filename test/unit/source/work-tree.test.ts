@@ -13,6 +13,13 @@ async function filesIn(repo) {
   return Object.fromEntries(await Promise.all(tree.paths.map(async (path) => [path, await tree.read(path)])));
 }
 
+test('a folder that becomes a clone of its own is read as one', async () => {
+  const folder = join(await makeRepo({ outer: '1', 'inner/own': '2' }), 'inner');
+  expect(await filesIn(folder)).toEqual({ outer: '1', 'inner/own': '2' });
+  await git(folder, 'init');
+  expect(await filesIn(folder)).toEqual({ own: '2' });
+});
+
 describe.each(['--skip-worktree', '--assume-unchanged'])('a file marked %s', (mark) => {
   test('is read as it stands, and keeps its mark', async () => {
     const repo = await makeRepo({ 'é dit': 'old', gone: 'old', same: 'old' });
