@@ -10,7 +10,14 @@ import { redaction } from './rows/redaction.mjs';
 import { scale } from './rows/scale.mjs';
 import { commits, order } from './rows/searches.mjs';
 import { start } from './rows/start.mjs';
-import { coldVerifies, kindsOfFix, relatedTests, warmRebuilds, warmVerifies } from './rows/verify.mjs';
+import {
+  coldVerifies,
+  kindsOfFix,
+  relatedTests,
+  warmRebuilds,
+  warmVerifies,
+  wrongZoneFix,
+} from './rows/verify.mjs';
 import { why } from './rows/why.mjs';
 import { compiledProjects } from './support/compiled.mjs';
 import { timed } from './support/measure.mjs';
@@ -33,6 +40,7 @@ const parts = {
   ...Object.fromEntries(verifies),
   'cpp-warm': () => warmRebuilds(cpp),
   fixes: () => kindsOfFix(plainBugs.node),
+  wrong: () => wrongZoneFix(projects.node),
   related: () => relatedTests(plainBugs.node),
   ...{ change, order, commits, capture, why, start, scale, growth, bisect, machines, output, redaction },
 };

@@ -55,6 +55,15 @@ export async function kindsOfFix(project) {
   compare('A fix given as a `ref`', times.ref, 'a patch', times.plain, { atMost: 1.5 });
 }
 
+/** A wrong fix is spared the runs in other zones. */
+export async function wrongZoneFix(project) {
+  const times = await onWarmServer({ ...project, rounds: 3 }, (verify, clone) => ({
+    plain: () => verify(),
+    wrong: async () => verify({ patch: await clone.newPatch({ fixed: false }) }, 'still-failing'),
+  }));
+  compare('A wrong fix to a zone bug', times.wrong, 'the true one', times.plain, { atMost: 0.8 });
+}
+
 /** What the tests beside the captured one add. It needs the Node project. */
 export async function relatedTests(project) {
   const related = moreNodeTests(5);
