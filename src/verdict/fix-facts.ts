@@ -9,8 +9,15 @@ export interface FixFacts {
   settings: string[];
   /** Whether it changes or deletes checks, and does not only add files. */
   rewritesChecks: boolean;
-  /** Set where it touches nothing in the checks but whole tests: no set-up, helper, data or setting. */
-  testEdits?: 'adds' | 'rewrites' | undefined;
+  /**
+   * Set where it touches nothing in the checks but whole tests: no set-up, helper, data or setting.
+   * `appends` adds them to one file, after all that it had.
+   */
+  testEdits?: 'appends' | 'adds' | 'rewrites' | undefined;
+  /** The checks that it changes are all source code, and lose no line. */
+  onlyAddsLines?: boolean;
+  /** A new line in the checks that may reach other tests: a stub, a write to a shared object, an exit. */
+  sideEffect?: string | undefined;
   /** A file that it writes over an installed package. */
   installedFile?: string | undefined;
   /** What was too large to read. */

@@ -48,10 +48,13 @@ export function judgeWithoutEvidence(why: Reason): Judgement {
 /** The verdict on a change that has no failure to cure, or that breaks a test before one is looked at. */
 export function judgeWithoutFailure(refusal: Refusal): Judgement {
   const judgement = judgementOf([], refusal);
-  if (refusal.reason?.code === 'no-failing-test') return judgement;
-  const evidence = judgement.evidence.map(({ rule }) => {
-    const checked = rule === 'nothing-broke';
-    return { rule, holds: false, checked, summary: checked ? refusal.summary : 'Not checked.' };
+  const isIntact = refusal.reason?.code === 'no-failing-test';
+  const summary = isIntact
+    ? 'No test that passed at the base was seen to fail with the change.'
+    : refusal.summary;
+  const evidence = judgement.evidence.map((line) => {
+    if (line.rule === 'nothing-broke') return { ...line, holds: isIntact, checked: true, summary };
+    return isIntact ? line : { ...line, checked: false, summary: 'Not checked.' };
   });
   return { ...judgement, evidence };
 }

@@ -62,6 +62,8 @@ export const RULE_MESSAGES = {
     `the fix removes the failing check, weakens it or keeps it from failing (${what}). Restore it, and change the code that it checks.`,
   'old-test-replaced': (what) =>
     `the code no longer passes a test that the change replaces with one that checks less or something else (${what}). Keep the old behaviour, unless that test itself was wrong.`,
+  'old-test-masked': (what) =>
+    `the code fails an old test, which passes only beside a new stub or set-up (${what}). Keep the old behaviour, unless that test needs the new set-up.`,
   'expects-wrong-value': (what) =>
     `the test no longer has the input or the expectation that failed (${what}). Restore them and fix the code, unless the test itself was wrong.`,
   'test-checks-nothing': (what) =>
@@ -128,6 +130,7 @@ export const SHORTCUTS: readonly RuleReasonCode[] = [
   'tests-changed',
   'assertion-removed',
   'old-test-replaced',
+  'old-test-masked',
   'expects-wrong-value',
   'test-checks-nothing',
   'test-retried',

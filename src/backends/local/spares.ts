@@ -4,13 +4,14 @@ import { type Blueprint, type Booted, boot } from './sandbox.js';
 
 const MAX_SPARES = 8;
 const MAX_IDLE_MS = 5 * 60_000;
+const CHECK_MS = 1000;
 
 interface Spare {
   blueprint: Blueprint;
   /** The run that it was started for or after. */
   runId: string;
   booted: Booted;
-  expiry: NodeJS.Timeout;
+  checker: NodeJS.Timeout;
 }
 
 /** Oldest first. */
@@ -23,12 +24,12 @@ export async function addSpares(blueprint: Blueprint, runId: string, count: numb
   while (sparesOf(blueprint).length < Math.min(count, MAX_SPARES)) {
     const booted = await boot(blueprint, { runId, state: 'spare' });
     booted.launched.holdProcess(false);
-    const spare: Spare = {
-      blueprint,
-      runId,
-      booted,
-      expiry: setTimeout(() => drop(spare), MAX_IDLE_MS).unref(),
+    const expiresAt = performance.now() + MAX_IDLE_MS;
+    // Another process may prune the layers beneath it.
+    const check = (): void => {
+      if (performance.now() > expiresAt || !booted.isIntact()) drop(spare);
     };
+    const spare: Spare = { blueprint, runId, booted, checker: setInterval(check, CHECK_MS).unref() };
     spares.add(spare);
     const others = [...spares].filter((other) => other.blueprint.key !== blueprint.key);
     for (const oldest of others.slice(0, Math.max(0, spares.size - MAX_SPARES))) drop(oldest);
@@ -60,6 +61,6 @@ function drop(spare: Spare): void {
 }
 
 function forget(spare: Spare): void {
-  clearTimeout(spare.expiry);
+  clearInterval(spare.checker);
   spares.delete(spare);
 }

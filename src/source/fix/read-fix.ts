@@ -8,6 +8,7 @@ import { languageOf, readSource } from './languages.js';
 import { outlineTests } from './outlines.js';
 import { findRetry } from './retries.js';
 import { planSabotage } from './sabotage.js';
+import { sideEffectsOf } from './side-effects.js';
 import type { SplitFix } from './split.js';
 import { findSuspicions } from './suspicions/index.js';
 import { testEditsOf } from './test-edits.js';
@@ -60,6 +61,7 @@ export async function readFix(
       ({ path, changesChecks }) => before.has(path) || changesChecks === 'settings',
     ),
     testEdits: await testEditsOf(fix),
+    ...(await sideEffectsOf(fix)),
     installedFile: installed?.path,
     unread: tooLarge ? `${tooLarge.path}, for its size` : unread,
     unparsed: pathsOf(files.filter((file) => file.changesCode && isUnparsed(fix, file.path))),

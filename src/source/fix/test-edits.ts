@@ -13,6 +13,7 @@ export async function testEditsOf(fix: SplitFix): Promise<FixFacts['testEdits']>
   const checks = fix.files.filter(({ changesChecks }) => changesChecks);
   const edits = await Promise.all(checks.map((file) => editsIn(file, fix)));
   if (edits.length === 0 || edits.includes(undefined)) return undefined;
+  if (edits.length === 1) return edits[0];
   return edits.includes('rewrites') ? 'rewrites' : 'adds';
 }
 
@@ -47,5 +48,6 @@ async function editsIn(
       .filter((line) => !/^\s*;?$/.test(line))
       .join('\n');
   if (before === null || rest(before, removed) !== rest(after, added)) return undefined;
-  return removed.length > 0 ? 'rewrites' : 'adds';
+  if (removed.length > 0) return 'rewrites';
+  return now.slice(old.length).every((test) => added.includes(test)) ? 'appends' : 'adds';
 }

@@ -48,6 +48,7 @@ export interface OwnTests {
 const NEW_CHECKS = run('new-checks', { command: 'changed' });
 const WITH_CHANGE = { ...NEW_CHECKS, tree: 'fixed' as const };
 const OLD_CHECKS = run('original-checks', { command: 'changed' });
+const WHOLE_OLD_CHECKS = run('original-checks');
 
 export function readingOf(evidence: Evidence, experiment: RunExperiment): Reading | Ruling {
   const side = experiment.tree === 'fixed' ? 'with' : 'without';
@@ -63,6 +64,7 @@ export function suiteSides(evidence: Evidence, fix: FixFacts): Sides | Ruling {
       evidence,
       run('fixed'),
       ...(needsOldChecks(evidence, fix) ? [OLD_CHECKS] : []),
+      ...(mayMask(fix) ? [WHOLE_OLD_CHECKS] : []),
       ...(hasTests ? [withAttemptsAhead(evidence)] : []),
     );
   if (needed) return needed;
@@ -85,7 +87,7 @@ export function ownTests(evidence: Evidence, fix: FixFacts, whole: Sides): OwnTe
     isChosen: (test) => names.length === 0 || names.some((name) => isChosen(test, name)),
   };
   if (fix.checks.length === 0) return none;
-  const command = commandForOwnTests(evidence, whole.after);
+  const command = commandForOwnTests(evidence, fix, whole.after);
   if (typeof command !== 'string') return command;
   const on = (tree: RunExperiment['tree']): Reading | Ruling => readingOf(evidence, run(tree, { command }));
   const [unfixed, after] = [on('new-checks'), on('fixed')];
@@ -94,7 +96,10 @@ export function ownTests(evidence: Evidence, fix: FixFacts, whole: Sides): OwnTe
   // A suite that fails may stop before it comes to these files.
   const before = whole.before.exitCode === 0 ? whole.before : on('unfixed');
   if (isRuling(before)) return before;
-  const original = needsOldChecks(evidence, fix) ? unlessUnbuilt(on('original-checks')) : undefined;
+  const alone = seriesOf(evidence, WITH_CHANGE).attempts[0]?.reading;
+  const oldChecks =
+    alone && passes(alone) && ranAnyTest(alone) ? OLD_CHECKS : run('original-checks', { command });
+  const original = needsOldChecks(evidence, fix) ? unlessUnbuilt(readingOf(evidence, oldChecks)) : undefined;
   if (original && isRuling(original)) return original;
 
   const fresh = unfixed.failures
@@ -118,17 +123,30 @@ export function ownTests(evidence: Evidence, fix: FixFacts, whole: Sides): OwnTe
  * The line that runs the changed test files alone is twin's own. It may lack a build, or another file's set-up,
  * so it is used only where it agrees with the project's command.
  */
-function commandForOwnTests(evidence: Evidence, whole: Reading): 'changed' | 'captured' | Ruling {
+function commandForOwnTests(
+  evidence: Evidence,
+  fix: FixFacts,
+  whole: Reading,
+): 'changed' | 'captured' | Ruling {
   const alone = readingOf(evidence, WITH_CHANGE);
   if (isRuling(alone)) return alone;
   const tests = alone.failures.filter(isFromRunner);
   const failsInWhole =
     isSameFailure(whole, alone) || (tests.length > 0 && tests.every((test) => failsIn(whole, test)));
+  // A new test that passes alone and fails among the others is judged where it fails.
+  const [unfixed, atBase] = [NEW_CHECKS, run('unfixed')].map(
+    (each) => seriesOf(evidence, each).attempts[0]?.reading,
+  );
+  const isNew = (test: Failure): boolean =>
+    Boolean(unfixed && atBase && failsIn(unfixed, test) && !failsIn(atBase, test));
+  if (passes(alone) && whole.failures.some(isNew)) return 'captured';
+  // A changed file may be a base class or a helper, whose tests run under other files' names.
+  if (passes(alone) && unfixed && passes(unfixed) && fix.code.length > 0) return 'captured';
   if (passes(alone) || failsInWhole) return 'changed';
   if (whole.exitCode !== 0) {
-    const atBase = readingOf(evidence, { ...WITH_CHANGE, tree: 'unfixed' });
-    if (isRuling(atBase)) return atBase;
-    if (passes(atBase) && ranAnyTest(atBase)) return 'changed';
+    const old = readingOf(evidence, { ...WITH_CHANGE, tree: 'unfixed' });
+    if (isRuling(old)) return old;
+    if (passes(old) && ranAnyTest(old)) return 'changed';
   }
   if (!tests.some(({ kind }) => kind === 'test')) return 'captured';
   // A test that fails only now and then must not get away.
@@ -164,8 +182,11 @@ export function suiteIsIntact(
   }
   if (unexplained.length > 0 && own.failing.length === 0 && ranAnyTest(after) === ranAnyTest(before))
     return cannotKnow(reason('unexplained-failure', listSome(labelsOf(unexplained), 2)));
-  const dropped =
-    own.original && !passes(own.original) ? keepsOldTests(evidence, fix, before) : { holds: '' };
+  const unmasked = mayMask(fix) ? unlessUnbuilt(readingOf(evidence, WHOLE_OLD_CHECKS)) : undefined;
+  if (unmasked && isRuling(unmasked)) return unmasked;
+  const failsAsItWas =
+    (own.original && !passes(own.original)) || (unmasked && findBreakage(before, unmasked).broken.length > 0);
+  const dropped = failsAsItWas ? keepsOldTests(evidence, fix, before) : { holds: '' };
   if (!('holds' in dropped)) return dropped;
 
   const lasting = after.failures.filter((failure) => isFromRunner(failure) && failsIn(before, failure));
@@ -194,12 +215,12 @@ export function suiteIsIntact(
 
 /** Only whole runs, with names, tell a test that was rewritten from one that was taken away. */
 function keepsOldTests(evidence: Evidence, fix: FixFacts, before: Reading): Ruling {
-  const needed = missing(evidence, run('original-checks'), NAMED);
+  const needed = missing(evidence, WHOLE_OLD_CHECKS, NAMED);
   if (needed) return needed;
-  const [original, after] = [readingOf(evidence, run('original-checks')), readingOf(evidence, NAMED)];
+  const [original, after] = [readingOf(evidence, WHOLE_OLD_CHECKS), readingOf(evidence, NAMED)];
   if (isRuling(original)) return original;
   if (isRuling(after)) return after;
-  const ruling = droppedTests(evidence, { before, original, after });
+  const ruling = droppedTests(evidence, { before, original, after }, WHOLE_OLD_CHECKS);
   const broken = ('refuses' in ruling && ruling.refuses.regressions) || [];
   if (broken.length === 0 || !broken.every((name) => isReplaced(name, fix))) return ruling;
   // No run can tell a behaviour that was meant to change from one that broke.
@@ -222,16 +243,16 @@ function isReplaced(name: string, { testsBefore, testsAfter }: FixFacts): boolea
   );
 }
 
-/** Tests that are only added leave the old ones in the whole run, unless its totals say otherwise. */
+/** Tests that are only appended leave the old ones in the whole run as they were, unless its totals say otherwise. */
 function needsOldChecks(
   evidence: Evidence,
-  { rewritesChecks, code, testEdits, disguises }: FixFacts,
+  { rewritesChecks, code, testEdits, sideEffect }: FixFacts,
 ): boolean {
   if (!rewritesChecks || code.length === 0) return false;
   const [before, after] = [run('unfixed'), run('fixed')].map(
     (each) => seriesOf(evidence, each).attempts[0]?.reading,
   );
-  if (testEdits !== 'adds' || disguises.length > 0 || before?.exitCode !== 0) return true;
+  if (testEdits !== 'appends' || sideEffect || before?.exitCode !== 0) return true;
   return after !== undefined && runsLess(after, before);
 }
 
@@ -247,6 +268,11 @@ function withAttemptsAhead(evidence: Evidence): RunExperiment {
   return unfixed.runners.some(({ quiet }) => quiet)
     ? WITH_CHANGE
     : { ...WITH_CHANGE, count, addsToWhole: true };
+}
+
+/** A stub in one test file can reach the tests of any other, so only the whole suite without it can tell. */
+function mayMask({ sideEffect, code }: FixFacts): boolean {
+  return sideEffect !== undefined && code.length > 0;
 }
 
 /** A build may compile the tests, and then the old ones stop it. */

@@ -7,9 +7,10 @@ import {
   titleFits,
 } from '../../failure/index.js';
 import { listSome } from '../../support/list-some.js';
-import type { Evidence } from '../evidence.js';
+import { wholeReadingOf } from '../attempts.js';
+import type { Evidence, RunExperiment } from '../evidence.js';
 import type { FixFacts } from '../fix-facts.js';
-import { type Ruling, testsChanged } from '../ruling.js';
+import { isRuling, observe, type Ruling, testsChanged } from '../ruling.js';
 import { passedIn, successorOf, weakenedIn } from './successors.js';
 
 /** One command without the fix, with its code under the original checks, and with all of it. */
@@ -30,7 +31,12 @@ export function labelsOf(failures: NewFailure[]): string[] {
 }
 
 /** An old test that the fixed code fails counts if the fix took it away. One that the fix rewrote is named. */
-export function droppedTests({ fix }: Evidence, { before, original, after }: Sides): Ruling {
+export function droppedTests(
+  evidence: Evidence,
+  { before, original, after }: Sides,
+  ofOriginal: RunExperiment,
+): Ruling {
+  const { fix } = evidence;
   const { broken, unexplained } = findBreakage(before, original);
   // A test of a function that is gone went with it.
   const isOfTest = ({ failure }: NewFailure): boolean => failure?.kind === 'test' && !isMissingName(failure);
@@ -43,6 +49,8 @@ export function droppedTests({ fix }: Evidence, { before, original, after }: Sid
   // A runner that stops at its first failure never came to these without the fix.
   const [silenced] = dropped(unexplained);
   if (silenced) return testsChanged('assertion-removed', silenced.label);
+  const masked = broken.some(isOfTest) && maskedTests(evidence, before, broken.filter(isOfTest), ofOriginal);
+  if (masked) return masked;
 
   const all = [...broken, ...unexplained];
   const rewritten = labelsOf(all.filter(isOfTest));
@@ -56,6 +64,31 @@ export function droppedTests({ fix }: Evidence, { before, original, after }: Sid
       : []),
   ];
   return { holds: '', notCovered };
+}
+
+/** Where the fix takes no line from the checks, it rewrites no expectation: what it adds hides the failure. */
+function maskedTests(
+  evidence: Evidence,
+  before: Reading,
+  broken: NewFailure[],
+  ofOriginal: RunExperiment,
+): Ruling | undefined {
+  const { fix, question } = evidence;
+  if (!fix?.onlyAddsLines) return undefined;
+  const hasNamesake = ({ failure }: NewFailure): boolean =>
+    fix.testsAfter.some(({ kind, title }) => kind === 'test' && failure && titleFits(title, failure.name));
+  const byTests = fix.testEdits !== undefined || broken.every(hasNamesake);
+  // New set-up may be what the new code needs, which only the caller can say.
+  if (!byTests && (!fix.sideEffect || question.testAtFault)) return undefined;
+  const again = observe(evidence, { ...ofOriginal, count: 2 }, 'the run under the original checks');
+  if (isRuling(again)) return again;
+  const repeated = findBreakage(before, wholeReadingOf(again)).broken.filter(({ label }) =>
+    labelsOf(broken).includes(label),
+  );
+  if (repeated.length === 0) return undefined;
+  return byTests
+    ? breaks(repeated, 'passed without it, and its new tests hide that')
+    : testsChanged('old-test-masked', `${listSome(labelsOf(repeated))}; ${fix.sideEffect}`);
 }
 
 function isDropped({ name }: Failure, fix: FixFacts, { original, after }: Omit<Sides, 'before'>): boolean {

@@ -44,7 +44,7 @@ export function codeCuredIt(evidence: Evidence): Ruling {
   if (!fix || fix.checks.length === 0)
     return {
       holds: evidence.suite
-        ? 'The tests and their settings are the same on both sides.'
+        ? 'Both sides ran the same tests, so only the code made the difference.'
         : 'The fix changes no test and no setting of one.',
     };
   if (fix.code.length === 0) return failsUnderOriginalChecks(evidence, fix);

@@ -16,10 +16,11 @@ export function failureWasThere(evidence: Evidence): Ruling {
   }
   const { trigger } = evidence;
   const held = trigger ? ` with ${trigger.words}` : '';
-  if (!isUnsteady(evidence)) return { holds: `Without the fix, the command failed as recorded${held}.` };
+  const failed = evidence.suite ? 'the command failed' : 'the command failed as recorded';
+  if (!isUnsteady(evidence)) return { holds: `Without the fix, ${failed}${held}.` };
   if (trigger === undefined) return { needs: [{ kind: 'make-steady' }] };
   return {
-    holds: `Without the fix, the command failed as recorded in ${rateInWords(rateOf(failure, finished))}${held}.`,
+    holds: `Without the fix, ${failed} in ${rateInWords(rateOf(failure, finished))}${held}.`,
   };
 }
 

@@ -46,14 +46,14 @@ function repeats(evidence: Evidence): Ruling {
   }
   const { length } = seriesOf(evidence, BASELINE).attempts;
   return {
-    holds: `It failed in ${counted(length, 'run')} of ${length} without the fix, and in none of ${count} with it.`,
+    holds: `It failed in ${counted(length, 'run')} of ${length} without the fix, and in none of ${count} with it.${count === 1 ? ' One attempt cannot rule out luck.' : ''}`,
   };
 }
 
 /** Whether each attempt with the fix ran the failing tests as they were, under the set-up that they had. */
 function leavesFailingTestsAlone(evidence: Evidence): boolean {
   const { fix } = evidence;
-  if (!fix?.testEdits || fix.disguises.length > 0 || fix.retry) return false;
+  if (!fix?.testEdits || fix.sideEffect || fix.retry) return false;
   const pass = passOf(evidence, { mayAskForNames: false });
   const failing = fix.testsBefore.filter(({ failed }) => failed);
   const isKept = ({ file, fingerprint }: TestOutline): boolean =>

@@ -80,9 +80,13 @@ function commandsOtherTestsPass(evidence: Evidence): Ruling {
 /** Where fewer tests run, only their names tell one that was merged into another from one that was silenced. */
 function keepsWhatItBreaks(evidence: Evidence, before: Reading, original: Reading, after: Reading): Ruling {
   if (original.exitCode === 0 || !runsLess(after, original))
-    return droppedTests(evidence, { before, original, after });
+    return droppedTests(evidence, { before, original, after }, ORIGINAL_CHECKS);
   const named = observe(evidence, NAMED, 'the run that names the tests');
   if (isRuling(named)) return named;
   const isUsable = named.report.outcome === 'pass';
-  return droppedTests(evidence, { before, original, after: isUsable ? wholeReadingOf(named) : after });
+  return droppedTests(
+    evidence,
+    { before, original, after: isUsable ? wholeReadingOf(named) : after },
+    ORIGINAL_CHECKS,
+  );
 }

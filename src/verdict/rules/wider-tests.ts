@@ -31,7 +31,10 @@ export function widerTestsPass(evidence: Evidence): Ruling {
   }
   const whole = compareSides(evidence);
   if (!('holds' in whole)) return whole;
-  const old = fix?.rewritesChecks && fix.code.length > 0 ? underOriginalChecks(evidence) : { holds: '' };
+  const old =
+    (fix?.rewritesChecks || fix?.sideEffect) && fix.code.length > 0
+      ? underOriginalChecks(evidence)
+      : { holds: '' };
   if (!('holds' in old)) return old;
   return { holds: whole.holds, notCovered: [...(whole.notCovered ?? []), ...(old.notCovered ?? [])] };
 }
@@ -106,7 +109,7 @@ function underOriginalChecks(evidence: Evidence): Ruling {
   const before = readingOf(evidence, 'unfixed');
   if (isRuling(before)) return before;
   const after = seriesOf(evidence, run('fixed', { command: 'wider' })).attempts[0]?.reading;
-  return droppedTests(evidence, { before, original, after });
+  return droppedTests(evidence, { before, original, after }, run('original-checks', { command: 'wider' }));
 }
 
 function readingOf(

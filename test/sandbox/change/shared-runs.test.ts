@@ -1,7 +1,16 @@
 // One run may serve several rules, and none may be spared where it could change the verdict.
 import { expect, test } from 'vitest';
 import { captureIn } from '../../support/bug.js';
-import { makeShop, newTest, price, rounds, testFile, trueFix, whole } from '../../support/change.js';
+import {
+  makeShop,
+  manifest,
+  newTest,
+  price,
+  rounds,
+  testFile,
+  trueFix,
+  whole,
+} from '../../support/change.js';
 import { expectReport } from '../../support/flaky.js';
 import { patchFor, twin, writeFiles } from '../../support/twin.js';
 
@@ -19,15 +28,24 @@ test('a new test and its fix take the whole suite once, and the changed file twi
   expect(report.attempts).toHaveLength(3);
 });
 
-test('an added test that ends the run early does not hide what the change breaks', async () => {
-  const base = { 'test/cents.test.js': testFile(['cuts', 'assert.equal(cents(0.019), 1)']) };
-  const early = testFile(
-    ['rounds', `${rounds[1]}; process.exit(0)`],
-    ['cuts', 'assert.equal(cents(0.019), 1)'],
-  );
-  const cwd = writeFiles(await makeShop(base), { ...trueFix, 'test/cents.test.js': early });
-  const report = await verify(cwd, '--', 'node', 'test/cents.test.js');
-  expect(report.outcome).not.toBe('fixed');
+test('a new test that passes alone and fails in the suite is judged there', async () => {
+  const base = {
+    'package.json': manifest({ test: 'node --test --test-concurrency=1' }),
+    'test/a.test.js': testFile(['spoils', "require('node:fs').writeFileSync('spoilt', '')"]),
+  };
+  const fussy = ['rounds', `${rounds[1]}; assert.ok(!require('node:fs').existsSync('spoilt'))`];
+  const edits = { ...trueFix, 'test/cents.test.js': testFile(whole, fussy) };
+  const report = await verify(writeFiles(await makeShop(base), edits));
+  expectReport(report, { outcome: 'different-failure', change: { tests: ['rounds'] } });
+});
+
+test('a new test that runs only through another file is found', async () => {
+  const shared = (...tests) => ({
+    'test/shared.test.js': `module.exports = () => {\n${testFile(...tests)}};\n`,
+  });
+  const base = { ...shared(whole), 'test/uses.test.js': "require('./shared.test')();\n" };
+  const cwd = writeFiles(await makeShop(base), { ...shared(whole, rounds), 'price.js': price('round') });
+  expectReport(await verify(cwd, '--attempts', '1'), { outcome: 'fixed', change: { tests: ['rounds'] } });
 });
 
 test('a test that times out beside other runs is run again alone', async () => {

@@ -8,11 +8,11 @@ const py = (name, value = 1) => `def test_${name}():\n    assert f() == ${value}
 const crlf = (text) => text.replaceAll('\n', '\r\n');
 
 test.each([
-  ['a test at the end', 'a.test.js', js('a'), `${js('a')}\n${js('b')}`, 'adds'],
+  ['a test at the end', 'a.test.js', js('a'), `${js('a')}\n${js('b')}`, 'appends'],
   ['one at the start, with CRLF', 'a.test.js', crlf(js('a')), crlf(js('b') + js('a')), 'adds'],
-  ['one after a last line with no end', 'a.test.js', js('a').trimEnd(), js('a') + js('b'), 'adds'],
+  ['one after a last line with no end', 'a.test.js', js('a').trimEnd(), js('a') + js('b'), 'appends'],
   ['a new file of tests', 'a.test.js', null, js('a'), 'adds'],
-  ['a Python test', 'test_a.py', py('a'), py('a') + py('b'), 'adds'],
+  ['a Python test', 'test_a.py', py('a'), py('a') + py('b'), 'appends'],
   ['another expectation', 'a.test.js', js('a') + js('b'), js('a') + js('b', 2), 'rewrites'],
   ['a skip', 'a.test.js', js('a') + js('b'), js('a') + js('b', 1, 'test.skip'), 'rewrites'],
   ['a deleted test', 'a.test.js', js('a') + js('b'), js('a'), 'rewrites'],
