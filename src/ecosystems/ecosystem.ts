@@ -189,6 +189,8 @@ export interface InstallPlan {
   env: Record<string, string>;
   /** Absolute paths, `*` allowed, that are keyed by content and so can go from the baseline to later forks. */
   compileCaches: string[];
+  /** Compile caches whose hits may be out of date. They serve only the repeats of a run that did without them. */
+  unsoundCaches?: string[];
   /**
    * For a cache whose keys leave something out: shell text that drops the entries which a change to the tree
    * that filled it may have outdated. `edited` is null where more changed than what some files say.

@@ -23,9 +23,11 @@ interface CompileCaches {
   paths: string[];
   /** Its keys leave out the files that an entry imports. */
   holdsTsJest: boolean;
+  /** A hit in these may be out of date. */
+  unsound: string[];
 }
 
-const NONE: CompileCaches = { paths: [], holdsTsJest: false };
+const NONE: CompileCaches = { paths: [], holdsTsJest: false, unsound: [] };
 
 /** Caches that the baseline may fill for a fix, because a hit is what compiling again would give. */
 export async function compileCaches(
@@ -48,21 +50,24 @@ export async function compileCaches(
   const hasOtherSettings = commands.some(
     (command) => command.includes('jest') && / (?:-c|--config|--transform)\b/.test(command),
   );
-  if (caches.length === 0 || hasOtherSettings) return NONE;
+  if (caches.length === 0) return NONE;
   const [now, before, typesNow, typesBefore] = await Promise.all([
     transformSettings(project),
     transformSettings(captured),
     textOfFiles(project.files, TYPESCRIPT_SETTINGS),
     textOfFiles(captured.files, TYPESCRIPT_SETTINGS),
   ]);
+  if (now !== before || typesNow !== typesBefore) return NONE;
   const reachesSource =
     [OWN_TRANSFORMER, COMPUTES_PATHS, READS_OTHER_FILES].some((sign) =>
       sign.test(now.replace(PACKAGED_PRESET, '')),
     ) || namesOwnPackage(now, project);
   // Only the imports that name a file can be followed, to drop what ts-jest made of that file.
   const holdsTsJest = now.includes('ts-jest');
-  if (holdsTsJest && (project.workspaces.length > 1 || /"(?:paths|rootDirs)"/.test(typesNow))) return NONE;
-  return now === before && typesNow === typesBefore && !reachesSource ? { paths: caches, holdsTsJest } : NONE;
+  const hasMappedImports = project.workspaces.length > 1 || /"(?:paths|rootDirs)"/.test(typesNow);
+  return hasOtherSettings || reachesSource || (holdsTsJest && hasMappedImports)
+    ? { ...NONE, unsound: caches }
+    : { ...NONE, paths: caches, holdsTsJest };
 }
 
 async function transformSettings({ files, workspaces }: Project): Promise<string> {

@@ -63,6 +63,7 @@ export async function plan(input: PlanInput): Promise<InstallPlan | null> {
     path: [],
     env: managerEnv(toolchains, projects, registries),
     compileCaches: [...new Set(caches.flatMap(({ paths }) => paths))],
+    unsoundCaches: [...new Set(caches.flatMap(({ unsound }) => unsound))],
     ...(caches.some(({ holdsTsJest }) => holdsTsJest) && {
       dropStale: (before, edited) => dropStaleEntries([before, files], edited),
     }),

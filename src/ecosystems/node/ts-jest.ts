@@ -1,4 +1,4 @@
-// What ts-jest makes of a file depends on the types of all that it imports, and its key covers direct imports alone.
+// What ts-jest makes of a file depends on the types of all that it imports, and its key covers the nearest imports alone.
 import { posix } from 'node:path';
 import { groupBy } from '../../support/collections.js';
 import type { ProjectFiles } from '../ecosystem.js';

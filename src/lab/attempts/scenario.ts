@@ -23,6 +23,8 @@ export interface Scenario {
   downloads?: Carried;
   /** Only saves time, and so is not part of the key. */
   compileCache?: Carried;
+  /** Takes the compile cache even where that may be out of date. */
+  acceptsStale?: boolean;
   /** What is left of a budget. A run that it cuts short is never remembered, so it is not part of the key. */
   limitMs?: number;
 }
@@ -95,6 +97,7 @@ export function inEnvironment(like: Scenario, environment: Environment): Scenari
   // A compile cache is keyed by the source, but not always by the compiler's own packages.
   const sameCompiler =
     environment.dependenciesId === like.environment.dependenciesId &&
+    environment.areCachesSound === like.environment.areCachesSound &&
     isDeepStrictEqual(environment.compileCaches, like.environment.compileCaches);
   return { ...like, environment, compileCache: sameCompiler ? like.compileCache : undefined };
 }
@@ -110,7 +113,8 @@ export async function withDownloads(lab: Lab, { environment, downloads }: Scenar
 }
 
 export async function machinePlanOf(lab: Lab, scenario: Scenario): Promise<MachinePlan> {
-  const { conditions, compileCache } = scenario;
+  const { conditions, environment, acceptsStale } = scenario;
+  const compileCache = environment.areCachesSound || acceptsStale ? scenario.compileCache : undefined;
   const plain = await withDownloads(lab, scenario);
   const { stack, uploads, env } = compileCache ? await withCarried(lab, plain, compileCache) : plain;
   const setup = setupFor(conditions, conditions.cwd, plain.subject.snapshot.tree.paths);

@@ -5,7 +5,7 @@ import type { Lab } from '../lab.js';
 import { runAttempt } from './attempt.js';
 import type { Scenario } from './scenario.js';
 
-interface SeriesPlan {
+export interface SeriesPlan {
   label: string;
   count: number;
   /** The failure to look for. */

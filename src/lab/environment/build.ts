@@ -51,6 +51,8 @@ export interface Environment {
   env: Record<string, string>;
   toolchains: Toolchains;
   compileCaches: string[];
+  /** False where a hit in them may be out of date. */
+  areCachesSound: boolean;
   /** Shell text that drops what this tree outdates from compile caches that another one filled. */
   dropStale(filledBy: Tree): Promise<string[]>;
   downloadCaches: string[];
@@ -115,7 +117,7 @@ export async function buildPlanned(lab: Lab, subject: Subject, plans: InstallPla
     uploads: once(top.forkUploads),
     env,
     toolchains,
-    compileCaches: plans.flatMap((plan) => plan.compileCaches),
+    ...compileCachesOf(plans),
     dropStale: dropStaleFor(plans, snapshot.tree),
     servesFixes: top.stage?.steps.every(isReusable) ?? true,
     optionalMs: top.stage?.steps.every((step) => step.isOptional) ? stepsMs : 0,
@@ -149,6 +151,13 @@ async function plansFor(lab: Lab, subject: Subject): Promise<InstallPlan[]> {
       `no manifest of the reporter's project installs ${replacement.name}`,
     );
   return plans;
+}
+
+function compileCachesOf(plans: InstallPlan[]): Pick<Environment, 'compileCaches' | 'areCachesSound'> {
+  const sound = plans.flatMap((plan) => plan.compileCaches);
+  const unsound = plans.flatMap((plan) => plan.unsoundCaches ?? []);
+  const areCachesSound = sound.length > 0 || unsound.length === 0;
+  return { compileCaches: areCachesSound ? sound : unsound, areCachesSound };
 }
 
 function dropStaleFor(plans: InstallPlan[], tree: Tree): Environment['dropStale'] {

@@ -16,6 +16,7 @@ import {
 import { isBudgeted } from '../../verdict/ruling.js';
 import { wasCutOffline } from '../attempts/attempt.js';
 import { withFreshDownloads, withKnownDownloads } from '../attempts/caches.js';
+import { runWithQuickRepeats } from '../attempts/quick-repeats.js';
 import { recordRelapse, relapseOf } from '../attempts/relapses.js';
 import { recall, remember } from '../attempts/remembered.js';
 import { sample, usualMsOf } from '../attempts/sample.js';
@@ -192,7 +193,11 @@ export class SeriesMaker {
       const { budget } = this.lab;
       const series = isBudgeted(evidence, experiment)
         ? budget.spend(() => runSeries(this.lab, { ...scenario, limitMs: Math.max(1, budget.leftMs) }, plan))
-        : runSeries(this.lab, scenario, plan);
+        : (isFix && !evidence.trigger && !isUnsteady(evidence) ? runWithQuickRepeats : runSeries)(
+            this.lab,
+            scenario,
+            plan,
+          );
       return { ...(await series), scenario };
     };
     const offline = await runOn(start);

@@ -103,6 +103,20 @@ describe('a workspace with a committed lockfile, run from a member', () => {
     ));
 });
 
+test("no program of the baseline's build answers for a changed tree", async () => {
+  const rate = (value) => `pub const RATE: u32 = ${value};\n`;
+  const lib = `mod rate;
+pub fn gross() -> u32 { rate::RATE + include_str!("net.txt").parse::<u32>().unwrap() }
+#[test]
+fn adds_the_tax() { assert_eq!(gross(), 119); }
+`;
+  const files = { 'src/lib.rs': lib, 'src/rate.rs': rate(16), 'src/net.txt': '100' };
+  const staged = await stageVariant(name, { files, failureContains: 'left: 116' });
+  await expectOutcome(staged, { 'src/rate.rs': rate(19) }, 'fixed');
+  await expectOutcome(staged, { 'src/rate.rs': rate(17) }, 'different-failure');
+  await expectOutcome(staged, { 'src/rate.rs': rate(19), 'src/net.txt': '101' }, 'different-failure');
+});
+
 test('lists the releases of a crate', async () => {
   const versions = await rustEcosystem.publishedVersions('semver', await configuredRegistries());
   expect(versions.slice(versions.indexOf('1.0.9')).slice(0, 2)).toEqual(['1.0.9', '1.0.10']);

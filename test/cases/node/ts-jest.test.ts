@@ -5,7 +5,7 @@ import { makeRepo, patchFor } from '../../support/twin.js';
 
 const rate = (value, name = 'Tax') => `export const enum Rate { ${name} = ${value} }\n`;
 
-test("ts-jest's cache serves a fix, but for the files that depend on it from afar", async () => {
+async function stageCart(settings, ...options) {
   const cwd = await makeRepo({
     '.gitignore': 'node_modules\npackage-lock.json\n',
     'package.json': JSON.stringify({
@@ -13,9 +13,13 @@ test("ts-jest's cache serves a fix, but for the files that depend on it from afa
       jest: { preset: 'ts-jest' },
       devDependencies: { jest: '29.7.0', 'ts-jest': '29.2.5', typescript: '5.6.3', '@types/jest': '29.5.14' },
     }),
-    'tsconfig.json': JSON.stringify({ compilerOptions: { strict: true, esModuleInterop: true } }),
+    'tsconfig.json': JSON.stringify({
+      compilerOptions: { strict: true, esModuleInterop: true, ...settings },
+    }),
     'rate.ts': rate(16),
-    'money.ts': "export * from './rate';\n",
+    'law.ts': "export * from './rate';\n",
+    'taxes.ts': "export * from './law';\n",
+    'money.ts': "export * from './taxes';\n",
     // The value is compiled into this file, whose key knows nothing of rate.ts.
     'the-cart.ts': "import { Rate } from './money';\nexport const gross = (net: number) => net + Rate.Tax;\n",
     'cart.test.ts':
@@ -23,10 +27,26 @@ test("ts-jest's cache serves a fix, but for the files that depend on it from afa
   });
   await execa('npm', ['install', '--no-audit'], { cwd });
   const capsule = await captureIn(cwd, { argv: ['npm', 'test'], env: { TZ: 'UTC' } });
-  const verify = async (text) => {
-    const patch = await patchFor(cwd, { 'rate.ts': text });
-    return (await reportOf(['verify', capsule, '--patch', patch, '--attempts', '1'], { cwd })).outcome;
+  return async (edits) =>
+    reportOf(['verify', capsule, '--patch', await patchFor(cwd, edits), ...options], { cwd });
+}
+
+test("ts-jest's cache serves a fix, but for the files that depend on it from afar", async () => {
+  const verify = await stageCart({}, '--attempts', '1');
+  expect((await verify({ 'rate.ts': rate(19) })).outcome).toBe('fixed');
+  expect((await verify({ 'rate.ts': rate(16, 'Renamed') })).outcome).toBe('different-failure');
+});
+
+test('where imports are mapped it serves the repeats, and a stale entry changes no verdict', async () => {
+  const verify = await stageCart({ baseUrl: '.', paths: { tax: ['rate'] } });
+  const judged = async (edits) => {
+    const { outcome, notes } = await verify(edits);
+    return [outcome, notes.some((note) => note.includes('made again without them'))];
   };
-  expect(await verify(rate(19))).toBe('fixed');
-  expect(await verify(rate(16, 'Renamed'))).toBe('different-failure');
+  expect(await judged({ 'the-cart.ts': 'export const gross = (net: number) => net * 1.19;\n' })).toEqual([
+    'fixed',
+    false,
+  ]);
+  expect(await judged({ 'rate.ts': rate(19) })).toEqual(['fixed', true]);
+  expect(await judged({ 'rate.ts': rate(16, 'Renamed') })).toEqual(['different-failure', true]);
 });
