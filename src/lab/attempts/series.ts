@@ -4,6 +4,7 @@ import { type Attempt, resultOf } from '../../verdict/attempts.js';
 import type { Lab } from '../lab.js';
 import { runAttempt } from './attempt.js';
 import type { Scenario } from './scenario.js';
+import { evenWidth } from './turns.js';
 
 export interface SeriesPlan {
   label: string;
@@ -70,7 +71,7 @@ export async function runSeries(
  */
 export function widthFor({ options, system }: Lab, runs: number, failure: Reading | null): number {
   if (options.allowHost?.length || (failure && speaksOfTime(failure))) return 1;
-  return Math.ceil(runs / Math.ceil(runs / system.capacity));
+  return evenWidth(runs, system.capacity);
 }
 
 function wasCutShort(reading: Reading): boolean {

@@ -6,8 +6,18 @@ export class Turns {
   private readonly running = new Set<Promise<unknown>>();
   private lastAlone: Promise<unknown> = Promise.resolve();
 
-  constructor(atOnce: number) {
-    this.limit = pLimit(atOnce);
+  constructor(private readonly most: number) {
+    this.limit = pLimit(most);
+  }
+
+  /** While `work` makes so many attempts, they go in even rounds: a last one by itself would leave cores idle. */
+  async inEvenRounds<T>(attempts: number, work: () => Promise<T>): Promise<T> {
+    this.limit.concurrency = attempts > this.most ? evenWidth(attempts, this.most) : this.most;
+    try {
+      return await work();
+    } finally {
+      this.limit.concurrency = this.most;
+    }
   }
 
   beside<T>(work: () => Promise<T>): Promise<T> {
@@ -22,4 +32,8 @@ export class Turns {
     this.lastAlone = turn.catch(() => {});
     return turn;
   }
+}
+
+export function evenWidth(runs: number, most: number): number {
+  return Math.ceil(runs / Math.ceil(runs / most));
 }

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit/math';
 import pLimit from 'p-limit';
 import type { Reading } from '../../failure/index.js';
 import type { VerifyOptions } from '../../runs/options.js';
@@ -46,11 +47,14 @@ export class Experimenter {
   async perform(experiments: Experiment[], evidence: Evidence): Promise<Evidence> {
     const runs = experiments.filter((experiment) => experiment.kind === 'run');
     const limit = pLimit(widthFor(this.lab, Math.max(1, runs.length), failureOf(evidence)));
-    const results = await Promise.allSettled(
-      experiments.map((experiment) =>
-        experiment.kind === 'run'
-          ? limit(() => this.run(experiment, evidence, runs.length === 1))
-          : this.read(experiment, evidence),
+    const attempts = sumBy(runs, (each) => each.count - seriesOf(evidence, each).attempts.length);
+    const results = await this.lab.turns.inEvenRounds(runs.length > 1 ? attempts : 0, () =>
+      Promise.allSettled(
+        experiments.map((experiment) =>
+          experiment.kind === 'run'
+            ? limit(() => this.run(experiment, evidence, runs.length === 1))
+            : this.read(experiment, evidence),
+        ),
       ),
     );
     const found = results.map((result) => {

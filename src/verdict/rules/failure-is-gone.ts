@@ -4,6 +4,7 @@ import { rateInWords } from '../chance.js';
 import { type Evidence, failureOf, run, seriesOf } from '../evidence.js';
 import { reason } from '../reasons.js';
 import { cannotKnow, counted, isRuling, missing, observe, type Ruling } from '../ruling.js';
+import { ORIGINAL_CHECKS } from './original-checks.js';
 import { passOf, willNeedNames } from './pass.js';
 import { redactionDoubt } from './redaction.js';
 
@@ -15,7 +16,15 @@ export function failureIsGone(evidence: Evidence): Ruling {
   if (!applied) return applyFix(evidence);
   if ('failed' in applied) return cannotKnow(applied.failed);
   const withFix = run('fixed', { count: question.attempts, nameOne: willNeedNames(evidence) });
-  if (!fix) return { needs: [...(missing(evidence, withFix) ? [withFix] : []), { kind: 'read-fix' }] };
+  const mayStart = applied.isPlainEdit && missing(evidence, withFix);
+  if (!fix) return { needs: [...(mayStart ? [withFix] : []), { kind: 'read-fix' }] };
+  // Rule 3 will need that run if these pass, and it costs less beside them than after them.
+  const together =
+    fix.testEdits &&
+    fix.code.length > 0 &&
+    missing(evidence, withFix) &&
+    missing(evidence, withFix, ORIGINAL_CHECKS);
+  if (together) return together;
   const last = observe(evidence, withFix, 'an attempt');
   if (isRuling(last)) return last;
   const { attempts, crowded = [] } = seriesOf(evidence, withFix);
