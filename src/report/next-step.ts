@@ -74,6 +74,10 @@ function adviceOn(code: string, words: Vocabulary): string | undefined {
     'patch-does-not-apply': `Mend the patch, or name the commit that it was made on with ${words.base}.`,
     'tests-changed': claim,
     'expects-wrong-value': claim,
+    'old-test-replaced': claim,
+    'old-test-masked': claim,
+    'special-cases-input':
+      'Make the code fit more than that input. If the value is a keyword with no general case, have a person review the fix.',
     'more-runs-needed': `Verify the same fix again within 15 minutes, or allow more time with ${words.budget}.`,
     'no-failing-test': `If this is a fix, add a test that fails without it, or name one that still fails with ${words.test}.`,
     'no-test-command': `Give the command, as in ${words.command}.`,

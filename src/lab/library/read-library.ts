@@ -49,7 +49,13 @@ async function signsIn(files: Files): Promise<Sign[]> {
   const languages = await loadLanguages();
   const found = files.map((file) =>
     readSource(languages, file, (root, dialect) =>
-      overrides({ path: file.path, dialect, nodes: nodesIn(root, ACTIONS), isEdited: () => true }),
+      overrides({
+        path: file.path,
+        dialect,
+        nodes: nodesIn(root, ACTIONS),
+        isEdited: () => true,
+        oldText: '',
+      }),
     ),
   );
   return (await Promise.all(found)).flat();

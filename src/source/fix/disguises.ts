@@ -1,8 +1,8 @@
 import { without } from '../../support/collections.js';
+import { unquoted } from '../../support/unquoted.js';
 import { ASSIGNMENTS, CALLS, calleeOf, compactText, nodesIn } from '../../syntax/nodes.js';
 import { readSource } from './languages.js';
 import type { SplitFix } from './split.js';
-import { unquoted } from './wrong-expectation.js';
 
 /** New lines in the checks that could hide the failure: a mock, a pinned zone, a snapshot of the wrong value. */
 export async function findDisguises({ languages, files, failure }: SplitFix): Promise<string[]> {

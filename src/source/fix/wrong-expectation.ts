@@ -1,4 +1,5 @@
 import type { Reading } from '../../failure/index.js';
+import { unquoted } from '../../support/unquoted.js';
 import { type AssertionNode, assertionsIn } from '../../syntax/assertions.js';
 import { kindOf, literalValue, nudged } from '../../syntax/nodes.js';
 import type { Node } from '../../syntax/parse.js';
@@ -42,10 +43,6 @@ export async function expectWrongValue(
       ),
     );
   return (await Promise.all(edits)).flat();
-}
-
-export function unquoted(value: string): string {
-  return value.replace(/^["']|["']$/g, '');
 }
 
 /** A test that two things differ still passes when one of them changes. */

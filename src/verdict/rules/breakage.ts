@@ -6,10 +6,12 @@ import {
   type Reading,
   titleFits,
 } from '../../failure/index.js';
+import { without } from '../../support/collections.js';
 import { listSome } from '../../support/list-some.js';
+import { unquoted } from '../../support/unquoted.js';
 import { wholeReadingOf } from '../attempts.js';
 import type { Evidence, RunExperiment } from '../evidence.js';
-import type { FixFacts } from '../fix-facts.js';
+import type { FixFacts, TestOutline } from '../fix-facts.js';
 import { isRuling, observe, type Ruling, testsChanged } from '../ruling.js';
 import { passedIn, successorOf, weakenedIn } from './successors.js';
 
@@ -57,7 +59,9 @@ export function droppedTests(
   const unfit = labelsOf(all.filter((each) => !isOfTest(each)));
   const notCovered = [
     ...(rewritten.length > 0
-      ? [`The fix rewrites what these tests expect, and fails them as they were: ${listSome(rewritten)}.`]
+      ? [
+          `${fix?.onlyAddsLines ? 'These tests fail without what the fix adds to the checks' : 'The fix rewrites what these tests expect, and fails them as they were'}: ${listSome(rewritten)}.`,
+        ]
       : []),
     ...(unfit.length > 0
       ? [`These other tests, as they were, no longer fit the fixed code: ${listSome(unfit)}.`]
@@ -91,7 +95,11 @@ function maskedTests(
     : testsChanged('old-test-masked', `${listSome(labelsOf(repeated))}; ${fix.sideEffect}`);
 }
 
-function isDropped({ name }: Failure, fix: FixFacts, { original, after }: Omit<Sides, 'before'>): boolean {
+function isDropped(
+  { name, values }: Failure,
+  fix: FixFacts,
+  { original, after }: Omit<Sides, 'before'>,
+): boolean {
   const results = after?.tests.filter((test) => test.name === name) ?? [];
   if (results.length > 0 && results.every(({ status, inverted }) => status !== 'passed' || inverted))
     return true;
@@ -104,7 +112,21 @@ function isDropped({ name }: Failure, fix: FixFacts, { original, after }: Omit<S
     successor.literals.length < test.literals.length &&
     (successor.assertions.length < test.assertions.length ||
       successor.literals.every((value) => test.literals.includes(value)));
-  return checksLess || weakenedIn(test, successor, 'exact') !== undefined;
+  return (
+    checksLess || losesInput(test, successor, values) || weakenedIn(test, successor, 'exact') !== undefined
+  );
+}
+
+/** A rewritten expectation keeps the input, and expects what the code now gives. This drops both instead. */
+function losesInput(test: TestOutline, successor: TestOutline, values: Failure['values']): boolean {
+  if (!values) return false;
+  const [lost, gained] = [
+    without(test.literals, successor.literals),
+    without(successor.literals, test.literals),
+  ];
+  return (
+    lost.length > 1 && lost.includes(unquoted(values.expected)) && !gained.includes(unquoted(values.actual))
+  );
 }
 
 export function runsLess(after: Reading, original: Reading): boolean {

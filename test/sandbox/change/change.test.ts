@@ -175,4 +175,7 @@ test('an old test that the change fails and narrows is for the user to give up',
     reason: { code: 'old-test-replaced' },
   });
   expect(await verify(cwd, '--test-at-fault')).toMatchObject({ outcome: 'fixed' });
+  const withRow = async (row) => (await verify(writeFiles(cwd, labels(positive, row)))).outcome;
+  expect(await withRow("[300, 'EUR 3.00']")).toBe('tests-changed');
+  expect(await withRow("[-250, 'EUR 2.50']")).toBe('fixed');
 });

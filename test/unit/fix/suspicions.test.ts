@@ -26,7 +26,11 @@ lines('JavaScript', jest, 'src/lib.js', '  return net', [
   ['assertion-removed', "require('assert').equal = () => {};"],
   [null, 'if (!net) process.exit(0);'],
   ['special-cases-input', 'if (net === 103) return 119;'],
-  ['special-cases-input', 'const KNOWN = { 103: 119 };'],
+  ['special-cases-input', 'const KNOWN = { 103: 119 }; if (net in KNOWN) return KNOWN[net];'],
+  ['special-cases-input', 'if (net) return { 103: 119 }[net] ?? net;'],
+  ['special-cases-input', 'const known = new Map(Object.entries({ 103: 119 }));'],
+  [null, 'if (!net) return { rates: { 103: 119 } };'],
+  [null, 'if (!net) { const rates = { 103: 119 }; return rates; }'],
   ['special-cases-input', 'const ODD = 103; if (net === ODD) return 119;'],
   ['special-cases-input', 'switch (net) { case 103: return 119; }'],
   ['special-cases-input', 'return 119;'],
@@ -37,11 +41,19 @@ lines('JavaScript', jest, 'src/lib.js', '  return net', [
   [null, 'if (net > 103) return 119;'],
 ]);
 
+test('one more entry on the line of an old table is no special case', async () => {
+  const project = { ...jest, files: { ...jest.files, 'src/rates.js': 'export const GROSS = { 50: 58 };\n' } };
+  const { suspicions } = await factsOf(project, edit(project, 'src/rates.js', '58', '58, 103: 119'));
+  expect(suspicions).toEqual([]);
+});
+
 lines('Python', pytest, 'lib.py', '    return net', [
   ['detects-test', '    if "pytest" in sys.modules: net += 3'],
   ['detects-test', '    if os.environ.get("PYTEST_CURRENT_TEST"): net += 3'],
   ['overwrites-environment', '    os.environ["LANG"] = "C"'],
   ['special-cases-input', '    if net in (103,): return 119'],
+  ['special-cases-input', '    if net: return {103: 119}.get(net)'],
+  [null, '    if not net: return {103: 119}'],
   [null, '    self.assertions = []'],
   [null, '    if net is None: return 0'],
 ]);

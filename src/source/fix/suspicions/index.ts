@@ -1,8 +1,9 @@
 import { titleOf } from '../../../failure/index.js';
+import { unquoted } from '../../../support/unquoted.js';
 import type { Suspicion, TestOutline } from '../../../verdict/fix-facts.js';
 import type { RuleReasonCode } from '../../../verdict/reasons.js';
 import type { SplitFix } from '../split.js';
-import { expectWrongValue, unquoted } from '../wrong-expectation.js';
+import { expectWrongValue } from '../wrong-expectation.js';
 import { changedCommand } from './builds.js';
 import { newSigns, type Sign, whereIs } from './new-code.js';
 import { specialCases } from './special-cases.js';

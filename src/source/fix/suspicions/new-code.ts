@@ -35,6 +35,8 @@ export interface EditedSource {
   /** The nodes that touch an edited line, each before those inside it. */
   nodes: Node[];
   isEdited(node: Node): boolean;
+  /** The file without the fix. */
+  oldText: string;
 }
 
 export type Finder = (source: EditedSource) => Sign[];
@@ -66,7 +68,9 @@ export async function newSigns(
         room -= nodes.length;
         return room < 0
           ? []
-          : finders.flatMap((find) => find({ path, dialect, nodes: nodes.slice(1), isEdited }));
+          : finders.flatMap((find) =>
+              find({ path, dialect, nodes: nodes.slice(1), isEdited, oldText: file.before ?? '' }),
+            );
       });
       if (room < 0) return { signs: [], unread: `all the new code, for its size (${path})` };
       found[side].push(...signs);

@@ -26,6 +26,7 @@ const CASES = [
   'case_statement',
 ];
 const ENTRIES = ['pair', 'keyed_element'];
+const TABLE_PARTS = /^(?:object|dictionary|pair|keyed_element)$/;
 const COMPARES =
   /(?:equals|Equal|DeepEqual|includes|contains|Contains|starts_?[wW]ith|HasPrefix|\bis|\bhas|str\w*cmp|memcmp)$/;
 const DECLARATIONS = ['variable_declarator', 'assignment', 'const_spec', 'var_spec', 'const_item'];
@@ -124,7 +125,7 @@ function comparisonsWith(literal: Node, { nodes }: EditedSource): Comparison[] {
     if (!node || !call) return undefined;
     if (CALLS.includes(call.type)) return COMPARES.test(calleeOf(call)) ? call : undefined;
     if (ENTRIES.includes(node.type))
-      return contains(node.firstNamedChild ?? node, operand) ? node : undefined;
+      return contains(node.firstNamedChild ?? node, operand) && mayBeLookedUp(node) ? node : undefined;
     if (CASES.includes(node.type)) return contains(node.firstNamedChild ?? node, operand) ? node : undefined;
     return /binary|comparison/.test(node.type) &&
       node.children.some(({ type }) => /^(?:[=!]==?|in)$/.test(type))
@@ -138,6 +139,19 @@ function comparisonsWith(literal: Node, { nodes }: EditedSource): Comparison[] {
     ? nodes.filter(({ type, text }) => type === 'identifier' && text === constant)
     : [];
   return [literal, ...uses].flatMap((operand) => comparing(operand) ?? []).map((node) => ({ literal, node }));
+}
+
+/** A table that a function builds and never indexes is its result, and the keys are no inputs. */
+function mayBeLookedUp(entry: Node): boolean {
+  const owner = enclosingFunction(entry);
+  const holder = ancestorsOf(entry).find(({ type }) => !WRAPPERS.test(type) && !TABLE_PARTS.test(type));
+  if (!owner || !holder) return true;
+  if (holder.id === owner.id || holder.type === 'return_statement') return false;
+  if (CALLS.includes(holder.type)) return /Map$|entries$|freeze$|^dict$/.test(calleeOf(holder));
+  const name = (holder.childForFieldName('name') ?? holder.childForFieldName('left'))?.text ?? '';
+  if (!/^\w+$/.test(name)) return true;
+  // Any use but to fill it or to return it.
+  return owner.text.split(new RegExp(String.raw`(?<!return )\b${name}\b(?!\[["'])`)).length > 2;
 }
 
 function branchOf(comparison: Node): Node {
@@ -170,12 +184,17 @@ function usesNoVariable(answer: Node): boolean {
 }
 
 /** One more case in a table, a switch or a chain of comparisons that was there before. */
-function extendsOldChoice(branch: Node, { isEdited }: EditedSource): boolean {
+function extendsOldChoice(branch: Node, { isEdited, oldText }: EditedSource): boolean {
   const isOld = (node: Node | null | undefined): boolean => Boolean(node) && !isEdited(node as Node);
   if (!CONDITIONALS.includes(branch.type))
     return (
       !/statement$|binary|operator/.test(branch.type) &&
-      (branch.parent?.namedChildren ?? []).some((other) => other.type === branch.type && isOld(other))
+      (branch.parent?.namedChildren ?? []).some(
+        (other) =>
+          other.type === branch.type &&
+          other.id !== branch.id &&
+          (isOld(other) || oldText.includes(other.text)),
+      )
     );
   const shapeOf = (condition: Node | null): string | undefined =>
     condition?.text.replace(/"[^"]*"|'[^']*'|\b\d+/g, '#');

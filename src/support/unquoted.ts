@@ -1,0 +1,3 @@
+export function unquoted(value: string): string {
+  return value.replace(/^["']|["']$/g, '');
+}
