@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { offline } from '../../../src/backends/backend.js';
 import { openBackend } from '../../../src/backends/index.js';
+import { readJson } from '../../../src/support/json-file.js';
 import { captureIn, makeBugRepo, mended, reportOf } from '../../support/bug.js';
 import { buildLayer, built, eventually, fork, listen, node, sh } from '../../support/machines.js';
 import { callToEnd, stdioClient } from '../../support/mcp.js';
@@ -22,8 +23,22 @@ function spareIds() {
   const folder = join(home, 'cache/local/leases');
   return readdirSync(folder)
     .filter((name) => name.endsWith('.json'))
-    .map((name) => JSON.parse(readFileSync(join(folder, name), 'utf8')))
+    .flatMap((name) => readJson(join(folder, name)) ?? [])
     .flatMap(({ id, state }) => (state === 'spare' ? id : []));
+}
+
+/** A server starts its spares one by one after it has answered, and their number varies with the run. */
+async function settledSpares() {
+  let ids = [];
+  await vi.waitUntil(
+    () => {
+      const before = ids;
+      ids = spareIds();
+      return ids.length > 0 && ids.join() === before.join();
+    },
+    { timeout: 60_000, interval: 1000 },
+  );
+  return ids;
 }
 
 async function spareOf(spec) {
@@ -91,14 +106,11 @@ test("a server's next verdict runs on spares, which hold neither the cache nor t
     return (await callToEnd(client, 'verify_fix', { capsule, patch, attempts: 1, noRelated: true })).data;
   };
   await verify(mended);
-  await eventually(() => spareIds().length).toBeGreaterThan(0);
-  await verify(`${mended}// Again.\n`);
-  await eventually(() => spareIds().length).toBeGreaterThan(0);
-  const ready = spareIds();
+  const ready = await settledSpares();
   const next = await verify('// Empty.\n');
   expect([next.outcome, ready.includes(next.machineId)]).toEqual(['still-failing', true]);
 
-  await eventually(() => spareIds().length).toBe(ready.length);
+  expect(await settledSpares()).not.toContain(next.machineId);
   expect((await twin(['stop'], { env })).stdout).toContain('No twin machines running.');
   await twin(['cache', 'prune'], { env });
   expect((await reportOf(['cache'], { env })).entries).toEqual([]);
