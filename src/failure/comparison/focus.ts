@@ -56,7 +56,7 @@ export function focusOn(reading: Reading, names: string[], excused: Failure[] = 
       ...runner,
       counts: runner.counts && { ...runner.counts, failed: failedUnder(runner.tool) },
       // A file in which the chosen tests pass is listed as failing.
-      files: undefined,
+      files: others.some(isFromRunner) ? undefined : runner.files,
     })),
   };
 }

@@ -1,5 +1,5 @@
 import type { Capsule } from '../../capsule/schema.js';
-import { idOf, isFromRunner, readRun } from '../../failure/index.js';
+import { compareReadings, idOf, isFromRunner, readRun } from '../../failure/index.js';
 import type { ChangeOptions } from '../../runs/options.js';
 import type { Snapshot } from '../../source/snapshot.js';
 import { type Attempt, cutShort, resultOf } from '../../verdict/attempts.js';
@@ -112,8 +112,11 @@ export async function beginJudging(
     judging.evidence.trigger ? [] : seriesOf(evidence, experiment).attempts;
   const own = attemptsOf({ ...shownBy, tree: 'fixed' });
   const inSuite = attemptsOf(run('fixed'));
-  // The whole suite holds these tests, so a pass of it is one of their attempts too.
-  const passes = inSuite.filter((each) => !own.includes(each) && resultOf(recorded, each) === 'passed');
+  // A pass of the whole suite is one of these tests' attempts too, unless it leaves a doubt that they ran.
+  const showsPass = (each: Attempt): boolean =>
+    resultOf(recorded, each) === 'passed' &&
+    !compareReadings(recorded, focused(each, focus).reading, { sameTests: true }).hollow;
+  const passes = inSuite.filter((each) => !own.includes(each) && showsPass(each));
   const lacking = Math.max(0, evidence.question.attempts - own.length);
   const made = (own.length > 0 ? [...own, ...passes.slice(0, lacking)] : isOneRun ? inSuite : []).map(
     (each) => focused(each, focus),
