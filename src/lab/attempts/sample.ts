@@ -4,14 +4,13 @@ import { rateInWords, rateOf } from '../../verdict/chance.js';
 import type { Lab } from '../lab.js';
 import { remember } from './remembered.js';
 import type { Scenario } from './scenario.js';
-import { runSeries, widthFor } from './series.js';
+import { runSeries, type SeriesPlan, widthFor } from './series.js';
 
 const ROUND_MS = 1500;
 const MAX_ROUND = 12;
 const MIN_LIMIT_MS = 20_000;
 
-interface SamplePlan {
-  label: string;
+interface SamplePlan extends Pick<SeriesPlan, 'label' | 'isSurvey'> {
   failure: Reading;
   /** The runs of this scenario so far. */
   earlier: Attempt[];
@@ -23,7 +22,7 @@ interface SamplePlan {
 
 /** The earlier runs and more, side by side, as far as the budget goes. Progress is a line for each round. */
 export async function sample(lab: Lab, scenario: Scenario, plan: SamplePlan): Promise<Attempt[]> {
-  const { label, failure, usualMs, wanted } = plan;
+  const { label, failure, usualMs, wanted, isSurvey } = plan;
   const attempts = [...plan.earlier];
   const width = widthFor(lab, lab.system.capacity, failure);
   const quiet = { ...lab, journal: lab.journal.quiet() };
@@ -36,7 +35,7 @@ export async function sample(lab: Lab, scenario: Scenario, plan: SamplePlan): Pr
     const count = Math.min(wanted(attempts), turns * width, Math.max(MAX_ROUND, width));
     const limited = { ...scenario, limitMs: limitOfRepeat(lab, usualMs) };
     const round = await lab.budget.spend(() =>
-      runSeries(quiet, limited, { label, count, failure, live: false }),
+      runSeries(quiet, limited, { label, count, failure, isSurvey, live: false }),
     );
     await remember(scenario, round.attempts);
     attempts.push(...round.attempts);

@@ -124,6 +124,7 @@ export class SeriesMaker {
         ...{ label: labelOf(experiment, evidence), failure: failureOf(evidence), earlier },
         usualMs: usualMsOf(seriesOf(evidence, run('unfixed')).attempts),
         wanted: ({ length }) => experiment.count - length,
+        isSurvey: this.scenarios.commands.isChange,
       });
       const relapses = this.relapses(scenario, attempts, experiment, evidence);
       return {
